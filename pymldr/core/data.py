@@ -1,0 +1,131 @@
+"""The stored form of a multi-label data set."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Protocol, TypeAlias
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csr_array
+
+from pymldr.core.measures import LabelStatistics, Measures
+from pymldr.core.schema import Schema
+
+Matrix: TypeAlias = np.ndarray | csr_array
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """A data set that is never changed, and whose arrays are never handed to a user.
+
+    As in Weka, the features are one matrix of floats: a nominal is the position of its value, a date is milliseconds
+    since 1970, and NaN is missing. A text feature's column there is 0; its values are in `texts`, None if missing.
+    """
+
+    name: str
+    schema: Schema
+    features: Matrix
+    labels: csr_array  # int8 ones, sorted within each row
+    texts: Mapping[str, np.ndarray] = field(default_factory=dict)
+    weights: np.ndarray | None = None
+    citation: str | None = None
+
+    def __post_init__(self) -> None:
+        self.labels.sort_indices()
+        if isinstance(self.features, csr_array):
+            self.features.sort_indices()
+
+    def __len__(self) -> int:
+        return self.labels.shape[0]
+
+    @property
+    def is_sparse(self) -> bool:
+        return isinstance(self.features, csr_array)
+
+    @property
+    def row_weights(self) -> np.ndarray:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @cached_property
+    def statistics(self) -> LabelStatistics:
+        return LabelStatistics(self.labels)
+
+    @cached_property
+    def measures(self) -> Measures:
+        return self.statistics.measures(len(self.schema.features))
+
+    def take_rows(self, rows: np.ndarray) -> "Data":
+        return replace(
+            self,
+            features=self.features[rows],
+            labels=self.labels[rows],
+            texts={name: text[rows] for name, text in self.texts.items()},
+            weights=None if self.weights is None else self.weights[rows],
+        )
+
+    def take_columns(self, *, features: np.ndarray | None = None, labels: np.ndarray | None = None) -> "Data":
+        schema = self.schema.subset(
+            np.arange(len(self.schema.features)) if features is None else features,
+            np.arange(len(self.schema.labels)) if labels is None else labels,
+        )
+        return replace(
+            self,
+            schema=schema,
+            features=self.features if features is None else self.features[:, features],
+            labels=self.labels if labels is None else self.labels[:, labels],
+            texts={feature.name: self.texts[feature.name] for feature in schema.features if feature.is_text},
+        )
+
+    def join(self, other: "Data") -> "Data":
+        if difference := self.schema.difference(other.schema):
+            raise ValueError(
+                f"cannot join {self.name!r} and {other.name!r}: {difference}. Give both the same columns and types."
+            )
+        unweighted = self.weights is None and other.weights is None
+        return replace(
+            self,
+            features=stack_rows([self.features, other.features]),
+            labels=stack_rows([self.labels, other.labels]),
+            texts={name: np.concatenate([text, other.texts[name]]) for name, text in self.texts.items()},
+            weights=None if unweighted else np.concatenate([self.row_weights, other.row_weights]),
+        )
+
+    def same_content(self, other: "Data") -> bool:
+        """Equal features, labels and weights, wherever the labels stand among the columns and however it is stored."""
+        return (
+            (self.schema.features, self.schema.labels) == (other.schema.features, other.schema.labels)
+            and _same_values(self.labels, other.labels)
+            and _same_values(self.features, other.features)
+            and all(np.array_equal(text, other.texts[name]) for name, text in self.texts.items())
+            and np.array_equal(self.row_weights, other.row_weights)
+        )
+
+
+class HoldsData(Protocol):
+    """An MLD, as the packages below it see it."""
+
+    @property
+    def _data(self) -> Data: ...
+
+
+def dense(matrix: Matrix) -> np.ndarray:
+    return matrix.toarray() if sparse.issparse(matrix) else matrix  # type: ignore[union-attr]
+
+
+def stack_rows(blocks: list[Matrix]) -> Matrix:
+    """The blocks one below the other: sparse if any is."""
+    if any(map(sparse.issparse, blocks)):
+        return sparse.vstack([csr_array(block) for block in blocks], format="csr")
+    return np.concatenate(blocks)
+
+
+def _same_values(first: Matrix, second: Matrix) -> bool:
+    if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):
+        return np.array_equal(first, second, equal_nan=True)
+    ours, theirs = csr_array(first), csr_array(second)
+    return (
+        np.array_equal(ours.indptr, theirs.indptr)
+        and np.array_equal(ours.indices, theirs.indices)
+        and np.array_equal(ours.data, theirs.data, equal_nan=True)
+    )

@@ -1,0 +1,79 @@
+"""The package's errors and warnings, and the phrases that their messages share."""
+
+import difflib
+import inspect
+import os
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+_PACKAGE_FOLDER = str(Path(__file__).parent.parent) + os.sep
+
+
+class FormatError(ValueError):
+    """A file cannot be read. `path`, `line` (from 1) and `attribute` say where, as far as they are known."""
+
+    def __init__(
+        self, problem: str, *, path: Path | None = None, line: int | None = None, attribute: str | None = None
+    ) -> None:
+        super().__init__(problem)
+        self.problem = problem
+        self.path = path
+        self.line = line
+        self.attribute = attribute
+
+    def __str__(self) -> str:
+        places = [
+            str(self.path or ""),
+            "" if self.line is None else f"line {self.line}",
+            "" if self.attribute is None else f"attribute {show(self.attribute)}",
+        ]
+        where = ", ".join(filter(None, places))
+        return f"{where}: {self.problem}" if where else self.problem
+
+
+class PymldrWarning(UserWarning):
+    """The base of the package's warnings."""
+
+
+class MissingLabelsWarning(PymldrWarning):
+    """Some label values were missing."""
+
+
+class AbsentLabelsWarning(PymldrWarning):
+    """Some labels never occur."""
+
+
+class LossWarning(PymldrWarning):
+    """A conversion left something out."""
+
+
+def warn(message: str, category: type[Warning]) -> None:
+    """Warn at the user's line, however deep in the package the cause lies."""
+    frame, level = inspect.currentframe(), 1
+    while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
+
+
+def show(value: object) -> str:
+    """A user's value on one short line."""
+    text = repr(value.item() if hasattr(value, "item") else value)
+    return text if len(text) <= 80 else f"{text[:77]}..."
+
+
+def listing(values: Sequence[object], most: int = 8) -> str:
+    shown = ", ".join(map(show, values[:most]))
+    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def suggestion(wanted: object, known: Iterable[str]) -> str:
+    """What to write instead of a name that does not exist."""
+    names = list(known)
+    folded = {name.casefold(): name for name in names}
+    close = difflib.get_close_matches(str(wanted).casefold()[:200], folded, n=1)
+    return f"did you mean {show(folded[close[0]])}?" if close else f"choose from {listing(names)}."

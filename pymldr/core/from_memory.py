@@ -1,0 +1,205 @@
+"""Frames and arrays -> stored data."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse import csr_array
+
+from pymldr.core.data import Data, Matrix
+from pymldr.core.errors import LossWarning, show, warn
+from pymldr.core.indicators import MissingLabels, error_in_row, settle_labels
+from pymldr.core.schema import Attribute, Schema, truth_of
+from pymldr.core.selection import named_positions
+
+_LARGEST_EXACT_INTEGER = 2**53
+_FEW_VALUES = 20
+_MOST_WORDS_IN_A_CATEGORY = 4
+
+
+def from_frame(frame: pd.DataFrame, labels: Any, name: str, missing_labels: MissingLabels) -> Data:
+    if not isinstance(frame, pd.DataFrame):
+        raise TypeError(
+            f"MLD takes a DataFrame, not {type(frame).__name__}. "
+            "Use pymldr.read(path) for a file, or MLD.from_arrays(X, Y) for arrays."
+        )
+    names = [str(column) for column in frame.columns]
+    if len(set(names)) == len(names):
+        _refuse_numbers_that_are_names(labels, frame.columns)
+    positions = np.sort(named_positions(labels, names, "column"))
+    attributes, features, texts = encode_features(frame.iloc[:, np.delete(np.arange(len(names)), positions)])
+    schema = Schema(attributes, tuple(Attribute.label(names[place]) for place in positions), tuple(positions.tolist()))
+    return settle_labels(Data(name, schema, features, label_values(frame.iloc[:, positions]), texts), missing_labels)
+
+
+def from_arrays(
+    X: Any,
+    Y: Any,
+    feature_names: Sequence[str] | None,
+    label_names: Sequence[str] | None,
+    name: str,
+    missing_labels: MissingLabels,
+) -> Data:
+    if all(isinstance(part, pd.DataFrame | pd.Series) for part in (X, Y)) and not X.index.equals(Y.index):
+        raise ValueError("X and Y have different row indexes; align them first, as with Y.loc[X.index].")
+    X, Y = _as_table(X, "X", feature_names, "x"), _as_table(Y, "Y", label_names, "y")
+    (X, feature_names), (Y, label_names) = X, Y
+    if X.shape[0] != Y.shape[0]:
+        raise ValueError(f"X has {X.shape[0]:,} rows and Y has {Y.shape[0]:,}; both need one row per instance.")
+    if isinstance(X, pd.DataFrame):
+        attributes, features, texts = encode_features(X)
+    else:
+        attributes, features, texts = tuple(map(Attribute, feature_names)), _own_copy(X), {}
+    positions = tuple(range(X.shape[1], X.shape[1] + Y.shape[1]))
+    schema = Schema(attributes, tuple(map(Attribute.label, label_names)), positions)
+    labels = label_values(Y) if isinstance(Y, pd.DataFrame) else _own_copy(csr_array(Y))
+    return settle_labels(Data(name, schema, features, labels, texts), missing_labels)
+
+
+def encode_features(frame: pd.DataFrame) -> tuple[tuple[Attribute, ...], Matrix, dict[str, np.ndarray]]:
+    """The attributes, feature matrix and texts of a frame. The matrix is sparse if any column is."""
+    attributes, columns, texts = [], [], {}
+    is_sparse = any(isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes)
+    for name, series in frame.items():
+        attribute, values = _encode_feature(str(name), series)
+        if attribute.is_text:
+            texts[attribute.name], values = values, np.zeros(len(frame))
+        attributes.append(attribute)
+        columns.append(_nonzero(values) if is_sparse else values)
+    if is_sparse:
+        return tuple(attributes), _from_sparse_columns(columns, len(frame)), texts
+    return tuple(attributes), np.column_stack(columns) if columns else np.empty((len(frame), 0)), texts
+
+
+def label_values(frame: pd.DataFrame) -> csr_array:
+    """Label columns as numbers, NaN where missing."""
+    return _from_sparse_columns([_nonzero(_label_numbers(str(name), each)) for name, each in frame.items()], len(frame))
+
+
+def date_numbers(series: pd.Series) -> np.ndarray:
+    """Milliseconds since 1970, in UTC where there is a time zone."""
+    moments = pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
+    return np.where(np.isnat(moments), np.nan, moments.astype(np.int64))
+
+
+def text_values(series: pd.Series) -> np.ndarray:
+    return np.array([None if gap else str(value) for value, gap in zip(series, series.isna(), strict=True)], object)
+
+
+def _encode_feature(name: str, series: pd.Series) -> tuple[Attribute, Any]:
+    dtype = series.dtype
+    if isinstance(dtype, pd.SparseDtype) and dtype.kind in "iuf":
+        return Attribute(name, whole=dtype.kind != "f"), series.array
+    if isinstance(dtype, pd.CategoricalDtype):
+        values = tuple(map(str, dtype.categories))
+        if len(set(values)) < len(values):
+            raise ValueError(f"column {show(name)} has categories that read the same as text; give them one type.")
+        return Attribute(name, "nominal", values), np.where(series.isna(), np.nan, series.cat.codes)
+    if isinstance(dtype, pd.StringDtype) and dtype.na_value is pd.NA:
+        return Attribute(name, "string"), text_values(series)
+    content = pd.api.types.infer_dtype(np.asarray(series) if isinstance(dtype, pd.SparseDtype) else series)
+    if content == "boolean":
+        return Attribute(name, "nominal", ("False", "True")), series.to_numpy(float, na_value=np.nan)
+    if content == "integer" and any(abs(int(end)) > _LARGEST_EXACT_INTEGER for end in _extremes(series)):
+        warn(f"column {show(name)} has integers too large to store exactly, and is kept as text.", LossWarning)
+        return Attribute(name, "string"), text_values(series)
+    if content in ("integer", "floating", "mixed-integer-float", "integer-na", "decimal", "empty"):
+        return Attribute(name, whole=content == "integer"), series.to_numpy(float, na_value=np.nan)
+    if content in ("datetime64", "datetime", "date"):
+        return Attribute(name, "date"), date_numbers(series)
+    if content == "string":
+        return _encode_text(name, series)
+    raise TypeError(
+        f"column {show(name)} holds {content} values. Convert it to numbers, dates, categories or text, "
+        f"as with frame[{name!r}].astype(str), or drop it."
+    )
+
+
+def _extremes(series: pd.Series) -> list[Any]:
+    return [] if series.isna().all() else [series.dropna().min(), series.dropna().max()]
+
+
+def _encode_text(name: str, series: pd.Series) -> tuple[Attribute, np.ndarray]:
+    """Text is nominal if its values repeat, or are few and short; otherwise it is free text or an identifier."""
+    texts = text_values(series)
+    present = [text for text in texts if text is not None]
+    values = sorted(set(present))
+    few_and_short = len(values) <= _FEW_VALUES and all(len(v.split()) <= _MOST_WORDS_IN_A_CATEGORY for v in values)
+    if not values or not (few_and_short or len(values) <= len(present) / 2):
+        return Attribute(name, "string"), texts
+    codes = {value: float(code) for code, value in enumerate(values)}
+    return Attribute(name, "nominal", tuple(values)), np.array([codes.get(text, np.nan) for text in texts])
+
+
+def _label_numbers(name: str, series: pd.Series) -> Any:
+    if isinstance(series.dtype, pd.SparseDtype):
+        return series.array
+    if series.dtype.kind in "biuf":
+        return series.to_numpy(float, na_value=np.nan)
+    texts = text_values(series)
+    truths = {text: np.nan if text is None else truth_of(text) for text in set(texts)}
+    if None in truths.values():
+        row = next(row for row, text in enumerate(texts) if truths[text] is None)
+        problem = f"a label is 0/1, true/false or yes/no, but this is {show(texts[row])}. Recode the column."
+        raise error_in_row(problem, row, name)
+    return np.array([truths[text] for text in texts], dtype=float)
+
+
+def _nonzero(values: Any) -> tuple[np.ndarray, np.ndarray]:
+    if isinstance(values, pd.arrays.SparseArray) and values.fill_value == 0:
+        rows, entries = values.sp_index.indices, values.sp_values.astype(float)
+        return rows[entries != 0], entries[entries != 0]
+    entries = np.asarray(values, dtype=float)
+    rows = np.flatnonzero(entries)
+    return rows, entries[rows]
+
+
+def _from_sparse_columns(columns: list[Any], n_rows: int) -> csr_array:
+    if not columns:
+        return csr_array((n_rows, 0))
+    rows, entries = zip(*columns, strict=True)
+    starts = np.cumsum([0, *map(len, rows)])
+    return sparse.csc_array((np.concatenate(entries), np.concatenate(rows), starts), (n_rows, len(columns))).tocsr()
+
+
+def _as_table(table: Any, argument: str, names: Sequence[str] | None, prefix: str) -> tuple[Any, list[str]]:
+    """A two-dimensional frame, or array of numbers, and the names of its columns."""
+    if isinstance(table, pd.Series):
+        table = table.to_frame()
+    if not (isinstance(table, pd.DataFrame) or sparse.issparse(table)):
+        table = np.asarray(table) if hasattr(table, "shape") else np.array(table, dtype=object)
+    if table.ndim != 2:
+        raise ValueError(
+            f"{argument} needs one row per instance, all of one length, but has the shape {table.shape}. "
+            f"For a single column, pass {argument}.reshape(-1, 1)."
+        )
+    if names is None:
+        named = isinstance(table, pd.DataFrame) and not isinstance(table.columns, pd.RangeIndex)
+        names = table.columns if named else [f"{prefix}{place}" for place in range(table.shape[1])]
+    if isinstance(names, str) or len(names) != table.shape[1]:
+        raise ValueError(f"{argument} has {table.shape[1]:,} columns; pass a list of that many names.")
+    texts = [str(name) for name in names]
+    if isinstance(table, pd.DataFrame) or table.dtype.kind not in "biuf":
+        table = pd.DataFrame(table).set_axis(texts, axis="columns")
+    return table, texts
+
+
+def _own_copy(matrix: Any) -> Matrix:
+    if not sparse.issparse(matrix):
+        return np.array(matrix, dtype=float)
+    copy = csr_array(matrix, dtype=float, copy=True)
+    copy.sum_duplicates()
+    copy.eliminate_zeros()
+    return copy
+
+
+def _refuse_numbers_that_are_names(labels: Any, columns: pd.Index) -> None:
+    for label in labels if isinstance(labels, list | tuple | range | np.ndarray | pd.Index) else [labels]:
+        is_number = isinstance(label, int | np.integer) and not isinstance(label, bool)
+        if is_number and label in columns and columns.get_loc(label) != label:
+            raise ValueError(
+                f"the label {label} could be a column's name or a position. "
+                f"Write {str(label)!r} for the column of that name."
+            )

@@ -1,0 +1,103 @@
+"""Stored data -> new frames, which share nothing with it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pymldr.core.data import Data
+from pymldr.core.memory import require_memory
+from pymldr.core.schema import Attribute
+
+
+def dataset_frame(data: Data) -> pd.DataFrame:
+    """Features and labels, in the order of the source."""
+    _require_room(data, len(data.schema.labels))
+    labels = data.labels.T.astype(np.int64).toarray(order="C")
+    columns = {**dict(_feature_columns(data)), **dict(zip(data.schema.label_names, labels, strict=True))}
+    return _frame({column.name: columns[column.name] for column in data.schema.columns}, len(data))
+
+
+def feature_frame(data: Data) -> pd.DataFrame:
+    _require_room(data, 0)
+    return _frame(dict(_feature_columns(data)), len(data))
+
+
+def label_table(data: Data) -> pd.DataFrame:
+    statistics = data.statistics
+    columns = {
+        "index": data.schema.label_positions,
+        "count": statistics.counts,
+        "freq": statistics.frequencies,
+        "IRLbl": statistics.imbalance,
+        "SCUMBLE": statistics.label_scumble,
+        "SCUMBLE_CV": statistics.label_scumble_cv,
+    }
+    return pd.DataFrame(columns, index=pd.Index(data.schema.label_names, name="label"), copy=True)
+
+
+def instance_table(data: Data) -> pd.DataFrame:
+    statistics = data.statistics
+    return pd.DataFrame({"labelcount": statistics.label_count, "SCUMBLE": statistics.instance_scumble}, copy=True)
+
+
+def labelset_counts(data: Data) -> pd.Series:
+    labelsets = data.statistics.labelsets
+    bits, order = labelsets.bit_strings(), labelsets.mldr_order()
+    return pd.Series(labelsets.counts[order], index=pd.Index(bits[order], name="labelset"), name="count")
+
+
+def _frame(columns: dict[str, Any], n_rows: int) -> pd.DataFrame:
+    return pd.DataFrame(columns, index=pd.RangeIndex(n_rows))
+
+
+def _require_room(data: Data, n_labels: int) -> None:
+    sizes = {"numeric": 0 if data.is_sparse else 8, "nominal": 1}
+    row_size = 8 * n_labels + sum(sizes.get(feature.kind, 8) for feature in data.schema.features)
+    require_memory(
+        len(data) * row_size,
+        f"{data.name} as a DataFrame",
+        "choose fewer rows or columns first, or use mld.to_xy(sparse_labels=True).",
+    )
+
+
+def _feature_columns(data: Data) -> Iterator[tuple[str, Any]]:
+    by_column = data.features if isinstance(data.features, np.ndarray) else data.features.tocsc()
+    dtypes: dict[tuple[str, ...], pd.CategoricalDtype] = {}
+    for place, feature in enumerate(data.schema.features):
+        if feature.is_text:
+            yield feature.name, pd.array(data.texts[feature.name].copy(), dtype="string")
+        elif isinstance(by_column, np.ndarray):
+            yield feature.name, _decode(feature, by_column[:, place], dtypes)
+        elif feature.kind == "numeric":
+            yield feature.name, _sparse_column(by_column[:, [place]])
+        else:
+            entries, values = slice(*by_column.indptr[place : place + 2]), np.zeros(len(data))
+            values[by_column.indices[entries]] = by_column.data[entries]
+            yield feature.name, _decode(feature, values, dtypes)
+
+
+def _sparse_column(column: Any) -> Any:
+    """With 0 for the entries left out, which `from_spmatrix` in pandas 3 would take for NaN."""
+    array = pd.arrays.SparseArray
+    if hasattr(array, "from_indices"):  # from pandas 3.1, which deprecates the way below
+        return array.from_indices(column.data, indices=column.indices, length=column.shape[0], fill_value=0.0)
+    return array(column.data, sparse_index=array.from_spmatrix(column).sp_index, fill_value=0.0)
+
+
+def _decode(feature: Attribute, values: np.ndarray, dtypes: dict[tuple[str, ...], pd.CategoricalDtype]) -> Any:
+    missing = np.isnan(values)
+    if feature.kind == "nominal":
+        if feature.values not in dtypes:
+            dtypes[feature.values] = pd.CategoricalDtype(list(feature.values))
+        return pd.Categorical.from_codes(np.where(missing, -1, values).astype(int), dtype=dtypes[feature.values])
+    if feature.kind == "date":
+        moments = np.where(missing, 0, values).astype(np.int64).astype("datetime64[ms]")
+        moments[missing] = np.datetime64("NaT", "ms")
+        return moments
+    return values.astype(np.int64) if feature.whole and all_whole(values) else values.copy()
+
+
+def all_whole(values: np.ndarray) -> bool:
+    return bool(((np.abs(values) <= 2**53) & (values == np.rint(values))).all())
