@@ -1,0 +1,136 @@
+"""Stored data -> an ARFF file that reads back equal."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import sparse as sp
+from scipy.sparse import csr_array
+
+from pymldr.core.data import Data, dense
+from pymldr.core.errors import FormatError
+from pymldr.core.schema import Attribute
+from pymldr.formats.arff import dates, meka, mulan
+from pymldr.formats.arff.header import declaration_lines
+from pymldr.formats.arff.tokens import quote, quote_name
+from pymldr.formats.files import write_whole
+from pymldr.formats.registry import writer
+
+_BATCH_CELLS = 500_000
+
+
+@writer("arff")
+@writer("mulan", ".arff")
+def write_mulan(data: Data, path: Path, *, sparse: bool | None = None) -> None:
+    xml = mulan.own_xml(path)
+    if xml == path:
+        raise ValueError(f"{path} is the name that the XML file of labels needs; end the name in .arff.")
+    labels = mulan.xml_text(data.schema.labels).encode()
+    write_whole({path: _arff(data, meka.join_relation(data.name, None), sparse), xml: [labels]})
+
+
+@writer("meka")
+def write_meka(data: Data, path: Path, *, sparse: bool | None = None) -> None:
+    """Labels that stand last stay there. Any others go first, as MEKA knows only those two places."""
+    schema = data.schema
+    amount = len(schema.labels)
+    if schema.features and schema.label_positions[0] == len(schema.features):
+        amount = -amount
+    else:
+        data = replace(data, schema=replace(schema, label_positions=tuple(range(amount))))
+    contents = {path: _arff(data, meka.join_relation(data.name, amount), sparse)}
+    if _other_labels_beside(path, data):  # an XML file outranks -C, so it must not name other labels
+        contents[mulan.own_xml(path)] = iter([mulan.xml_text(schema.labels).encode()])
+    write_whole(contents)
+
+
+def _other_labels_beside(path: Path, data: Data) -> bool:
+    xml = mulan.find_xml(path)
+    with suppress(FormatError):
+        return xml is not None and mulan.read_xml(xml, None).keys() != set(data.schema.label_names)
+    return True
+
+
+def _arff(data: Data, relation: str, sparse: bool | None) -> Iterator[bytes]:
+    columns = _as_written(data)
+    declarations = itertools.chain.from_iterable(map(declaration_lines, columns))
+    yield "\n".join([f"@relation {quote_name(relation)}", "", *declarations, "", "@data", ""]).encode()
+
+    as_sparse = data.is_sparse if sparse is None else sparse
+    stored_per_row = (data.features.size + data.labels.nnz) // max(len(data), 1) + len(data.texts)
+    step = max(1, _BATCH_CELLS // max(1, stored_per_row if as_sparse else len(columns)))
+    spelling = _Spelling(columns)
+    for start in range(0, len(data), step):
+        batch = data.take_rows(np.arange(start, min(start + step, len(data))))
+        rows = spelling.sparse_rows(batch) if as_sparse else spelling.dense_rows(batch)
+        if batch.weights is not None:
+            weights = batch.weights.tolist()
+            rows = [row if w == 1 else f"{row},{{{_number(w)}}}" for row, w in zip(rows, weights, strict=True)]
+        yield ("\n".join(rows) + "\n").encode()
+
+
+def _as_written(data: Data) -> list[Attribute]:
+    """The columns, with dates in ISO 8601 (a declared pattern may not hold every value) and only true integers."""
+    features = list(data.schema.features)
+    doubtful = [place for place, feature in enumerate(features) if feature.kind == "date" or feature.whole]
+    units = np.array([1000 if features[place].kind == "date" else 1 for place in doubtful])
+    entries = sp.coo_array(data.features[:, doubtful])
+    with np.errstate(invalid="ignore"):
+        uneven = set(entries.col[(entries.data % units[entries.col] != 0) & ~np.isnan(entries.data)].tolist())
+    for column, place in enumerate(doubtful):
+        if features[place].kind == "date":
+            features[place] = replace(features[place], date_pattern=dates.ISO_PATTERN + ".SSS" * (column in uneven))
+        elif column in uneven:
+            features[place] = replace(features[place], whole=False)
+    return list(replace(data.schema, features=tuple(features)).columns)
+
+
+class _Spelling:
+    """Turns the cells of a batch of rows into tokens."""
+
+    def __init__(self, columns: list[Attribute]) -> None:
+        self._columns = columns
+        self._kinds = np.array([column.kind for column in columns])
+        self._has_milliseconds = np.array([(column.date_pattern or "").endswith("S") for column in columns])
+        self._text_columns = [place for place, column in enumerate(columns) if column.is_text]
+        self._prefixes = np.array([f"{place} " for place in range(len(columns))], dtype=object)
+        sizes = np.array([len(column.values) for column in columns])
+        self._first_value = np.cumsum(sizes) - sizes
+        self._values = np.array([quote(value) for column in columns for value in column.values], dtype=object)
+
+    def dense_rows(self, batch: Data) -> list[str]:
+        matrix = np.hstack([dense(batch.features), batch.labels.toarray()])[:, batch.schema.column_order]
+        columns = np.tile(np.arange(matrix.shape[1]), len(batch))
+        return [",".join(row) for row in self._tokens(matrix.ravel(), columns, batch).reshape(matrix.shape).tolist()]
+
+    def sparse_rows(self, batch: Data) -> list[str]:
+        matrix = sp.hstack([csr_array(batch.features), batch.labels], "csr", float)[:, batch.schema.column_order]
+        if self._text_columns:  # always written: Weka takes an omitted string for the first that it has seen
+            rows, places = np.divmod(np.arange(len(batch) * len(self._text_columns)), len(self._text_columns))
+            matrix += csr_array((np.ones(len(rows)), (rows, np.array(self._text_columns)[places])), matrix.shape)
+        matrix.sort_indices()
+        entries = (self._prefixes[matrix.indices] + self._tokens(matrix.data, matrix.indices, batch)).tolist()
+        return ["{" + ",".join(entries[start:stop]) + "}" for start, stop in itertools.pairwise(matrix.indptr.tolist())]
+
+    def _tokens(self, numbers: np.ndarray, columns: np.ndarray, batch: Data) -> np.ndarray:
+        tokens = np.full(len(numbers), "?", dtype=object)
+        present = ~np.isnan(numbers)
+        numeric, nominal, date = (present & (self._kinds == kind)[columns] for kind in ("numeric", "nominal", "date"))
+        codes, distinct = pd.factorize(numbers[numeric])
+        tokens[numeric] = np.array(list(map(_number, distinct.tolist())), dtype=object)[codes]
+        tokens[nominal] = self._values[self._first_value[columns[nominal]] + numbers[nominal].astype(np.intp)]
+        moments = numbers[date].astype(np.int64).astype("datetime64[ms]")
+        precise, plain = (np.datetime_as_string(moments, unit) for unit in ("ms", "s"))
+        tokens[date] = np.where(self._has_milliseconds[columns[date]], precise, plain)
+        for place in self._text_columns:
+            texts = batch.texts[self._columns[place].name]
+            tokens[columns == place] = np.array(["?" if text is None else quote(text) for text in texts], dtype=object)
+        return tokens
+
+
+def _number(value: float) -> str:
+    return repr(value).removesuffix(".0").replace("inf", "Infinity")

@@ -1,0 +1,78 @@
+"""Which code reads and writes which file."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pymldr.core.data import Data
+from pymldr.core.errors import FormatError, listing, show, suggestion
+from pymldr.formats.files import COMPRESSIONS, uncompressed_name
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+@dataclass
+class _Registry:
+    functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    suffixes: dict[str, str] = field(default_factory=dict)
+
+    def __call__(self, name: str, *suffixes: str) -> Callable[[_Function], _Function]:
+        def register(function: _Function) -> _Function:
+            self.functions[name] = function
+            self.suffixes.update(dict.fromkeys(suffixes, name))
+            return function
+
+        return register
+
+    def format_of(self, path: Path) -> str | None:
+        return self.suffixes.get(uncompressed_name(path).suffix.lower())
+
+    def advice(self) -> str:
+        return f"End its name in {listing(list(self.suffixes), 20)}, or pass format=."
+
+    def call(self, name: str, arguments: tuple[Any, ...], options: Mapping[str, Any]) -> Any:
+        if name.lower() not in self.functions:
+            raise ValueError(f"there is no format {show(name)}; {suggestion(name, self.functions)}")
+        function = self.functions[name.lower()]
+        given = {option: value for option, value in options.items() if value is not None}
+        if foreign := given.keys() - inspect.signature(function).parameters.keys():
+            raise ValueError(f"the {name} format does not take {listing(sorted(foreign))}; leave that out.")
+        return function(*arguments, **given)
+
+
+reader = _Registry()
+writer = _Registry()
+
+
+def read(path: str | PathLike[str], format: str | None, options: Mapping[str, Any]) -> Data:
+    found = _find(Path(path).expanduser())
+    format = format or reader.format_of(found)
+    if format is None:
+        raise FormatError(f"its format does not show in its name. {reader.advice()}", path=found)
+    try:
+        return reader.call(format, (found,), options)
+    except FormatError as error:
+        error.path = error.path or found
+        raise
+
+
+def write(data: Data, path: str | PathLike[str], format: str | None, options: Mapping[str, Any]) -> None:
+    target = Path(path).expanduser()
+    format = format or writer.format_of(target)
+    if format is None:
+        raise ValueError(f"cannot tell which format {target} should have. {writer.advice()}")
+    writer.call(format, (data, target), options)
+
+
+def _find(path: Path) -> Path:
+    """The file meant by a path whose suffixes may have been left off."""
+    endings = [suffix + compression for suffix in ("", *reader.suffixes) for compression in ("", *COMPRESSIONS)]
+    for ending in endings:
+        if (candidate := Path(f"{path}{ending}")).is_file():
+            return candidate
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder; name a file in it.")
+    raise FileNotFoundError(f"there is no file {path}; check the name and the working directory.")
