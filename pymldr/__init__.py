@@ -1,0 +1,39 @@
+"""Read, measure, plot and learn from multi-label data."""
+
+import importlib
+from typing import Any
+
+from pymldr.concurrence_report import ConcurrenceReport
+from pymldr.core.errors import AbsentLabelsWarning, FormatError, LossWarning, MissingLabelsWarning, PymldrWarning
+from pymldr.core.measures import Measures
+from pymldr.datasets import load
+from pymldr.mld import MLD
+from pymldr.reading import read
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "MLD",
+    "AbsentLabelsWarning",
+    "ConcurrenceReport",
+    "FormatError",
+    "LossWarning",
+    "Measures",
+    "MissingLabelsWarning",
+    "PymldrWarning",
+    "load",
+    "read",
+]
+
+# These bring in heavy libraries, so they are imported when first used.
+_SUBPACKAGES = ("plots",)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBPACKAGES:
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_SUBPACKAGES]

@@ -1,0 +1,5 @@
+import sys
+
+from pymldr.cli import main
+
+sys.exit(main())

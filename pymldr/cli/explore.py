@@ -1,0 +1,95 @@
+"""The commands that look at a data set or rewrite it."""
+
+import json
+import math
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from pymldr import MLD
+from pymldr.cli.source import split_names, takes_data
+from pymldr.display import number, text_table
+from pymldr.formats.files import write_whole
+
+_LABELS_IN_A_SUMMARY = 30
+
+
+@takes_data
+def summary(
+    mld: MLD, as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every label.")] = False
+) -> None:
+    """Print the measures and the labels."""
+    measures, labels = mld.summary().to_dict(), mld.labels
+    if as_json:
+        records = [_for_json(record) for record in labels.rename_axis("name").reset_index().to_dict("records")]
+        print(json.dumps({"name": mld.name, "measures": _for_json(measures), "labels": records}, indent=2))
+        return
+    print(mld, text_table([name, number(value)] for name, value in measures.items()), sep="\n\n")
+    shown = labels.drop(columns="index")
+    if len(labels) > _LABELS_IN_A_SUMMARY:
+        shown = shown.nlargest(_LABELS_IN_A_SUMMARY, "count")
+    rows = [
+        [name, str(count), *(f"{value:.4f}".replace("nan", "NA") for value in rest)]
+        for name, count, *rest in shown.itertuples()
+    ]
+    print(f"\n{text_table([['label', *shown.columns], *rows])}")
+    if len(shown) < len(labels):
+        print(f"The {len(shown)} commonest of {len(labels):,} labels; --json gives all.")
+
+
+@takes_data
+def plot(
+    mld: MLD,
+    kinds: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[KIND]...",
+            help="concurrence (LC, the default), label_bars (LB), label_histogram (LH), cardinality (CH), "
+            "attribute_types (AT), labelset_bars (LSB), labelset_histogram (LSH), or all.",
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", help="A .png, .svg or .pdf; with several plots, each adds its kind to the name."
+        ),
+    ] = None,
+    title: Annotated[str | None, typer.Option(help="Replaces the default title.")] = None,
+    color: Annotated[str | None, typer.Option(help="A colour, or several: teal,#cc6677.")] = None,
+    labels: Annotated[str | None, typer.Option(help="Plot only these labels: a,b,c.")] = None,
+    top: Annotated[int | None, typer.Option(help="How many of the commonest labels or labelsets to show.")] = None,
+) -> None:
+    """Write plots, by default to NAME-KIND.png."""
+    from matplotlib import pyplot
+
+    from pymldr.plots.kinds import KINDS, kind_named
+    from pymldr.plots.saving import image_bytes, image_format
+
+    names = list(KINDS) if kinds == ["all"] else [kind_named(kind) for kind in kinds or ["concurrence"]]
+    base = output or Path((re.sub(r"\W+", "-", mld.name).strip("-")[:60] or "plot") + ".png")
+    file_format = image_format(base)
+    options = {"title": title, "color": split_names(color), "labels": split_names(labels), "top": top}
+    for name, ax in zip(names, mld.plot(names, **options), strict=True):  # type: ignore[arg-type]
+        path = base if output and len(names) == 1 else base.with_stem(f"{base.stem}-{name}")
+        write_whole({path: [image_bytes(ax.figure, file_format)]})
+        pyplot.close(ax.figure)
+        print(f"Wrote {path}")
+
+
+@takes_data
+def convert(
+    mld: MLD,
+    output: Annotated[Path, typer.Argument(metavar="OUTPUT", help="The file to write; its suffix gives the format.")],
+    format: Annotated[str | None, typer.Option(help="For ARFF, mulan (the default) or meka.")] = None,
+    sparse: Annotated[bool | None, typer.Option("--sparse/--dense", help="By default, as the data is.")] = None,
+) -> None:
+    """Write the data in another format."""
+    mld.write(output, format=format, sparse=sparse)
+    print(f"Wrote {output}")
+
+
+def _for_json(record: dict[str, Any]) -> dict[str, Any]:
+    """JSON has no NaN or infinity."""
+    return {key: None if isinstance(v, float) and not math.isfinite(v) else v for key, v in record.items()}

@@ -1,0 +1,85 @@
+"""What the displays of a data set have in common."""
+
+from abc import ABC, abstractmethod
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from pymldr.core.data import Data, HoldsData
+from pymldr.core.errors import show
+from pymldr.core.selection import named_positions
+from pymldr.plots import style
+
+
+class Display(ABC):
+    """`counts` holds the numbers drawn, `note` says what was left out, and `ax_` is where they went."""
+
+    subject: ClassVar[str]
+    takes_top: ClassVar[bool] = False
+
+    counts: Any
+    note: str = ""
+    ax_: Axes
+
+    @classmethod
+    def from_mld(
+        cls,
+        mld: HoldsData,
+        *,
+        ax: Axes | None = None,
+        title: str | None = None,
+        color: Any = None,
+        labels: Any = None,
+        top: int | None = None,
+    ) -> Self:
+        """Compute and draw. The options are those of `MLD.plot`."""
+        data = mld._data
+        if labels is not None:
+            data = data.take_columns(labels=named_positions(labels, data.schema.label_names, "label"))
+        if top is not None and not cls.takes_top:
+            raise ValueError(f"top does not apply to a plot of {cls.subject}; choose labels with labels=.")
+        if top is not None and not (isinstance(top, Integral) and top > 0):
+            raise ValueError(f"top must be a whole number from 1 up, got {show(top)}.")
+        if labels is not None and top is None and cls.takes_top:
+            top = cls._top_for_chosen(len(data.schema.labels))
+        return cls._from_data(data, ax, title, color, top)
+
+    @classmethod
+    def _from_data(cls, data: Data, ax: Axes | None, title: str | None, color: Any, top: int | None) -> Self:
+        if ax is not None and not isinstance(ax, Axes):
+            raise TypeError(f"ax must be a matplotlib Axes, not {type(ax).__name__}.")
+        style.colors(color, 0, style.PALETTE)  # refuse a bad colour before a figure is opened
+        display = cls()
+        display._compute(data, top, ax)
+        reason = display._why_empty(data)
+        display.ax_ = ax or style.new_axes(*((5, 3) if reason else display._figure_size()))
+        if reason:
+            style.say_nothing_to_draw(display.ax_, reason)
+        else:
+            display._draw(display.ax_, color)
+        heading = f"{data.name}: {cls.subject}" if title is None else title
+        style.set_heading(display.ax_, heading, "" if reason else display.note)
+        return display
+
+    @staticmethod
+    def _top_for_chosen(n_labels: int) -> int | None:
+        """Labels that the user named are all shown."""
+        return n_labels
+
+    @abstractmethod
+    def _compute(self, data: Data, top: int | None, ax: Axes | None) -> None: ...
+
+    @abstractmethod
+    def _draw(self, ax: Axes, color: Any) -> None: ...
+
+    def _why_empty(self, data: Data) -> str | None:
+        return None if len(data) else "there are no instances."
+
+    def _figure_size(self) -> tuple[float, float]:
+        return 6, 3.8
+
+
+def commonest_note(shown: int, total: int | np.integer, noun: str) -> str:
+    return f"The {shown:,} commonest of {total:,} {noun}." if shown < total else ""
