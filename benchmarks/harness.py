@@ -1,0 +1,64 @@
+"""What the benchmarks share: the data, a clock, R, and how a result is printed."""
+
+import gzip
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+SHARED = Path(os.environ.get("PYMLDR_SHARED", Path(__file__).parents[2] / "shared"))
+
+
+def shared(relative: str) -> Path:
+    if not (SHARED / relative).exists():
+        sys.exit(f"{SHARED / relative} is missing; set PYMLDR_SHARED as docs/benchmarks.md describes.")
+    return SHARED / relative
+
+
+def unpacked(name: str, folder: Path) -> Path:
+    """A benchmark set as an uncompressed file, with its XML file if it has one."""
+    source = shared(f"data/multilabel/{name}.arff.gz")
+    if (xml := source.with_name(f"{name}.xml")).exists():
+        shutil.copyfile(xml, folder / xml.name)
+    (folder / source.stem).write_bytes(gzip.decompress(source.read_bytes()))
+    return folder / source.stem
+
+
+def seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """The best of several runs."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def in_new_python(code: str, *arguments: object) -> float:
+    """The number that the code prints."""
+    return float(subprocess.check_output([sys.executable, "-c", code, *map(str, arguments)]))
+
+
+def peak_megabytes(code: str, *arguments: object) -> float:
+    """The peak resident memory of a new Python that runs the code. Linux only."""
+    peak = "print(next(line.split()[1] for line in open('/proc/self/status') if line.startswith('VmHWM')))"
+    return in_new_python(f"{code}\n{peak}", *arguments) * 1024 / 1e6
+
+
+def mldr_read_seconds(path: Path) -> float | None:
+    """How long R's mldr takes to read a MULAN file, or None where it is not installed."""
+    code = (
+        'if (requireNamespace("mldr", quietly = TRUE)) '
+        'cat(system.time(mldr::mldr(commandArgs(TRUE), force_read_from_file = TRUE))[["elapsed"]])'
+    )
+    printed = shutil.which("Rscript") and subprocess.check_output(["Rscript", "-e", code, path.with_suffix("")])
+    return float(printed) if printed else None
+
+
+def verdict(what: str, value: float, *, at_least: float | None = None, at_most: float | None = None) -> None:
+    met = value >= at_least if at_least is not None else value <= at_most
+    target = f"at least {at_least:g}" if at_least is not None else f"at most {at_most:g}"
+    print(f"{what}: {value:.4g} (target: {target}; {'met' if met else 'MISSED'})", flush=True)

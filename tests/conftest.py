@@ -1,0 +1,56 @@
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, settings
+from matplotlib import pyplot
+
+import pymldr
+
+matplotlib.use("agg")
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    pyplot.close("all")
+
+
+@pytest.fixture(scope="session")
+def emotions():
+    return pymldr.load("emotions")
+
+
+@pytest.fixture(scope="session")
+def birds():
+    return pymldr.load("birds")
+
+
+@pytest.fixture(scope="session")
+def genbase():
+    return pymldr.load("genbase")
+
+
+@pytest.fixture
+def tickets_frame():
+    return pd.DataFrame(
+        {
+            "hours": [1.5, np.nan, 0.0, 8.0, 3.0],
+            "bug": [1, 0, 1, 1, 0],
+            "team": pd.Categorical(["web", "app", None, "web", "ops"], ["web", "app", "ops", "hr"]),
+            "opened": pd.to_datetime(["2024-01-05", "2024-02-01", "2024-03-09", None, "2023-12-31"]),
+            "ui-ux": [1, 1, 0, 1, 0],
+            "paid": [True, False, True, True, False],
+            "body": pd.array(["it's down", "", None, "slow, again", "NA"], dtype="string"),
+            "urgent": [0, 0, 0, 1, 0],
+        }
+    )
+
+
+@pytest.fixture
+def tickets(tickets_frame):
+    return pymldr.MLD(tickets_frame, labels=["bug", "ui-ux", "urgent"], name="tickets")

@@ -1,0 +1,101 @@
+"""Where the tests' outside material is, and the data sets that several of them use."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import strategies as st
+
+from pymldr import MLD
+
+TESTS = Path(__file__).parent
+SHARED = Path(os.environ.get("PYMLDR_SHARED", TESTS.parent.parent / "shared"))
+WEKA_JAR = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
+
+
+def shared(relative):
+    path = SHARED / relative
+    if not path.exists():
+        pytest.skip(f"the public benchmark files are not in {SHARED}")
+    return path
+
+
+def require(present, what):
+    """Users may lack a program. CI may not."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+
+def weka(*arguments):
+    require(shutil.which("java") and WEKA_JAR.exists(), "Weka")
+    command = ["java", "-Dfile.encoding=UTF-8", "-cp", WEKA_JAR, *arguments]
+    done = subprocess.run(command, capture_output=True, check=True, encoding="utf-8")
+    assert "Exception" not in done.stderr, done.stderr
+    return done.stdout
+
+
+def from_labels(rows, names=None):
+    rows = np.asarray(rows)
+    return MLD.from_arrays(np.arange(len(rows))[:, None], rows, feature_names=["row"], label_names=names)
+
+
+def random_labels(seed, rows=60, labels=7):
+    rng = np.random.default_rng(seed)
+    return (rng.random((rows, labels)) < rng.random(labels) ** 2).astype(int)
+
+
+AWKWARD = [
+    "?",
+    "NA",
+    " ",
+    "a b",
+    "a,b",
+    "it's",
+    '"',
+    "\\",
+    "\\'",
+    "%",
+    "{",
+    "}",
+    "{0 1}",
+    "é京",
+    "@data",
+    "x: -C 1",
+    "$x$",
+]
+
+
+@st.composite
+def awkward_mlds(draw, letters=None, min_rows=0):
+    """Small data sets of every type, with labels anywhere and names and values that need quoting."""
+    letters = letters or st.characters(codec="utf-8")
+    texts = st.sampled_from(AWKWARD) | st.text(letters, max_size=6)
+    names = draw(st.lists(texts.filter(lambda text: text and text.isprintable()), min_size=1, max_size=6, unique=True))
+    labels = draw(st.lists(st.sampled_from(names), min_size=1, unique=True))
+    size = draw(st.integers(min_rows, 5))
+
+    def cells(values):
+        return draw(st.lists(st.none() | values, min_size=size, max_size=size))
+
+    def column(name):
+        if name in labels:
+            return [cell or 0 for cell in cells(st.just(1))]
+        kind = draw(st.sampled_from(["float", "sparse", "integer", "nominal", "string", "date"]))
+        if kind == "nominal":
+            values = draw(st.lists(texts, min_size=1, max_size=4, unique=True))
+            codes = [-1 if code is None else code for code in cells(st.integers(0, len(values) - 1))]
+            return pd.Categorical.from_codes(np.array(codes, dtype=int), values)
+        if kind == "date":
+            return np.array(cells(st.integers(-(10**12), 4 * 10**12)), dtype="datetime64[ms]")
+        if kind == "string":
+            return pd.array(cells(texts), dtype="string")
+        if kind == "integer":
+            return pd.array(cells(st.integers(-(2**53), 2**53)), dtype="Int64")
+        numbers = np.array(cells(st.just(0) | st.floats()), dtype=float)
+        return pd.arrays.SparseArray(numbers, fill_value=0) if kind == "sparse" else numbers
+
+    return MLD(pd.DataFrame({name: column(name) for name in names}), labels=labels, name=draw(texts))

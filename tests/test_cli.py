@@ -1,0 +1,70 @@
+import json
+
+import pytest
+
+import pymldr
+from pymldr.cli import main
+from tests.support import TESTS
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_summary(capsys):
+    assert main(["summary", "emotions"]) == 0
+    lines = [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert ["cardinality", "1.868465"] in lines
+    assert ["relaxing-calm", "264", "0.4452", "1.0000", "0.0238", "0.4849"] in lines
+
+
+def test_json_is_strict(capsys):
+    assert main(["summary", str(TESTS / "cases/19-single-label/eggs"), "--label-amount", "1", "--json"]) == 0
+    result = json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
+    assert (result["measures"]["num_instances"], result["measures"]["scumble_cv"]) == (4, None)
+    assert (result["labels"][0]["name"], result["labels"][0]["count"]) == ("fresh", 3)
+
+
+def test_plot(tmp_path):
+    assert main(["plot", "emotions"]) == 0
+    assert (tmp_path / "emotions-concurrence.png").read_bytes().startswith(b"\x89PNG")
+    assert main(["plot", "birds", "LB", "CH", "-o", "b.svg", "--labels", "Pacific Wren, Stellar's Jay"]) == 0
+    assert "Pacific Wren" in (tmp_path / "b-label_bars.svg").read_text(encoding="utf-8")
+    assert (tmp_path / "b-cardinality.svg").exists()
+
+
+def test_convert(emotions):
+    assert main(["convert", "emotions", "e.arff.gz", "--format", "meka", "--sparse"]) == 0
+    back = pymldr.read("e.arff.gz")
+    assert (back, back.is_sparse) == (emotions, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["summary", "nothing"], 1, "no file"),
+        (["summary", str(TESTS / "cases/26-error-short-row/tents.arff")], 1, "line 8"),
+        (["summary", str(TESTS / "cases/19-single-label/eggs.arff")], 1, "--label-amount"),
+        (["plot", "emotions", "--labels", "sad"], 1, "no label 'sad'"),
+        (["plot", "emotions", "-o", "plot.doc"], 1, ".png"),
+        (["convert", "emotions", "no/out.arff"], 1, "folder"),
+        (["summary"], 2, "DATA"),
+        (["summary", "emotions", "--jsn"], 2, "--jsn"),
+        (["summary", "emotions", "--label-amount", "2"], 2, "bundled"),
+    ],
+)
+def test_errors_are_one_line(capsys, arguments, status, words):
+    assert main(arguments) == status
+    out, err = capsys.readouterr()
+    assert (out, err.count("\n")) == ("", 1)
+    assert words in err
+
+
+def test_warnings_are_one_line_and_leave_the_json_alone(capsys, tmp_path):
+    (tmp_path / "t.arff").write_text("@relation 't: -C 1'\n@attribute y {0,1}\n@data\n?\n1\n")
+    assert main(["summary", "t.arff", "--json"]) == 0
+    out, err = capsys.readouterr()
+    assert json.loads(out)["measures"]["cardinality"] == 0.5
+    assert err.startswith("pymldr: warning: t: 1 missing label value")
+    assert err.count("\n") == 1
