@@ -1,5 +1,6 @@
 """The `pymldr` command."""
 
+import io
 import sys
 import warnings
 from collections.abc import Sequence
@@ -30,6 +31,8 @@ def _start(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its status: 1 for an error in the data, 2 for one in the command."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a label's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings():
         warnings.simplefilter("default", pymldr.PymldrWarning)
         warnings.showwarning = _show_warning

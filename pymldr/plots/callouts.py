@@ -19,7 +19,7 @@ def name_around_circle(ax: Axes, angles: np.ndarray, names: list[str], size: flo
     margins = [widths[side].max(initial=0) for side in (~on_right, on_right)]
     width, height = style.size_in_points(ax)
     radius = max(_SMALLEST_RADIUS, min((width - sum(margins)) / (2 * _NAME_RADIUS), height / (2 * _HALF_HEIGHT)))
-    heights = np.array([style.line_count(name) for name in names]) * size * 1.3 / radius
+    heights = np.array([style.line_count(name) for name in names]) * size * 1.35 / radius
     limit = max(_HALF_HEIGHT, *(heights[side].sum() / 2 for side in (on_right, ~on_right)))
 
     texts = {}

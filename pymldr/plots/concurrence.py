@@ -41,7 +41,7 @@ class ConcurrenceDisplay(Display):
         label_counts = data.statistics.counts
         occurring = int(np.count_nonzero(label_counts))
         if top is None:
-            room = _ALL_LABELS_UP_TO if ax is None else max(4, int(min(style.size_in_points(ax)) / 13))
+            room = _ALL_LABELS_UP_TO if ax is None else max(4, int(min(style.size_in_points(ax)) / 20))
             top = occurring if occurring <= min(room, _ALL_LABELS_UP_TO) else min(room, _OTHERWISE)
         shown = by_falling(label_counts)[: min(top, occurring)]
         if len(shown) > _MOST_LABELS:
@@ -52,7 +52,8 @@ class ConcurrenceDisplay(Display):
         single = chosen[np.diff(chosen.indptr) == 1]
         self.alone = pd.Series(np.bincount(single.indices, minlength=len(shown)), index=names)
         self.arcs = self.alone + self.counts.sum(axis="columns") - label_counts[shown]
-        self._names = [f"{style.wrapped(n, 30)} ({c:,})" for n, c in zip(names, label_counts[shown], strict=True)]
+        letters = 36 if ax is None else int(np.clip(style.size_in_points(ax)[0] / 18, 12, 36))
+        self._names = [style.wrapped(f"{n} ({c:,})", letters) for n, c in zip(names, label_counts[shown], strict=True)]
         self.note = commonest_note(len(shown), len(label_counts), "labels")
         if self.note and len(shown) == occurring:
             self.note = f"{occurring:,} of {len(label_counts):,} labels; the others never occur."

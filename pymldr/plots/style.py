@@ -48,7 +48,7 @@ def one_line(name: str) -> str:
 
 
 def wrapped(name: str, width: int) -> str:
-    return textwrap.fill(one_line(name), width)
+    return textwrap.fill(one_line(name), width, break_long_words=width > 30)
 
 
 def colors(color: Any, count: int, default: tuple[str, ...]) -> list[Any]:
