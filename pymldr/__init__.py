@@ -26,7 +26,7 @@ __all__ = [
 ]
 
 # These bring in heavy libraries, so they are imported when first used.
-_SUBPACKAGES = ("plots",)
+_SUBPACKAGES = ("plots", "r")
 
 
 def __getattr__(name: str) -> Any:

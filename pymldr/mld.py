@@ -281,7 +281,8 @@ class MLD:
     def write(self, path: str | PathLike[str], *, format: str | None = None, sparse: bool | None = None) -> None:
         """Write a file that reads back equal, compressed if its name ends in .gz, .bz2 or .xz.
 
-        `format` is ``"mulan"`` (the default for .arff, with an XML file beside it) or ``"meka"``. `sparse` chooses
-        the layout of the rows; by default it follows the features. A failed write leaves the old files whole.
+        `format` is ``"mulan"`` (the default for .arff, with an XML file beside it), ``"meka"`` or ``"rds"`` (an
+        object for R's mldr). `sparse` chooses the layout of ARFF's rows; by default it follows the features.
+        A failed write leaves the old files whole.
         """
         formats.write(self._data, path, format, {"sparse": sparse})

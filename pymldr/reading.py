@@ -16,10 +16,13 @@ def read(
     label_names: Iterable[str] | str | None = None,
     label_amount: int | None = None,
     xml_file: str | PathLike[str] | None = None,
+    object_name: str | None = None,
     missing_labels: MissingLabels = "zero",
     encoding: str | None = None,
 ) -> MLD:
-    """Read a multi-label file, which may be compressed (.gz, .bz2, .xz). Its suffix may be left off.
+    """Read an ARFF file, or an mldr object from an .rds or .rda file.
+
+    The file may be compressed (.gz, .bz2, .xz), and its suffix may be left off.
 
     In an ARFF file the labels are those given by the first of: `label_indices`, `label_names`, `label_amount`,
     `xml_file`, an XML file of the same stem (x.xml also serves x-train.arff and x-test.arff), and MEKA's ``-C n`` in
@@ -28,7 +31,7 @@ def read(
     Parameters
     ----------
     format
-        Needed only if the suffix does not tell: ``"arff"``.
+        Needed only if the suffix does not tell: ``"arff"``, ``"rds"`` or ``"rda"``.
     label_indices
         The labels' positions among the attributes, from 0.
     label_names
@@ -37,6 +40,8 @@ def read(
         The last so many attributes are the labels.
     xml_file
         MULAN's list of the labels.
+    object_name
+        Which mldr object to take from an R file that holds several.
     missing_labels
         For a ``?`` label: ``"zero"`` takes it as absent and warns, ``"drop"`` skips the instance, ``"error"`` refuses.
     encoding
@@ -52,6 +57,7 @@ def read(
         "label_names": label_names,
         "label_amount": label_amount,
         "xml_file": xml_file,
+        "object_name": object_name,
         "missing_labels": missing_labels,
         "encoding": encoding,
     }

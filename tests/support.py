@@ -67,12 +67,12 @@ AWKWARD = [
     "x: -C 1",
     "$x$",
 ]
+ANY_LETTER = st.characters(codec="utf-8")
 
 
 @st.composite
-def awkward_mlds(draw, letters=None, min_rows=0):
+def awkward_mlds(draw, letters=ANY_LETTER, min_rows=0):
     """Small data sets of every type, with labels anywhere and names and values that need quoting."""
-    letters = letters or st.characters(codec="utf-8")
     texts = st.sampled_from(AWKWARD) | st.text(letters, max_size=6)
     names = draw(st.lists(texts.filter(lambda text: text and text.isprintable()), min_size=1, max_size=6, unique=True))
     labels = draw(st.lists(st.sampled_from(names), min_size=1, unique=True))

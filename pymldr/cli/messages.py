@@ -2,7 +2,7 @@
 
 import re
 
-_FLAGS = "label_indices|label_names|label_amount|xml_file|missing_labels|encoding|format|labels"
+_FLAGS = "label_indices|label_names|label_amount|xml_file|object_name|missing_labels|encoding|format|labels"
 _KEYWORD = re.compile(rf"""(?<=\s)({_FLAGS})=(?:"(\w+)")?(?=[\s.,]|$)""")
 _PYTHON_ONLY = re.compile(r"; mld\.\w+\(.*$")
 

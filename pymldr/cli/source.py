@@ -33,6 +33,7 @@ def _open(
     label_amount: Annotated[int | None, typer.Option(help="The last so many attributes are the labels.")] = None,
     label_names: Annotated[str | None, typer.Option(help="The labels' names: a,b,c.")] = None,
     label_indices: Annotated[str | None, typer.Option(help="The labels' positions, from 0: 0,1,2.")] = None,
+    object_name: Annotated[str | None, typer.Option(help="Which object of an R file that holds several.")] = None,
     missing_labels: Annotated[
         str | None, typer.Option(help="For a ? label: zero (the default), drop or error.")
     ] = None,
@@ -43,6 +44,7 @@ def _open(
         "label_amount": label_amount,
         "label_names": split_names(label_names),
         "label_indices": _positions(label_indices),
+        "object_name": object_name,
         "missing_labels": missing_labels,
         "encoding": encoding,
     }

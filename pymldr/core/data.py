@@ -1,6 +1,7 @@
 """The stored form of a multi-label data set."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Protocol, TypeAlias
@@ -111,6 +112,18 @@ class HoldsData(Protocol):
 
 def dense(matrix: Matrix) -> np.ndarray:
     return matrix.toarray() if sparse.issparse(matrix) else matrix  # type: ignore[union-attr]
+
+
+def columns_of(matrix: Matrix) -> Iterator[np.ndarray]:
+    """Each column as a dense vector, one at a time."""
+    if isinstance(matrix, np.ndarray):
+        yield from matrix.T
+        return
+    by_column = matrix.tocsc()
+    for start, stop in itertools.pairwise(by_column.indptr):
+        column = np.zeros(matrix.shape[0])
+        column[by_column.indices[start:stop]] = by_column.data[start:stop]
+        yield column
 
 
 def stack_rows(blocks: list[Matrix]) -> Matrix:

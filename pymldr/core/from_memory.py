@@ -1,6 +1,6 @@
 """Frames and arrays -> stored data."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -67,15 +67,23 @@ def encode_features(frame: pd.DataFrame) -> tuple[tuple[Attribute, ...], Matrix,
         if attribute.is_text:
             texts[attribute.name], values = values, np.zeros(len(frame))
         attributes.append(attribute)
-        columns.append(_nonzero(values) if is_sparse else values)
-    if is_sparse:
-        return tuple(attributes), _from_sparse_columns(columns, len(frame)), texts
-    return tuple(attributes), np.column_stack(columns) if columns else np.empty((len(frame), 0)), texts
+        columns.append(values)
+    return tuple(attributes), matrix_from_columns(columns, len(frame), as_sparse=is_sparse), texts
 
 
 def label_values(frame: pd.DataFrame) -> csr_array:
     """Label columns as numbers, NaN where missing."""
-    return _from_sparse_columns([_nonzero(_label_numbers(str(name), each)) for name, each in frame.items()], len(frame))
+    columns = (_label_numbers(str(name), series) for name, series in frame.items())
+    return matrix_from_columns(columns, len(frame), as_sparse=True)
+
+
+def matrix_from_columns(columns: Iterable[Any], n_rows: int, *, as_sparse: bool) -> Any:
+    if not as_sparse:
+        return np.column_stack([np.empty((n_rows, 0)), *columns])
+    # The empty first column lets there be no other.
+    rows, entries = zip(_nonzero([]), *map(_nonzero, columns), strict=True)
+    starts = np.cumsum(list(map(len, rows)))
+    return sparse.csc_array((np.concatenate(entries), np.concatenate(rows), starts), (n_rows, len(rows) - 1)).tocsr()
 
 
 def date_numbers(series: pd.Series) -> np.ndarray:
@@ -110,7 +118,7 @@ def _encode_feature(name: str, series: pd.Series) -> tuple[Attribute, Any]:
     if content in ("datetime64", "datetime", "date"):
         return Attribute(name, "date"), date_numbers(series)
     if content == "string":
-        return _encode_text(name, series)
+        return encode_text(name, series)
     raise TypeError(
         f"column {show(name)} holds {content} values. Convert it to numbers, dates, categories or text, "
         f"as with frame[{name!r}].astype(str), or drop it."
@@ -121,7 +129,7 @@ def _extremes(series: pd.Series) -> list[Any]:
     return [] if series.isna().all() else [series.dropna().min(), series.dropna().max()]
 
 
-def _encode_text(name: str, series: pd.Series) -> tuple[Attribute, np.ndarray]:
+def encode_text(name: str, series: pd.Series) -> tuple[Attribute, np.ndarray]:
     """Text is nominal if its values repeat, or are few and short; otherwise it is free text or an identifier."""
     texts = text_values(series)
     present = [text for text in texts if text is not None]
@@ -154,14 +162,6 @@ def _nonzero(values: Any) -> tuple[np.ndarray, np.ndarray]:
     entries = np.asarray(values, dtype=float)
     rows = np.flatnonzero(entries)
     return rows, entries[rows]
-
-
-def _from_sparse_columns(columns: list[Any], n_rows: int) -> csr_array:
-    if not columns:
-        return csr_array((n_rows, 0))
-    rows, entries = zip(*columns, strict=True)
-    starts = np.cumsum([0, *map(len, rows)])
-    return sparse.csc_array((np.concatenate(entries), np.concatenate(rows), starts), (n_rows, len(columns))).tocsr()
 
 
 def _as_table(table: Any, argument: str, names: Sequence[str] | None, prefix: str) -> tuple[Any, list[str]]:

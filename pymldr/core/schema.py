@@ -32,6 +32,7 @@ class Attribute:
     date_pattern: str | None = field(default=None, compare=False)
     parent: str | None = field(default=None, compare=False)  # of a label in a hierarchy
     spelling: str | None = field(default=None, compare=False)  # mldr's == compares types letter by letter
+    held_as: str | None = field(default=None, compare=False)  # the class of the R column that it came from
 
     @classmethod
     def label(cls, name: str, *, parent: str | None = None, spelling: str | None = None) -> "Attribute":

@@ -1,0 +1,61 @@
+"""What the R package calls. Only raw vectors and handles to Python objects pass through reticulate."""
+
+import re
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from pymldr.core.errors import PymldrWarning
+from pymldr.datasets import load
+from pymldr.formats.rlang.parsing import parse
+from pymldr.formats.rlang.unparsing import unparse
+from pymldr.mld import MLD
+from pymldr.r.exchange import to_python, to_r_value
+from pymldr.reading import read
+
+# The R package refuses a Python package that speaks another version of these calls.
+PROTOCOL = 1
+
+
+class Handle:
+    """A result that stays in Python."""
+
+    def __init__(self, target: Any) -> None:
+        self.target = target
+
+
+def _read(path: str, label_indices: Any = None, **options: Any) -> MLD:
+    if label_indices is not None:
+        label_indices = [index - 1 for index in (label_indices if isinstance(label_indices, list) else [label_indices])]
+    return read(path, label_indices=label_indices, **options)
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "load": load,
+    "read": _read,
+    "write": lambda mld, path, **options: mld.write(path, **options),
+    "as_mld": lambda mld: Handle(mld),
+    "as_mldr": lambda mld: mld,
+}
+
+
+def call(name: str, arguments: bytearray, handles: dict[str, Any]) -> tuple[bytearray, Any]:
+    """The serialized list(value, warnings, error), and the Python object if the result is one."""
+    value, handle, error = None, None, None
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", PymldrWarning)
+        try:
+            result = _FUNCTIONS[name](**(to_python(parse(bytes(arguments))) or {}), **handles)
+            if isinstance(result, Handle):
+                handle = result.target
+            else:
+                value = to_r_value(result)
+        except (ValueError, TypeError, LookupError, OSError, MemoryError, ImportError) as problem:
+            error = _in_r_terms(problem.args[0] if isinstance(problem, KeyError) else problem)
+    reply = to_r_value({"warnings": [_in_r_terms(each.message) for each in caught], "error": error, "value": value})
+    return bytearray(unparse(reply)), handle
+
+
+def _in_r_terms(message: object) -> str:
+    text = re.sub(r"position (\d+) is outside", lambda match: f"position {int(match[1]) + 1} is outside", str(message))
+    return text.replace("positions count from 0", "positions count from 1")

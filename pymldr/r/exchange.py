@@ -1,0 +1,47 @@
+"""The arguments and results of the R package's calls: R values <-> plain Python ones."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pymldr.formats.rlang.mldr_object import from_object, is_mldr, to_object
+from pymldr.formats.rlang.values import RValue, character, data_frame, named_list, vector
+from pymldr.mld import MLD
+
+
+def to_python(value: RValue) -> Any:
+    """A vector of length one is a scalar, and a whole number is an int, as R users write 5 for 5L."""
+    if value.values is None:
+        return None
+    if is_mldr(value):
+        return MLD._of(from_object(value))
+    if isinstance(value.values, list):
+        if value.members():
+            return {name: to_python(member) for name, member in value.members().items()}
+        return [to_python(element) for element in value.values]
+    if (strings := value.as_strings()) is not None:
+        items = strings.to_array().tolist()
+    else:
+        items = [int(item) if isinstance(item, float) and item.is_integer() else item for item in value.values.tolist()]
+    return items[0] if len(items) == 1 else items
+
+
+def to_r_value(value: Any) -> RValue:
+    if value is None or isinstance(value, RValue):
+        return RValue(None) if value is None else value
+    if isinstance(value, MLD):
+        return to_object(value._data, factors=False)
+    if isinstance(value, Mapping):
+        return named_list({name: to_r_value(member) for name, member in value.items()})
+    if isinstance(value, pd.DataFrame):
+        rows = len(value) if isinstance(value.index, pd.RangeIndex) else map(str, value.index)
+        return data_frame({str(name): to_r_value(column.to_numpy()) for name, column in value.items()}, rows)
+    if isinstance(value, list):
+        return RValue([to_r_value(element) for element in value])
+    attributes = {"names": value.index} if isinstance(value, pd.Series) else {}
+    array = np.atleast_1d(np.asarray(value))
+    if array.dtype.kind in "OU":
+        return character(array, **attributes)
+    return vector(array, {"b": bool, "i": int, "u": int, "f": float}[array.dtype.kind], **attributes)
