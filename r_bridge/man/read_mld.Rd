@@ -1,0 +1,46 @@
+\name{read_mld}
+\alias{read_mld}
+\alias{load_mld}
+\alias{write_mld}
+\title{Read and write multi-label files}
+\description{
+\code{read_mld} reads ARFF as Weka defines it, or an mldr object from an \file{.rds} or \file{.rda} file.
+\code{load_mld} gives a bundled data set. \code{write_mld} writes a file that reads back equal.
+}
+\usage{
+read_mld(path, label_indices = NULL, label_names = NULL,
+         label_amount = NULL, xml_file = NULL, object_name = NULL,
+         missing_labels = c("zero", "drop", "error"),
+         encoding = NULL, format = NULL)
+
+load_mld(name)
+
+write_mld(x, path, format = NULL, sparse = NULL)
+}
+\arguments{
+\item{path}{The file, which may end in \file{.gz}, \file{.bz2} or \file{.xz}. In reading, the suffix may be left off.}
+\item{label_indices}{The labels' positions among the attributes, from 1.}
+\item{label_names}{The labels' names.}
+\item{label_amount}{The last so many attributes are the labels.}
+\item{xml_file}{MULAN's list of the labels.}
+\item{object_name}{Which mldr object to take from an R file that holds several.}
+\item{missing_labels}{For a \code{?} label: take it as 0 with a warning, drop the instance, or stop.}
+\item{encoding}{Needed only if the text is not UTF-8, UTF-16 or Windows-1252.}
+\item{format}{\code{"mulan"}, \code{"meka"} or \code{"rds"}. By default the suffix decides, \file{.arff} giving MULAN's.}
+\item{name}{\code{"birds"}, \code{"emotions"} or \code{"genbase"}.}
+\item{x}{An mldr object.}
+\item{sparse}{Whether ARFF's rows are sparse. By default they are if there are many features, mostly 0.}
+}
+\details{
+The labels are those given by the first of \code{label_indices}, \code{label_names}, \code{label_amount},
+\code{xml_file}, an XML file of the same stem, and MEKA's \code{-C n} in the relation name. They keep the file's order.
+}
+\value{An mldr object; from \code{write_mld}, \code{x}, invisibly.}
+\examples{
+if (pymldr_available()) {
+  emotions <- load_mld("emotions")
+  path <- tempfile(fileext = ".arff")
+  write_mld(emotions, path, format = "meka")
+  read_mld(path)$labels
+}
+}

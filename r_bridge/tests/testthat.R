@@ -1,0 +1,4 @@
+library(testthat)
+library(pymldr)
+
+test_check("pymldr", stop_on_warning = TRUE)

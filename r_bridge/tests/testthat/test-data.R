@@ -1,0 +1,80 @@
+small <- function(...) {
+  arff("@relation small", "@attribute a {0,1}", "@attribute 'gr\u00f6\u00dfe x' {NA,'b, c'}", "@attribute z {0,1}", "@data", ...)
+}
+
+test_that("a bundled set has the paper's measures", {
+  need_python()
+  emotions <- load_mld("emotions")
+  expect_named(emotions, c("name", "dataset", "attributesIndexes", "attributes", "labels", "labelsets", "measures"))
+  expect_identical(emotions$labels$index, 73:78)
+  expect_equal(emotions$measures$scumble, 0.01095238, tolerance = 1e-6)
+})
+
+test_that("positions count from 1, and the text NA is not NA", {
+  need_python()
+  path <- small("1,NA,0", "0,?,1", "1,'b, c',1")
+  x <- read_mld(path, label_indices = c(3, 1))
+  expect_identical(rownames(x$labels), c("a", "z"))
+  expect_identical(x$dataset[["gr\u00f6\u00dfe x"]], c("NA", NA, "b, c"))
+  expect_identical(read_mld(path, label_indices = 1)$attributesIndexes, 2:3)
+  expect_identical(rownames(read_mld(path, label_names = "z")$labels), "z")
+  expect_error(read_mld(path, label_indices = 0), "from 1")
+  expect_error(read_mld(path, label_indices = 4), "position 4 is outside the 3 attributes; positions count from 1")
+})
+
+test_that("one row and no rows stay tables", {
+  need_python()
+  expect_identical(dim(read_mld(small("1,NA,0"), label_amount = 1)$dataset), c(1L, 5L))
+  empty <- read_mld(small(), label_amount = 1)
+  expect_identical(dim(empty$dataset), c(0L, 5L))
+  expect_identical(as_mldr(as_mld(empty)), empty)
+})
+
+test_that("errors and warnings are R's own", {
+  need_python()
+  expect_error(read_mld(small("1,NA"), label_amount = 1), "line 6", class = "pymldr_error")
+  expect_warning(read_mld(small("1,NA,?"), label_amount = 1), "1 missing label", class = "pymldr_warning")
+  expect_error(write_mld(iris, tempfile()), "Expected an mldr object")
+})
+
+test_that("every kind of column and of NA comes back as it was", {
+  need_python()
+  frame <- data.frame(
+    y = c(1, 0, 1), count = c(1L, NA, 3L), flag = c(TRUE, NA, FALSE), text = c("NA", NA, "\u4eac"), real = c(NA, 0.1, Inf),
+    kind = factor(c("b", NA, "b"), c("b", "a")), size = ordered(c("s", "l", NA), c("s", "l")),
+    day = as.Date(c("2024-02-29", NA, "1960-01-01")), time = as.POSIXct(c(NA, "2024-06-01 12:30", NA), tz = "Asia/Tokyo"),
+    `stop("x") y` = c(0, 0, 1), check.names = FALSE
+  )
+  back <- as_mldr(as_mld(bare_mldr(frame, c("y", 'stop("x") y'))))
+  expect_identical(back$dataset[names(frame)], frame)
+})
+
+test_that("written files read back", {
+  need_python()
+  birds <- load_mld("birds")
+  for (format in c("mulan", "meka")) {
+    path <- tempfile(fileext = ".arff.gz")
+    write_mld(birds, path, format = format, sparse = TRUE)
+    expect_identical(read_mld(path), birds)
+  }
+})
+
+test_that("reticulate converts by itself", {
+  need_python()
+  emotions <- load_mld("emotions")
+  expect_identical(reticulate::py_eval("lambda mld: len(mld)")(emotions), 593L)
+  expect_identical(reticulate::py_eval("lambda mld: mld[:5]")(emotions)$measures$num.instances, 5L)
+})
+
+test_that("read_mld gives what mldr's reader gives", {
+  mldr <- need_mldr()
+  stem <- tempfile()
+  write_mld(load_mld("emotions"), paste0(stem, ".arff"))
+  expect_equal(read_mld(stem), mldr$mldr(stem, force_read_from_file = TRUE))
+})
+
+test_that("without the Python package, the error says how to install it", {
+  local_mocked_bindings(import_calls = function() stop("No module named 'pymldr'"))
+  expect_false(pymldr_available())
+  expect_error(load_mld("emotions"), "pip install.*RETICULATE_PYTHON")
+})
