@@ -7,6 +7,7 @@ from pymldr.concurrence_report import ConcurrenceReport
 from pymldr.core.errors import AbsentLabelsWarning, FormatError, LossWarning, MissingLabelsWarning, PymldrWarning
 from pymldr.core.measures import Measures
 from pymldr.datasets import load
+from pymldr.metrics import evaluate
 from pymldr.mld import MLD
 from pymldr.reading import read
 
@@ -21,12 +22,13 @@ __all__ = [
     "Measures",
     "MissingLabelsWarning",
     "PymldrWarning",
+    "evaluate",
     "load",
     "read",
 ]
 
 # These bring in heavy libraries, so they are imported when first used.
-_SUBPACKAGES = ("plots", "r")
+_SUBPACKAGES = ("classifiers", "encoding", "ensembles", "model_selection", "plots", "r")
 
 
 def __getattr__(name: str) -> Any:
@@ -36,4 +38,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, *_SUBPACKAGES]
+    return [*__all__, *_SUBPACKAGES, "metrics"]

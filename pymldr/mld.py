@@ -13,6 +13,7 @@ from pymldr.core import concurrence, from_memory, numeric, to_frames, transform
 from pymldr.core.data import Data
 from pymldr.core.errors import AbsentLabelsWarning, LossWarning, counted, listing, show, warn
 from pymldr.core.expression import matching_rows
+from pymldr.core.identifiers import identifiers
 from pymldr.core.indicators import MissingLabels
 from pymldr.core.measures import Measures
 from pymldr.core.selection import checked_positions, named_positions, row_positions
@@ -20,6 +21,8 @@ from pymldr.formats.arff.header import declared_type
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from pymldr.encoding import Encoder
 
 
 class MLD:
@@ -225,10 +228,26 @@ class MLD:
         """
         if texts := list(self._data.texts):
             warn(
-                f"to_xy leaves out the text of {listing(texts)}; drop it first to do without this warning.", LossWarning
+                f"to_xy leaves out the text of {listing(texts)}; drop it first, or use mld.encoder() to keep it.",
+                LossWarning,
             )
         X = numeric.encode(self._data.features, self._data.schema.features)
         return X, numeric.label_array(self._data.labels, sparse=sparse_labels)
+
+    def to_frames(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The raw features and the 0/1 labels, as two frames, for a Pipeline that starts with `encoder`."""
+        return to_frames.feature_frame(self._data), to_frames.label_frame(self._data)
+
+    def encoder(self, *, drop: Sequence[str] | None = None, text: Any = None) -> "Encoder":
+        """An unfitted scikit-learn transformer from raw rows to numbers; see `pymldr.encoding.Encoder`.
+
+        It leaves out the features in `drop`, by default the identifiers, and clones `text` for each text column.
+        """
+        from pymldr.encoding import Encoder
+
+        data = self._data
+        left_out = identifiers(data.schema.features, data.features, data.texts) if drop is None else drop
+        return Encoder(schema=data.schema, drop=left_out, text=text, sparse_output=data.is_sparse or None)
 
     @property
     def encoded_names(self) -> list[str]:

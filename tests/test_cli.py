@@ -68,3 +68,12 @@ def test_warnings_are_one_line_and_leave_the_json_alone(capsys, tmp_path):
     assert json.loads(out)["measures"]["cardinality"] == 0.5
     assert err.startswith("pymldr: warning: t: 1 missing label value")
     assert err.count("\n") == 1
+
+
+def test_split(capsys):
+    arguments = ["split", "emotions", "--sizes", "0.7,0.15,0.15", "-o", "e.arff.gz"]
+    assert main(arguments) == 0
+    assert "No part lacks a label" in capsys.readouterr().out
+    assert [len(pymldr.read(f"e-{part}")) for part in ("train", "validation", "test")] == [415, 89, 89]
+    assert main(arguments) == 1
+    assert "--force" in capsys.readouterr().err

@@ -9,13 +9,13 @@ from typing import Annotated, Any
 import typer
 
 import pymldr
-from pymldr.cli import explore
+from pymldr.cli import explore, learn
 from pymldr.cli.messages import in_shell_terms
 
 __all__ = ["main"]
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
-for command in (explore.summary, explore.plot, explore.convert):
+for command in (explore.summary, explore.plot, explore.convert, learn.split):
     app.command()(command)
 
 

@@ -2,14 +2,13 @@
 
 import json
 import math
-import re
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from pymldr import MLD
-from pymldr.cli.source import split_names, takes_data
+from pymldr.cli.source import file_stem, split_names, takes_data
 from pymldr.display import number, text_table
 from pymldr.formats.files import write_whole
 
@@ -68,7 +67,7 @@ def plot(
     from pymldr.plots.saving import image_bytes, image_format
 
     names = list(KINDS) if kinds == ["all"] else [kind_named(kind) for kind in kinds or ["concurrence"]]
-    base = output or Path((re.sub(r"\W+", "-", mld.name).strip("-")[:60] or "plot") + ".png")
+    base = output or Path(f"{file_stem(mld)}.png")
     file_format = image_format(base)
     options = {"title": title, "color": split_names(color), "labels": split_names(labels), "top": top}
     for name, ax in zip(names, mld.plot(names, **options), strict=True):  # type: ignore[arg-type]

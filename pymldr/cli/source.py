@@ -3,6 +3,7 @@
 import csv
 import functools
 import inspect
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,6 +17,11 @@ from pymldr.datasets import BUNDLED
 def split_names(text: str | None) -> list[str] | None:
     """Names parted by commas; one that holds a comma goes in double quotes."""
     return None if text is None else [name.strip() for name in next(csv.reader([text], skipinitialspace=True))]
+
+
+def file_stem(mld: MLD) -> str:
+    """The data set's name, made safe as the start of a file's."""
+    return re.sub(r"\W+", "-", mld.name).strip("-")[:60] or "data"
 
 
 def _positions(text: str | None) -> list[int] | None:

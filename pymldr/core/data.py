@@ -126,6 +126,13 @@ def columns_of(matrix: Matrix) -> Iterator[np.ndarray]:
         yield column
 
 
+def stored_counts(matrix: Matrix) -> np.ndarray:
+    """For each column, how many of its values are not 0."""
+    if isinstance(matrix, np.ndarray):
+        return np.count_nonzero(matrix, axis=0)
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+
+
 def stack_rows(blocks: list[Matrix]) -> Matrix:
     """The blocks one below the other: sparse if any is."""
     if any(map(sparse.issparse, blocks)):

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse import csr_array
 
 from pymldr.core.data import Data, Matrix
-from pymldr.core.errors import LossWarning, show, warn
+from pymldr.core.errors import LossWarning, listing, show, warn
 from pymldr.core.indicators import MissingLabels, error_in_row, settle_labels
 from pymldr.core.schema import Attribute, Schema, truth_of
 from pymldr.core.selection import named_positions
@@ -69,6 +69,52 @@ def encode_features(frame: pd.DataFrame) -> tuple[tuple[Attribute, ...], Matrix,
         attributes.append(attribute)
         columns.append(values)
     return tuple(attributes), matrix_from_columns(columns, len(frame), as_sparse=is_sparse), texts
+
+
+def encode_like(
+    frame: pd.DataFrame, features: Sequence[Attribute], *, as_sparse: bool
+) -> tuple[Matrix, dict[str, np.ndarray]]:
+    """The feature matrix and texts of new rows, by known attributes. An undeclared nominal value is missing."""
+    if absent := [feature.name for feature in features if feature.name not in frame.columns]:
+        raise ValueError(f"the rows lack the column {listing(absent)}; add it, with missing values if need be.")
+    if not frame.columns.is_unique:
+        raise ValueError(
+            f"more than one column is named {show(frame.columns[frame.columns.duplicated()][0])}; keep one."
+        )
+    as_sparse = as_sparse or any(isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes)
+    texts = {feature.name: text_values(frame[feature.name]) for feature in features if feature.is_text}
+    columns = (np.zeros(len(frame)) if each.is_text else _values_like(frame[each.name], each) for each in features)
+    return matrix_from_columns(columns, len(frame), as_sparse=as_sparse), texts
+
+
+def _values_like(series: pd.Series, feature: Attribute) -> Any:
+    if feature.kind == "nominal":
+        codes, distinct = (
+            (series.array.codes, series.array.categories) if series.dtype == "category" else pd.factorize(series)
+        )
+        places = {value: code for code, value in enumerate(feature.values)}
+        found = [next((places[text] for text in _spellings(value) if text in places), np.nan) for value in distinct]
+        return np.array([*found, np.nan])[codes]
+    try:
+        if feature.kind == "date":
+            if series.dtype.kind in "biuf" and series.notna().any():
+                raise ValueError("it holds numbers")
+            return date_numbers(pd.to_datetime(series, format="ISO8601", utc=True))
+        if isinstance(series.dtype, pd.SparseDtype):
+            return series.array
+        if series.dtype.kind in "mM":
+            raise ValueError("it holds dates")
+        return pd.to_numeric(series).to_numpy(float, na_value=np.nan)
+    except (ValueError, TypeError) as error:
+        wanted = "dates, or text such as 2024-01-31" if feature.kind == "date" else "numbers"
+        raise ValueError(f"column {show(feature.name)} must hold {wanted} ({str(error).splitlines()[0]}).") from None
+
+
+def _spellings(value: Any) -> list[str]:
+    """A column of 0 and 1 is read from a CSV file as numbers, and as floats if it has a gap."""
+    is_whole = isinstance(value, bool | int | float | np.number | np.bool_) and float(value).is_integer()
+    as_number = [str(int(value)), *([str(bool(value))] if value in (0, 1) else [])] if is_whole else []
+    return [str(value), str(value).strip(), *as_number]
 
 
 def label_values(frame: pd.DataFrame) -> csr_array:

@@ -39,11 +39,14 @@ class Labelsets:
 
     def mldr_order(self) -> np.ndarray:
         """The labelsets by rising count, then by bit string."""
+        by_bits = self.bit_string_order()
+        return by_bits[np.argsort(self.counts[by_bits], kind="stable")]
+
+    def bit_string_order(self) -> np.ndarray:
         # Of two bit strings, the one whose first differing 1 comes later is the smaller.
         packed = (self.members.shape[1] - self.members.indices).astype(">u4").tobytes()
         keys = [packed[start:stop] for start, stop in itertools.pairwise((4 * self.members.indptr).tolist())]
-        by_bits = np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
-        return by_bits[np.argsort(self.counts[by_bits], kind="stable")]
+        return np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
 
     def bit_strings(self) -> np.ndarray:
         count, width = self.members.shape

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from pymldr.core.errors import listing, show
+from pymldr.core.errors import counted, listing, show
 
 Kind = Literal["numeric", "nominal", "string", "date", "relational"]
 
@@ -61,6 +61,12 @@ class Schema:
         if len(set(names)) < len(names):
             repeated = [name for name, count in Counter(names).items() if count > 1]
             raise ValueError(f"more than one column is named {listing(repeated)}; give each a name of its own.")
+
+    def __repr__(self) -> str:
+        return f"<{counted(len(self.features), 'feature')}, {counted(len(self.labels), 'label')}>"
+
+    def __deepcopy__(self, memo: object) -> "Schema":
+        return self  # it never changes, and scikit-learn's clone would copy it for every fold
 
     @classmethod
     def from_columns(cls, columns: Sequence[Attribute], label_positions: Sequence[int]) -> "Schema":

@@ -8,6 +8,7 @@ import pandas as pd
 
 from pymldr.core.data import Data
 from pymldr.core.memory import require_memory
+from pymldr.core.numeric import label_array
 from pymldr.core.schema import Attribute
 
 
@@ -22,6 +23,10 @@ def dataset_frame(data: Data) -> pd.DataFrame:
 def feature_frame(data: Data) -> pd.DataFrame:
     _require_room(data, 0)
     return _frame(dict(_feature_columns(data)), len(data))
+
+
+def label_frame(data: Data) -> pd.DataFrame:
+    return pd.DataFrame(label_array(data.labels, sparse=False), columns=list(data.schema.label_names))
 
 
 def label_table(data: Data) -> pd.DataFrame:

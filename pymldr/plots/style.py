@@ -81,3 +81,13 @@ def plain_frame(ax: Axes, *, grid: Any) -> None:
 def say_nothing_to_draw(ax: Axes, reason: str) -> None:
     ax.set_axis_off()
     ax.text(0.5, 0.5, f"Nothing to draw:\n{reason}", ha="center", va="center", color=QUIET, transform=ax.transAxes)
+
+
+def side_legend(ax: Axes, artists: list[Any], names: list[str], title: str = "") -> None:
+    place: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1.01, 0.5)}
+    # Placeholders first, as matplotlib would hide a name that starts with _.
+    legend = ax.legend(
+        artists, ["name"] * len(names), title=title, frameon=False, fontsize=8, title_fontsize=8.5, **place
+    )
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set(text=name, **LITERAL)

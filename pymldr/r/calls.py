@@ -10,6 +10,7 @@ from pymldr.datasets import load
 from pymldr.formats.rlang.parsing import parse
 from pymldr.formats.rlang.unparsing import unparse
 from pymldr.mld import MLD
+from pymldr.r import learning
 from pymldr.r.exchange import to_python, to_r_value
 from pymldr.reading import read
 
@@ -36,6 +37,10 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "write": lambda mld, path, **options: mld.write(path, **options),
     "as_mld": lambda mld: Handle(mld),
     "as_mldr": lambda mld: mld,
+    "evaluate": learning.evaluate,
+    "split": learning.split,
+    "fit": lambda **arguments: Handle(learning.fit(**arguments)),
+    "predict": learning.predict,
 }
 
 

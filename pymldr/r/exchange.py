@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pymldr.formats.rlang.columns import read_feature
 from pymldr.formats.rlang.mldr_object import from_object, is_mldr, to_object
 from pymldr.formats.rlang.values import RValue, character, data_frame, named_list, vector
 from pymldr.mld import MLD
@@ -17,6 +18,12 @@ def to_python(value: RValue) -> Any:
         return None
     if is_mldr(value):
         return MLD._of(from_object(value))
+    if "data.frame" in value.classes:
+        return _frame(value)
+    if "dim" in value.attributes and len(value.attributes["dim"]) == 2 and isinstance(value.values, np.ndarray):
+        matrix = value.as_floats().reshape(value.attributes["dim"].values, order="F")
+        names = value.attributes["dimnames"].values[1].texts() if "dimnames" in value.attributes else []
+        return pd.DataFrame(matrix, columns=names) if names else matrix
     if isinstance(value.values, list):
         if value.members():
             return {name: to_python(member) for name, member in value.members().items()}
@@ -26,6 +33,17 @@ def to_python(value: RValue) -> Any:
     else:
         items = [int(item) if isinstance(item, float) and item.is_integer() else item for item in value.values.tolist()]
     return items[0] if len(items) == 1 else items
+
+
+def _frame(value: RValue) -> pd.DataFrame:
+    columns = {}
+    for name, column in value.members().items():
+        if (strings := column.as_strings()) is not None:
+            columns[name] = pd.Series(strings.to_array(), dtype=object)
+        else:
+            attribute, numbers = read_feature(name, column, None)
+            columns[name] = pd.to_datetime(numbers, unit="ms") if attribute.kind == "date" else numbers
+    return pd.DataFrame(columns)
 
 
 def to_r_value(value: Any) -> RValue:

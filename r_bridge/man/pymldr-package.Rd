@@ -20,4 +20,5 @@ Errors and warnings from Python have the classes \code{pymldr_error} and \code{p
 \value{
 \code{pymldr_available} tells whether \pkg{reticulate}'s Python can import pymldr.
 }
-\seealso{\code{\link{read_mld}}, \code{\link{as_mld}}}
+\seealso{\code{\link{read_mld}}, \code{\link{as_mld}}, \code{\link{split_mld}}, \code{\link{fit_mld}},
+\code{\link{evaluate_mld}}}

@@ -101,7 +101,8 @@ def _checked(name: str, column: RValue) -> RValue:
             "it is not a plain column; make it numeric, logical, character, a factor, Date or POSIXct.", attribute=name
         )
     if "factor" in column.classes:
-        codes, levels = column.values, column.attribute_texts("levels")
+        codes: Any = column.values
+        levels = column.attribute_texts("levels")
         known = isinstance(codes, np.ndarray) and codes.dtype.kind == "i" and len(set(levels)) == len(levels)
         if not known or not np.isin(np.ma.compressed(codes), np.arange(len(levels)) + 1).all():
             raise FormatError("it is a malformed factor; rebuild it with factor().", attribute=name)

@@ -1,0 +1,45 @@
+"""Estimators by name, for callers that cannot import them: R and the command line."""
+
+import importlib
+import inspect
+from typing import Any
+
+from sklearn.base import BaseEstimator
+from sklearn.utils import all_estimators, get_tags
+
+from pymldr.classifiers import BinaryRelevance
+from pymldr.core.errors import listing, show, suggestion
+from pymldr.model_selection import ThresholdTuner
+
+_PACKAGES = ("classifiers", "ensembles", "model_selection")
+
+
+def own_estimators() -> dict[str, type]:
+    modules = [importlib.import_module(f"pymldr.{package}") for package in _PACKAGES]
+    public = {name: getattr(module, name) for module in modules for name in module.__all__}
+    return {name: each for name, each in public.items() if inspect.isclass(each) and issubclass(each, BaseEstimator)}
+
+
+def make_estimator(name: str, parameters: dict[str, Any]) -> Any:
+    """One of ours or a scikit-learn classifier. A parameter called `estimator` may itself be a name."""
+    known = own_estimators()
+    if name not in known:
+        known = dict(all_estimators("classifier")) | known
+    if name not in known:
+        raise ValueError(f"there is no estimator {show(name)} in pymldr or scikit-learn; {suggestion(name, known)}")
+    accepted = inspect.signature(known[name]).parameters
+    if foreign := sorted(parameters.keys() - accepted.keys()):
+        raise ValueError(f"{name} has no parameter {listing(foreign)}; {suggestion(foreign[0], accepted)}")
+    if needed := [key for key, each in accepted.items() if each.default is each.empty and key not in parameters]:
+        raise ValueError(f"{name} needs the parameter {listing(needed)}; pass it.")
+    if isinstance(parameters.get("estimator"), str):
+        parameters = parameters | {"estimator": make_estimator(parameters["estimator"], {})}
+    return known[name](**parameters)
+
+
+def for_several_labels(estimator: Any) -> Any:
+    """The estimator if it takes a label table, or else one of it for each label."""
+    if isinstance(estimator, ThresholdTuner):
+        return estimator.set_params(estimator=for_several_labels(estimator.estimator))
+    tags = get_tags(estimator).classifier_tags
+    return estimator if tags.multi_label else BinaryRelevance(estimator)

@@ -1,0 +1,20 @@
+"""Multi-label classifiers, as scikit-learn estimators."""
+
+from pymldr.classifiers.binary import BinaryRelevance, ClassifierChain, StackedBinaryRelevance
+from pymldr.classifiers.homer import HOMER
+from pymldr.classifiers.neighbors import IBLR, BRkNN, MLkNN
+from pymldr.classifiers.pairwise import CalibratedLabelRanking
+from pymldr.classifiers.powerset import LabelPowerset, PrunedSets
+
+__all__ = [
+    "HOMER",
+    "IBLR",
+    "BRkNN",
+    "BinaryRelevance",
+    "CalibratedLabelRanking",
+    "ClassifierChain",
+    "LabelPowerset",
+    "MLkNN",
+    "PrunedSets",
+    "StackedBinaryRelevance",
+]

@@ -1,0 +1,145 @@
+"""One binary classifier for each label."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from pymldr.core.concurrence import by_falling
+from pymldr.core.selection import named_positions
+from pymldr.learning.base import Wrapper
+from pymldr.learning.features import take_rows, with_columns
+from pymldr.learning.members import Member, positives
+from pymldr.learning.parameters import BOOLEAN, FOLDS, SEQUENCE, Rule, one_of
+from pymldr.learning.seeding import draw_seed
+from pymldr.model_selection.splitters import folds
+
+
+class BinaryRelevance(Wrapper):
+    """An independent classifier for each label.
+
+    Parameters
+    ----------
+    estimator
+        Any scikit-learn classifier. By default logistic regression, on encoded, imputed and scaled features.
+    """
+
+    def __init__(self, estimator: Any = None, *, random_state: Any = None, n_jobs: int | None = None) -> None:
+        self.estimator = estimator
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    @property
+    def estimators_(self) -> list[Any]:
+        """The fitted classifier of each label; None for one that was constant."""
+        return [member.estimator for member in self._members]
+
+    def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
+        self._members = self._for_each_column(X, Y, rng)
+
+    def _scores(self, X: Any) -> np.ndarray:
+        return positives(self._members, X)
+
+
+class ClassifierChain(Wrapper):
+    """Each label's classifier also sees the labels before it (Read, Pfahringer, Holmes and Frank 2009).
+
+    Parameters
+    ----------
+    estimator
+        As in `BinaryRelevance`.
+    order
+        ``"given"``, ``"random"``, ``"frequency"`` (the commonest first), or all the labels' names or positions.
+
+    Attributes
+    ----------
+    order_
+        The labels' positions, in the order of the chain.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {"order": one_of("given", "random", "frequency") | SEQUENCE}
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        order: Literal["given", "random", "frequency"] | Sequence[int | str] = "given",
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.order = order
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
+        n_labels = Y.shape[1]
+        if isinstance(self.order, str):
+            orders = {
+                "given": np.arange(n_labels),
+                "random": rng.permutation(n_labels),
+                "frequency": by_falling(Y.sum(axis=0)),
+            }
+            self.order_ = orders[self.order]
+        else:
+            self.order_ = named_positions(self.order, self.label_names_ or list(map(str, range(n_labels))), "label")
+        if len(self.order_) != n_labels:
+            raise ValueError(f"ClassifierChain: order must list all {n_labels:,} labels, got {len(self.order_):,}.")
+        tasks = [(link, draw_seed(rng)) for link in range(n_labels)]
+        self._members = self._each(_fit_link, (X, Y[:, self.order_], self._base()), tasks)
+
+    def _scores(self, X: Any) -> np.ndarray:
+        scores = np.empty((X.shape[0], len(self._members)))
+        for link, member in enumerate(self._members):
+            scores[:, link] = member.positive(with_columns(X, (scores[:, :link] >= 0.5) * 1.0))
+        return scores[:, np.argsort(self.order_)]
+
+
+def _fit_link(X: Any, Y: np.ndarray, estimator: Any, link: int, seed: int) -> Member:
+    return Member(with_columns(X, Y[:, :link] * 1.0), Y[:, link], estimator, seed)
+
+
+class StackedBinaryRelevance(Wrapper):
+    """A second binary relevance learns from the first's out-of-fold scores of all labels (Godbole and Sarawagi 2004).
+
+    Parameters
+    ----------
+    estimator
+        As in `BinaryRelevance`, for both levels.
+    cv
+        The number of stratified folds, or a splitter whose test parts cover the rows.
+    passthrough
+        Whether the second level also sees the features.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {"cv": FOLDS, "passthrough": BOOLEAN}
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        cv: Any = 3,
+        passthrough: bool = True,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.cv = cv
+        self.passthrough = passthrough
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
+        held_out = np.full(Y.shape, np.nan)
+        for train, test in folds(self.cv, X, Y, draw_seed(rng)):
+            held_out[test] = positives(self._for_each_column(take_rows(X, train), Y[train], rng), take_rows(X, test))
+        if np.isnan(held_out).any():
+            raise ValueError("StackedBinaryRelevance: cv must put every row in a test part, as k-fold splitters do.")
+        self._first = self._for_each_column(X, Y, rng)
+        self._second = self._for_each_column(self._stacked(X, held_out), Y, rng)
+
+    def _scores(self, X: Any) -> np.ndarray:
+        return positives(self._second, self._stacked(X, positives(self._first, X)))
+
+    def _stacked(self, X: Any, scores: np.ndarray) -> Any:
+        return with_columns(X, scores) if self.passthrough else scores

@@ -1,0 +1,156 @@
+"""Classifiers that look at the labels of the nearest training rows."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.linear_model import LogisticRegression
+
+from pymldr.learning.base import MultiLabelClassifier
+from pymldr.learning.features import Numbers, with_columns
+from pymldr.learning.members import Member, positives
+from pymldr.learning.neighbors import nearest
+from pymldr.learning.parameters import BOOLEAN, POSITIVE, Rule, one_of
+
+
+class _NeighborClassifier(MultiLabelClassifier):
+    _rules: ClassVar[dict[str, Rule]] = {"scale": BOOLEAN}
+    n_neighbors: int
+    scale: bool
+
+    def _conversion(self, X: Any) -> Numbers:
+        return Numbers(X, "range" if self.scale else None)
+
+    def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
+        self._rows, self._labels = X, csr_array(Y, dtype=np.int32)
+        self.n_neighbors_ = max(1, min(self.n_neighbors, len(Y) - 1))
+        self._learn(X, Y)
+
+    @abstractmethod
+    def _learn(self, X: Any, Y: np.ndarray) -> None: ...
+
+    def _label_counts(self, X: Any = None) -> np.ndarray:
+        """How many of each row's neighbours have each label. Without X, for the training rows, each left out."""
+        found = nearest(self._rows, self.n_neighbors_, X)
+        graph = csr_array(
+            (np.ones(found.size, np.int32), found.ravel(), np.arange(len(found) + 1) * found.shape[1]),
+            (len(found), self._rows.shape[0]),
+        )
+        return (graph @ self._labels).toarray()
+
+
+class MLkNN(_NeighborClassifier):
+    """Each label's posterior probability, given how many neighbours have it (Zhang and Zhou 2007).
+
+    Parameters
+    ----------
+    n_neighbors
+        Fewer are taken if there are not as many other rows.
+    smoothing
+        Added to every count; 1 is Laplace's rule.
+    scale
+        Whether features are scaled to their range first, as in MULAN. Distance is Euclidean.
+
+    Attributes
+    ----------
+    posteriors_
+        By label, its probability if 0, 1, ... neighbours have it.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {"smoothing": POSITIVE}
+
+    def __init__(self, n_neighbors: int = 10, *, smoothing: float = 1.0, scale: bool = True) -> None:
+        self.n_neighbors = n_neighbors
+        self.smoothing = smoothing
+        self.scale = scale
+
+    def _learn(self, X: Any, Y: np.ndarray) -> None:
+        n_labels, n_counts = Y.shape[1], self.n_neighbors_ + 1
+        cells = (Y * n_labels + np.arange(n_labels)) * n_counts + self._label_counts()
+        seen = np.bincount(cells.ravel(), minlength=2 * n_labels * n_counts).reshape(2, n_labels, n_counts)
+        totals = seen.sum(axis=2, keepdims=True)
+        joint = (totals + self.smoothing) * (seen + self.smoothing) / (totals + self.smoothing * n_counts)
+        # Smoothing alone would make a label that never occurs likely beside a constant one, or in tiny data.
+        self.posteriors_ = np.where(totals.all(axis=0), joint[1] / joint.sum(axis=0), totals[1] > 0)
+
+    def _scores(self, X: Any) -> np.ndarray:
+        return self.posteriors_[np.arange(len(self.posteriors_)), self._label_counts(X)]
+
+
+class BRkNN(_NeighborClassifier):
+    """A label's score is the share of neighbours that have it (Spyromitros, Tsoumakas and Vlahavas 2008).
+
+    Parameters
+    ----------
+    n_neighbors, scale
+        As in `MLkNN`.
+    variant
+        By default a label is predicted if at least half have it. ``"a"`` adds the best label where none would be;
+        ``"b"`` predicts the best so many labels as the neighbours have on average.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {"variant": one_of(None, "a", "b")}
+
+    def __init__(self, n_neighbors: int = 10, *, variant: Literal["a", "b"] | None = None, scale: bool = True) -> None:
+        self.n_neighbors = n_neighbors
+        self.variant = variant
+        self.scale = scale
+
+    def _learn(self, X: Any, Y: np.ndarray) -> None:
+        self.n_neighbors_ = min(self.n_neighbors, len(Y))  # no row is left out here
+
+    def _scores(self, X: Any) -> np.ndarray:
+        return self._label_counts(X) / self.n_neighbors_
+
+    def _decide(self, X: Any) -> np.ndarray:
+        scores = self._scores(X)
+        if self.variant is None:
+            return scores >= 0.5
+        places = np.argsort(np.argsort(-scores, axis=1, kind="stable"), axis=1)
+        if self.variant == "a":
+            return (scores >= 0.5) | ((places == 0) & (scores > 0))
+        return places < np.floor(scores.sum(axis=1, keepdims=True) + 0.5 + 1e-9)
+
+
+class IBLR(_NeighborClassifier):
+    """For each label, logistic regression on the neighbours' shares of all labels (Cheng and Hüllermeier 2009).
+
+    Parameters
+    ----------
+    n_neighbors, scale
+        As in `MLkNN`.
+    passthrough
+        Whether the regression also sees the features, as in IBLR-ML+.
+    C
+        The inverse strength of its regularisation.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {"passthrough": BOOLEAN, "C": POSITIVE}
+
+    def __init__(
+        self,
+        n_neighbors: int = 10,
+        *,
+        passthrough: bool = False,
+        C: float = 1.0,
+        scale: bool = True,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.passthrough = passthrough
+        self.C = C
+        self.scale = scale
+        self.n_jobs = n_jobs
+
+    def _learn(self, X: Any, Y: np.ndarray) -> None:
+        regression = LogisticRegression(C=self.C, max_iter=1000)
+        evidence = self._evidence(X, self._label_counts())
+        self._members = self._each(Member, (evidence,), [(column, regression, 0) for column in Y.T])
+
+    def _scores(self, X: Any) -> np.ndarray:
+        return positives(self._members, self._evidence(X, self._label_counts(X)))
+
+    def _evidence(self, X: Any, counts: np.ndarray) -> Any:
+        votes = 2 * counts / self.n_neighbors_ - 1
+        return with_columns(X, votes) if self.passthrough else votes

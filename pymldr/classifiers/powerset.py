@@ -1,0 +1,83 @@
+"""One multiclass classifier, whose classes are labelsets."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from pymldr.learning.base import Wrapper
+from pymldr.learning.members import PowersetMember, powerset_classes
+from pymldr.learning.parameters import Rule, whole
+from pymldr.learning.seeding import draw_seed
+
+
+class LabelPowerset(Wrapper):
+    """Each labelset is a class. `predict` gives the likeliest labelset; a label's score is the sum over its labelsets.
+
+    Parameters
+    ----------
+    estimator
+        As in `BinaryRelevance`.
+    """
+
+    def __init__(self, estimator: Any = None, *, random_state: Any = None) -> None:
+        self.estimator = estimator
+        self.random_state = random_state
+
+    def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
+        self._member = PowersetMember(X, Y, self._base(), draw_seed(rng))
+
+    def _scores(self, X: Any) -> np.ndarray:
+        return self._member.scores(X)
+
+    def _decide(self, X: Any) -> np.ndarray:
+        return self._member.predict(X)
+
+
+class PrunedSets(LabelPowerset):
+    """Label powerset on the common labelsets only (Read, Pfahringer and Holmes 2008).
+
+    Parameters
+    ----------
+    estimator
+        As in `BinaryRelevance`.
+    min_count
+        A labelset with fewer instances is pruned. If every one would be, none is.
+    n_subsets
+        A pruned row comes back once for each of up to so many common labelsets inside its own, the largest first.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {"min_count": whole(1), "n_subsets": whole(0)}
+
+    def __init__(
+        self, estimator: Any = None, *, min_count: int = 3, n_subsets: int = 2, random_state: Any = None
+    ) -> None:
+        self.estimator = estimator
+        self.min_count = min_count
+        self.n_subsets = n_subsets
+        self.random_state = random_state
+
+    def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
+        rows, labels = prune(Y, self.min_count, self.n_subsets)
+        self._member = PowersetMember(X, labels, self._base(), draw_seed(rng), rows)
+
+
+def prune(Y: np.ndarray, min_count: int, n_subsets: int) -> tuple[np.ndarray, csr_array]:
+    """The rows to train on, which may repeat, and their labels."""
+    found, classes = powerset_classes(Y)
+    labelsets, counts = csr_array(found, dtype=np.int32), np.bincount(classes)
+    sizes = np.diff(labelsets.indptr)
+    common = np.flatnonzero(counts >= min_count)
+    if not sizes[common].any():
+        common = np.arange(len(counts))
+    common = common[np.lexsort((-counts[common], -sizes[common]))]
+    shared = csr_array(labelsets @ labelsets[common].T).sorted_indices()
+    stand_ins = []
+    for labelset, is_common in enumerate(np.isin(np.arange(len(counts)), common)):
+        entries = slice(*shared.indptr[labelset : labelset + 2])
+        overlapping = common[shared.indices[entries]]
+        stand_ins.append(
+            [labelset] if is_common else overlapping[shared.data[entries] == sizes[overlapping]][:n_subsets]
+        )
+    chosen = [stand_ins[labelset] for labelset in classes]
+    return np.repeat(np.arange(len(Y)), list(map(len, chosen))), labelsets[np.concatenate(chosen).astype(np.intp)]

@@ -1,0 +1,47 @@
+"""The commands that split data and compare learners."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from pymldr import MLD
+from pymldr.cli.source import file_stem, takes_data
+from pymldr.formats.files import uncompressed_name
+
+_PART_NAMES = {2: ["train", "test"], 3: ["train", "validation", "test"]}
+
+
+@takes_data
+def split(
+    mld: MLD,
+    sizes: Annotated[str, typer.Option(help="The parts' shares, such as 0.7,0.15,0.15.")] = "0.8,0.2",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="For x.arff, the parts are x-train.arff and so on.")
+    ] = None,
+    method: Annotated[str, typer.Option(help="iterative, second_order, labelset or random.")] = "iterative",
+    groups: Annotated[str | None, typer.Option(help="A feature; rows with the same value stay together.")] = None,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same parts.")] = 0,
+    format: Annotated[str | None, typer.Option(help="For ARFF, mulan (the default) or meka.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
+) -> None:
+    """Write parts that keep the labels' shares, and report how well they do."""
+    from pymldr import model_selection
+
+    try:
+        shares = [float(size) for size in sizes.split(",")]
+    except ValueError:
+        raise typer.BadParameter(f"{sizes!r} is not a list such as 0.8,0.2.", param_hint="--sizes") from None
+    options: dict[str, Any] = {"method": method.replace("-", "_"), "groups": groups, "random_state": seed}
+    parts = model_selection.split(mld, shares, **options)
+    names = _PART_NAMES.get(len(parts), [f"part{number}" for number in range(1, len(parts) + 1)])
+    base = output or Path(f"{file_stem(mld)}.arff")
+    stem = uncompressed_name(base).stem
+    paths = [base.with_name(f"{stem}-{name}{base.name[len(stem) :]}") for name in names]
+    # These are also the names of a published split, which the user never typed.
+    if not force and (taken := [path for path in paths if path.exists()]):
+        raise FileExistsError(f"{taken[0]} exists; pass --force to replace it, or choose another --output.")
+    for part, path in zip(parts, paths, strict=True):
+        part.write(path, format=format)
+        print(f"Wrote {path}")
+    print(f"\n{model_selection.split_report(dict(zip(names, parts, strict=True)))}")

@@ -1,0 +1,6 @@
+"""Ensembles of multi-label classifiers, as scikit-learn estimators."""
+
+from pymldr.ensembles.bagging import EBR, ECC, EPS
+from pymldr.ensembles.rakel import RAkEL
+
+__all__ = ["EBR", "ECC", "EPS", "RAkEL"]

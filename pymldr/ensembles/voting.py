@@ -1,0 +1,20 @@
+"""The vote of members that each cover some of the labels."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+import numpy as np
+
+Voting = Literal["majority", "confidence"]
+
+
+def vote(ballots: Iterable[tuple[Any, np.ndarray, Any]], shape: tuple[int, int]) -> np.ndarray:
+    """Each label's weighted mean vote; 0 if no member covers it.
+
+    A ballot is a member's label positions, its votes or scores as instances × those labels, and its weight for each.
+    """
+    sums, weights = np.zeros(shape[::-1]), np.zeros(shape[1])
+    for labels, votes, weight in ballots:
+        sums[labels] += (votes * weight).T
+        weights[labels] += weight
+    return np.minimum(sums.T / np.where(weights > 0, weights, 1), 1)

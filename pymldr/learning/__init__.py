@@ -1,0 +1,1 @@
+"""What the learners, splitters and samplers share. None of it is public."""

@@ -1,0 +1,113 @@
+"""What every multi-label classifier does around its algorithm."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Self, TypeVar
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils import get_tags
+from sklearn.utils.validation import check_is_fitted
+
+from pymldr.core.data import Matrix
+from pymldr.learning.features import Numbers, checked_features
+from pymldr.learning.members import Member
+from pymldr.learning.parallel import each_result
+from pymldr.learning.parameters import Rule, check_parameters
+from pymldr.learning.seeding import draw_seed, generator
+from pymldr.metrics.inputs import as_indicators, densified, label_names_of
+
+Result = TypeVar("Result")
+
+
+class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
+    """Checks the input, so that a subclass holds only `_fit` and `_scores`."""
+
+    _rules: ClassVar[dict[str, Rule]] = {}
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from features (an array, a sparse matrix or a frame) and a 0/1 table of instances × labels."""
+        check_parameters(self)
+        X = checked_features(self, X, reset=True)
+        Y = checked_labels(self, X, y)
+        self.classes_ = np.tile([0, 1], (Y.shape[1], 1))
+        self.label_names_ = label_names_of(y)
+        self._convert = self._conversion(X)
+        rng = generator(getattr(self, "random_state", 0))
+        self._fit(X if self._convert is None else self._convert(X), densified(Y), rng)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each label's score from 0 to 1, as instances × labels."""
+        return self._scores(self._features(X))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """0 or 1, as instances × labels."""
+        return self._decide(self._features(X)).astype(np.int64)
+
+    @abstractmethod
+    def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
+        """Y is boolean."""
+
+    @abstractmethod
+    def _scores(self, X: Any) -> np.ndarray: ...
+
+    def _decide(self, X: Any) -> np.ndarray:
+        return self._scores(X) >= getattr(self, "threshold", 0.5)
+
+    def _conversion(self, X: Any) -> Callable[[Any], Any] | None:
+        """What is done to every X first, learned from the training rows."""
+        return None
+
+    def _features(self, X: Any) -> Any:
+        check_is_fitted(self)
+        X = checked_features(self, X, reset=False)
+        return X if self._convert is None else self._convert(X)
+
+    def _each(self, work: Callable[..., Result], shared: tuple[Any, ...], tasks: Sequence[Any]) -> list[Result]:
+        n_jobs, progress = getattr(self, "n_jobs", None), getattr(self, "progress", False)
+        return list(each_result(work, shared, tasks, n_jobs=n_jobs, progress=progress))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        if (estimator := getattr(self, "estimator", None)) is not None and hasattr(estimator, "__sklearn_tags__"):
+            inner = get_tags(estimator).input_tags
+            tags.input_tags.sparse, tags.input_tags.allow_nan = inner.sparse, inner.allow_nan
+        tags.target_tags.multi_output, tags.target_tags.single_output = True, False
+        tags.classifier_tags.multi_label, tags.classifier_tags.multi_class = True, False
+        return tags
+
+
+class Wrapper(MultiLabelClassifier):
+    """Built on any classifier. The default is logistic regression, on features encoded and scaled once for all."""
+
+    estimator: Any
+
+    def _base(self) -> Any:
+        return LogisticRegression(max_iter=1000) if self.estimator is None else self.estimator
+
+    def _conversion(self, X: Any) -> Callable[[Any], Any] | None:
+        return Numbers(X, "standard") if self.estimator is None else None
+
+    def _for_each_column(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> list[Member]:
+        return self._each(Member, (X,), [(column, self._base(), draw_seed(rng)) for column in Y.T])
+
+
+def checked_labels(estimator: Any, X: Any, y: Any) -> Matrix:
+    if y is None:
+        raise ValueError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
+    Y = as_indicators(y, "Y")
+    if Y.shape[0] != X.shape[0]:
+        raise ValueError(f"X has {X.shape[0]:,} rows and Y has {Y.shape[0]:,}; both need one row per instance.")
+    if (
+        isinstance(X, pd.DataFrame)
+        and isinstance(y, pd.DataFrame)
+        and (both := [n for n in y if isinstance(n, str) and n in X])
+    ):
+        raise ValueError(
+            f"X holds the label {both[0]!r}, which gives the answer away; use mld.to_frames() for X and Y."
+        )
+    return Y

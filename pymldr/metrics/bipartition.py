@@ -1,0 +1,112 @@
+"""Metrics of 0/1 predictions: each is a formula of the four counts, averaged in one of three ways."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from pymldr.core.errors import show
+from pymldr.metrics.comparison import Average, Comparison, Counts
+from pymldr.metrics.registry import Metric, mean, register
+
+_AVERAGED = {"example": "per instance, averaged", "macro": "per label, averaged", "micro": "over all cells"}
+
+
+def _share(part: np.ndarray, whole: np.ndarray, undefined: Any) -> np.ndarray:
+    return np.where(whole > 0, part / np.where(whole > 0, whole, 1), undefined)
+
+
+def _rate(part: np.ndarray, rest: np.ndarray, counts: Counts, undefined_value: Any) -> np.ndarray:
+    """part / (part + rest), with 0/0 as `undefined_value` says."""
+    if callable(undefined_value):
+        fill: Any = np.zeros(part.shape)
+        for place in np.flatnonzero(part + rest == 0):
+            fill[place] = undefined_value(*(int(count[place]) for count in counts))
+    elif undefined_value == "diagnose":  # MULAN's rule: 1 if nothing was wrong
+        fill = counts.fp + counts.fn == 0
+    elif undefined_value in ("ignore", "na") or isinstance(undefined_value, int | float):
+        fill = np.nan if isinstance(undefined_value, str) else undefined_value
+    else:
+        raise ValueError(
+            "undefined_value must be 'diagnose', 'ignore', 'na', a number or a function of (tp, fp, tn, fn), "
+            f"got {show(undefined_value)}."
+        )
+    return _share(part, part + rest, fill)
+
+
+def _jaccard(counts: Counts) -> np.ndarray:
+    """Jaccard index, tp / (tp + fp + fn)"""
+    return _share(counts.tp, counts.tp + counts.fp + counts.fn, 1)
+
+
+def _precision(counts: Counts, *, undefined_value: Any = "diagnose") -> np.ndarray:
+    """Precision, tp / (tp + fp)"""
+    return _rate(counts.tp, counts.fp, counts, undefined_value)
+
+
+def _recall(counts: Counts, *, undefined_value: Any = "diagnose") -> np.ndarray:
+    """Recall, tp / (tp + fn)"""
+    return _rate(counts.tp, counts.fn, counts, undefined_value)
+
+
+def _specificity(counts: Counts, *, undefined_value: Any = "diagnose") -> np.ndarray:
+    """Specificity, tn / (tn + fp)"""
+    return _rate(counts.tn, counts.fp, counts, undefined_value)
+
+
+def _gmean(counts: Counts, *, undefined_value: Any = "diagnose") -> np.ndarray:
+    """Geometric mean of recall and specificity"""
+    return np.sqrt(
+        _recall(counts, undefined_value=undefined_value) * _specificity(counts, undefined_value=undefined_value)
+    )
+
+
+def _fbeta(counts: Counts, *, beta: float = 2.0) -> np.ndarray:
+    """F-beta, in which recall weighs beta (by default 2) times as much as precision"""
+    if not 0 < beta < np.inf:
+        raise ValueError(f"beta must be a positive number, got {show(beta)}.")
+    weighted_hits = (1 + beta**2) * counts.tp
+    return _share(weighted_hits, weighted_hits + beta**2 * counts.fn + counts.fp, 1)
+
+
+def _fmeasure(counts: Counts) -> np.ndarray:
+    """F-measure, 2tp / (2tp + fp + fn)"""
+    return _fbeta(counts, beta=1)
+
+
+def _error(counts: Counts) -> np.ndarray:
+    """Share of wrong predictions"""
+    return (counts.fp + counts.fn) / sum(counts)
+
+
+def _exact(counts: Counts) -> np.ndarray:
+    """Whether every label is right"""
+    return (counts.fp + counts.fn == 0) * 1.0
+
+
+def _register(name: str, formula: Callable[..., np.ndarray], average: Average, *, minimize: bool = False) -> Any:
+    def compute(comparison: Comparison, **options: Any) -> float:
+        values = formula(comparison.counts(average), **options)
+        return mean(values, "ignore" if options.get("undefined_value") == "ignore" else "na")
+
+    description = f"{formula.__doc__}, {_AVERAGED[average]}."
+    return register(Metric(name, description, compute, "predictions", minimize, formula=formula, average=average))
+
+
+def _in_three_averages(name: str, formula: Callable[..., np.ndarray]) -> tuple[Callable[..., float], ...]:
+    return (
+        _register(name, formula, "example"),
+        _register(f"macro_{name}", formula, "macro"),
+        _register(f"micro_{name}", formula, "micro"),
+    )
+
+
+accuracy = _register("accuracy", _jaccard, "example")
+subset_accuracy = _register("subset_accuracy", _exact, "example")
+hamming_loss = _register("hamming_loss", _error, "micro", minimize=True)
+precision, macro_precision, micro_precision = _in_three_averages("precision", _precision)
+recall, macro_recall, micro_recall = _in_three_averages("recall", _recall)
+fmeasure, macro_fmeasure, micro_fmeasure = _in_three_averages("fmeasure", _fmeasure)
+fbeta, macro_fbeta, micro_fbeta = _in_three_averages("fbeta", _fbeta)
+specificity, macro_specificity, micro_specificity = _in_three_averages("specificity", _specificity)
+gmean, macro_gmean, micro_gmean = _in_three_averages("gmean", _gmean)

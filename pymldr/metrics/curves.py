@@ -1,0 +1,68 @@
+"""ROC and precision-recall plots."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pymldr.core.concurrence import by_falling
+from pymldr.core.selection import named_positions
+from pymldr.metrics.comparison import Comparison
+from pymldr.metrics.evaluation import curve_points
+from pymldr.metrics.inputs import label_names_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_LABELS = 8
+
+
+def plot_roc(
+    y_true: Any, y_score: Any, *, labels: Any = None, ax: "Axes | None" = None, title: str = "ROC curves"
+) -> "Axes":
+    """The micro-averaged ROC curve, and those of `labels`: by default the eight commonest."""
+    return _plot(y_true, y_score, labels, ax, title, is_roc=True)
+
+
+def plot_precision_recall(
+    y_true: Any, y_score: Any, *, labels: Any = None, ax: "Axes | None" = None, title: str = "Precision-recall curves"
+) -> "Axes":
+    """The micro-averaged precision-recall curve, and those of `labels`: by default the eight commonest."""
+    return _plot(y_true, y_score, labels, ax, title, is_roc=False)
+
+
+def _plot(y_true: Any, y_score: Any, labels: Any, ax: "Axes | None", title: str, *, is_roc: bool) -> "Axes":
+    from pymldr.plots import style
+
+    whole = Comparison.of(y_true, y_score=y_score)
+    truth, counts = whole.dense_truth, whole.dense_truth.sum(axis=0)
+    names = label_names_of(y_true) or label_names_of(y_score) or [f"label {place}" for place in range(len(counts))]
+    asked = by_falling(counts) if labels is None else named_positions(labels, names, "label")
+    shown = [label for label in asked.tolist() if 0 < counts[label] < len(truth)][
+        : _MOST_LABELS if labels is None else None
+    ]
+    ax = ax or style.new_axes(7.4, 4.6)
+    if truth.all() or not truth.any():
+        style.say_nothing_to_draw(ax, "the truth needs both a 0 and a 1.")
+        style.set_heading(ax, title)
+        return ax
+
+    curves = [("all labels (micro)", whole, {"color": "black", "linewidth": 2, "zorder": 3})]
+    for label, color in zip(shown, style.colors(None, len(shown), style.PALETTE), strict=True):
+        alone = Comparison(truth[:, [label]], scores=whole.scores[:, [label]])
+        curves.append((names[label], alone, {"color": color, "linewidth": 1.1}))
+    lines, entries = [], []
+    for name, comparison, look in curves:
+        points = curve_points(comparison)
+        x, y = (points["fpr"], points["tpr"]) if is_roc else (points["tpr"], points["precision"])
+        lines += ax.plot(x, y, drawstyle="default" if is_roc else "steps-pre", **look)  # type: ignore[arg-type]
+        entries.append(
+            f"{style.wrapped(name, 32)}: {(comparison.pooled.auc if is_roc else comparison.pooled.auprc)[0]:.3f}"
+        )
+    ax.plot([0, 1], [0, 1] if is_roc else np.full(2, truth.mean()), color=style.GREY, linestyle="--", linewidth=0.8)
+    style.plain_frame(ax, grid="both")
+    axes = ("False positive rate", "True positive rate") if is_roc else ("Recall", "Precision")
+    ax.set(xlabel=axes[0], ylabel=axes[1], xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
+    style.side_legend(ax, lines, entries, "Area under the curve")
+    note = f"Curves for {len(shown):,} of {len(names):,} labels." if 0 < len(shown) < len(names) else ""
+    style.set_heading(ax, title, note)
+    return ax

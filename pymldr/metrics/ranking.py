@@ -1,0 +1,110 @@
+"""Metrics of scores."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from pymldr.core.errors import show
+from pymldr.metrics.comparison import Comparison
+from pymldr.metrics.ranks import Ranks
+from pymldr.metrics.registry import mean, of_scores
+
+
+def _label_ranks(comparison: Comparison, ties_method: str, random_state: Any) -> tuple[Ranks, np.ndarray, np.ndarray]:
+    """For each true label, its rank and the number of true labels that rank as well or better."""
+    if ties_method in ("first", "random"):
+        truth, scores = comparison.dense_truth, comparison.scores
+        if ties_method == "random":
+            order = np.random.default_rng(random_state).random(scores.shape).argsort(axis=1)
+            truth, scores = (np.take_along_axis(matrix, order, axis=1) for matrix in (truth, scores))
+        ranks = Ranks(truth, scores, stable=True)
+        return ranks, ranks.rank, ranks.true_rank
+    ranks = comparison.by_instance
+    if ties_method == "last":
+        return ranks, ranks.rank, ranks.true_rank
+    shared = {"min": ranks.above + 1, "max": ranks.through, "average": (ranks.above + 1 + ranks.through) / 2}
+    if ties_method not in shared:
+        raise ValueError(
+            f"ties_method must be 'last', 'first', 'average', 'min', 'max' or 'random', got {show(ties_method)}."
+        )
+    return ranks, shared[ties_method], ranks.true_through
+
+
+def _top(comparison: Comparison, k: int) -> int:
+    if not isinstance(k, Integral) or k < 1:
+        raise ValueError(f"k must be a whole number from 1 up, got {show(k)}.")
+    return min(int(k), comparison.truth.shape[1])
+
+
+@of_scores(minimize=True)
+def one_error(comparison: Comparison) -> float:
+    """Share of instances whose best-scored label (the first, if tied) is not true."""
+    best = comparison.scores.argmax(axis=1)
+    return 1 - mean(comparison.dense_truth[np.arange(len(best)), best] * 1.0)
+
+
+@of_scores(minimize=True, range=(0, np.inf))
+def coverage(comparison: Comparison, *, ties_method: str = "last", random_state: int | None = None) -> float:
+    """The worst rank of a true label, minus 1; 0 without labels."""
+    ranks, rank, _ = _label_ranks(comparison, ties_method, random_state)
+    worst = rank[np.cumsum(ranks.n_true)[ranks.n_true > 0] - 1]
+    return float((worst - 1).sum() / ranks.n_rows)
+
+
+@of_scores()
+def average_precision(comparison: Comparison, *, ties_method: str = "last", random_state: int | None = None) -> float:
+    """Share of true labels among those ranked as high as a true one; 1 without labels."""
+    ranks, rank, true_rank = _label_ranks(comparison, ties_method, random_state)
+    return mean(ranks.row_means(true_rank / rank), 1)
+
+
+@of_scores(minimize=True)
+def ranking_loss(comparison: Comparison) -> float:
+    """Share of an instance's (true, false) label pairs that are misordered or tied; 0 without a pair."""
+    return mean(comparison.by_instance.misordered(tie_cost=1), 0)
+
+
+@of_scores()
+def example_auc(comparison: Comparison, *, undefined_value: Any = 0.5) -> float:
+    """Area under the ROC curve, per instance, averaged."""
+    return mean(comparison.by_instance.auc, undefined_value)
+
+
+@of_scores()
+def macro_auc(comparison: Comparison, *, undefined_value: Any = 0.5) -> float:
+    """Area under the ROC curve, per label, averaged."""
+    return mean(comparison.by_label.auc, undefined_value)
+
+
+@of_scores()
+def micro_auc(comparison: Comparison, *, undefined_value: Any = 0.5) -> float:
+    """Area under the ROC curve, over all cells."""
+    return mean(comparison.pooled.auc, undefined_value)
+
+
+@of_scores()
+def macro_auprc(comparison: Comparison, *, undefined_value: Any = 0.0) -> float:
+    """Area under the steps of the precision-recall curve, per label, averaged."""
+    return mean(comparison.by_label.auprc, undefined_value)
+
+
+@of_scores()
+def micro_auprc(comparison: Comparison, *, undefined_value: Any = 0.0) -> float:
+    """Area under the steps of the precision-recall curve, over all cells."""
+    return mean(comparison.pooled.auprc, undefined_value)
+
+
+@of_scores()
+def precision_at_k(comparison: Comparison, *, k: int = 3) -> float:
+    """Share of true labels among an instance's k (by default 3) best; tied labels share their places."""
+    top = _top(comparison, k)
+    return mean(comparison.by_instance.gain(np.ones(top)) / top)
+
+
+@of_scores()
+def ndcg_at_k(comparison: Comparison, *, k: int = 3) -> float:
+    """Normalised discounted cumulative gain of an instance's k best labels; 0 without labels."""
+    ranks, discounts = comparison.by_instance, 1 / np.log2(np.arange(_top(comparison, k)) + 2)
+    ideal = np.append(np.nan, np.cumsum(discounts))[np.minimum(ranks.n_true, len(discounts))]
+    return mean(ranks.gain(discounts) / ideal, 0)

@@ -1,0 +1,96 @@
+"""Splitting an MLD into parts, and how well that kept the labels."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from pymldr.core.errors import counted, listing, show
+from pymldr.display import number, text_table
+from pymldr.learning.parameters import SEED, check_values, one_of
+from pymldr.learning.seeding import generator
+from pymldr.mld import MLD
+from pymldr.model_selection.stratification import Method, assign_parts
+
+
+def split(
+    mld: MLD,
+    sizes: Sequence[float] = (0.8, 0.2),
+    *,
+    method: Method = "iterative",
+    groups: Any = None,
+    random_state: Any = None,
+) -> list[MLD]:
+    """Parts that keep the labels' shares. Rows keep their order.
+
+    Parameters
+    ----------
+    sizes
+        The parts' shares, which add up to 1, or their numbers of rows.
+    method
+        What to keep in proportion: labels (``"iterative"``), pairs of labels too (``"second_order"``), labelsets
+        (``"labelset"``), or nothing (``"random"``).
+    groups
+        A feature's name, or a value for each row. Rows with the same value are never parted, so sizes are approximate.
+    """
+    if not isinstance(mld, MLD):
+        raise TypeError(
+            f"split takes an MLD, not {type(mld).__name__}; for arrays, use IterativeStratifiedShuffleSplit."
+        )
+    check_values("split", {"method": (method, one_of(*get_args(Method))), "random_state": (random_state, SEED)})
+    shares = np.atleast_1d(np.asarray(sizes, dtype=float))
+    if len(shares) < 2 or not (shares > 0).all() or not (abs(shares.sum() - 1) < 1e-6 or shares.sum() == len(mld)):
+        raise ValueError(
+            f"sizes must be two or more shares that add up to 1, such as [0.8, 0.2], or numbers of rows that add up "
+            f"to {len(mld):,}; got {show(sizes)}."
+        )
+    if isinstance(groups, str):
+        groups = mld.select(features=groups, labels=0).to_frames()[0][groups]
+    parts = assign_parts(mld._data.labels, shares / shares.sum(), method, groups, generator(random_state))
+    return [mld.take(np.flatnonzero(parts == part)) for part in range(len(shares))]
+
+
+class SplitReport:
+    """How well the parts kept the labels. `split_report` makes one.
+
+    Attributes
+    ----------
+    shares
+        By label, its share of all the rows and of each part's.
+    parts
+        By part: its rows, and the mean and the largest distance of a label's share from its share of all the rows.
+    lacking
+        By part, the labels that it lacks although another part has them.
+    """
+
+    def __init__(self, parts: Mapping[str, MLD]) -> None:
+        counts = pd.DataFrame({name: part.labels["count"] for name, part in parts.items()})
+        rows = pd.Series({name: len(part) for name, part in parts.items()})
+        overall = counts.sum(axis="columns") / rows.sum()
+        deviations = (counts / rows).sub(overall, axis="index").abs()
+        self.shares = pd.concat([overall.rename("all"), counts / rows], axis="columns")
+        self.parts = pd.DataFrame(
+            {"rows": rows, "mean_deviation": deviations.mean(), "max_deviation": deviations.max()}
+        )
+        self.lacking = {name: counts.index[(counts[name] == 0) & (overall > 0)].tolist() for name in parts}
+
+    def __repr__(self) -> str:
+        rows = [
+            [name, number(size), f"{mean:.4f}", f"{most:.4f}"] for name, size, mean, most in self.parts.itertuples()
+        ]
+        gaps = [
+            f"{name} lacks {counted(len(names), 'label')}: {listing(names)}."
+            for name, names in self.lacking.items()
+            if names
+        ]
+        table = text_table([["part", "rows", "mean deviation of label shares", "largest"], *rows])
+        return "\n".join([table, *(gaps or ["No part lacks a label that another has."])])
+
+
+def split_report(parts: Sequence[MLD] | Mapping[str, MLD]) -> SplitReport:
+    """A report on the parts of a split, given as a list or by name."""
+    named = dict(parts) if isinstance(parts, Mapping) else {f"part {place}": part for place, part in enumerate(parts)}
+    if len({tuple(part.label_names) for part in named.values()}) != 1:
+        raise ValueError("the parts must have the same labels; pass those of one split.")
+    return SplitReport(named)

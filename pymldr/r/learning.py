@@ -1,0 +1,48 @@
+"""The R package's calls that evaluate, split, fit and predict."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pymldr import metrics
+from pymldr.mld import MLD
+
+
+def evaluate(mld: MLD, scores: Any, threshold: Any, by_label: bool, **options: Any) -> Any:
+    if by_label:
+        return metrics.evaluate_labels(mld, scores, threshold=threshold, **options)
+    return metrics.evaluate(mld, scores, threshold=threshold, **options)
+
+
+def split(mld: MLD, sizes: Any, **options: Any) -> list[MLD]:
+    from pymldr import model_selection
+
+    return model_selection.split(mld, sizes, **options)
+
+
+def fit(mld: MLD, learner: dict[str, Any], seed: int) -> Any:
+    from sklearn.pipeline import make_pipeline
+
+    from pymldr.catalog import for_several_labels
+    from pymldr.learning.seeding import seeded
+
+    return make_pipeline(mld.encoder(), seeded(for_several_labels(_estimator(learner)), seed)).fit(*mld.to_frames())
+
+
+def predict(model: Any, rows: MLD | pd.DataFrame, output: str) -> Any:
+    from pymldr.encoding import predict_labels
+
+    result = predict_labels(model, rows, output=output)  # type: ignore[arg-type]
+    return result if isinstance(result, pd.DataFrame) else [np.array(names, dtype=object) for names in result]
+
+
+def _estimator(learner: dict[str, Any]) -> Any:
+    from pymldr.catalog import make_estimator
+
+    parameters = dict(learner["parameters"] or {})
+    if isinstance(parameters.get("estimator"), dict):
+        parameters["estimator"] = _estimator(parameters["estimator"])
+    if learner["name"] == "ClassifierChain" and isinstance(order := parameters.get("order"), list):
+        parameters["order"] = [label if isinstance(label, str) else label - 1 for label in order]
+    return make_estimator(learner["name"], parameters)

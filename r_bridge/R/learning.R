@@ -1,0 +1,46 @@
+evaluate_mld <- function(x, scores, threshold = 0.5, ..., by_label = FALSE) {
+  if (!is.matrix(scores) && !is.data.frame(scores)) {
+    stop("scores must be a matrix or a data.frame of instances by labels.", call. = FALSE)
+  }
+  if (!is.null(names(threshold))) threshold <- unname(threshold[rownames(as_mldr(x)$labels)])
+  call_python("evaluate", list(mld = check_mld(x), scores = scores, threshold = threshold, by_label = by_label, ...))
+}
+
+split_mld <- function(x, sizes = c(train = 0.8, test = 0.2), method = c("iterative", "second_order", "labelset", "random"),
+                      groups = NULL, seed = draw_seed()) {
+  arguments <- list(mld = check_mld(x), sizes = sizes, method = match.arg(method), groups = groups, random_state = seed)
+  stats::setNames(call_python("split", arguments), names(sizes))
+}
+
+learner <- function(.name, ...) {
+  parameters <- list(...)
+  if (length(parameters) && (is.null(names(parameters)) || !all(nzchar(names(parameters))))) {
+    stop("Name every parameter of the learner, as in k = 3.", call. = FALSE)
+  }
+  structure(list(name = .name, parameters = parameters), class = "pymldr_learner")
+}
+
+fit_mld <- function(x, .learner, ..., seed = draw_seed()) {
+  chosen <- if (inherits(.learner, "pymldr_learner")) .learner else learner(.learner)
+  chosen <- do.call(learner, c(list(chosen$name), utils::modifyList(chosen$parameters, list(...), keep.null = TRUE)))
+  model <- call_python("fit", list(mld = check_mld(x), learner = chosen, seed = seed))
+  structure(list(learner = chosen, python = model), class = "pymldr_model")
+}
+
+predict.pymldr_model <- function(object, newdata, type = c("labels", "scores", "names"), ...) {
+  if (reticulate::py_is_null_xptr(object$python)) {
+    stop("A model lives in the Python session that fitted it, and saveRDS does not keep it; fit it again.", call. = FALSE)
+  }
+  output <- c(labels = "frame", scores = "scores", names = "lists")[[match.arg(type)]]
+  rows <- if (is.data.frame(newdata)) newdata else check_mld(newdata)
+  result <- call_python("predict", list(model = object$python, rows = rows, output = output))
+  if (is.data.frame(result)) as.matrix(result) else result
+}
+
+print.pymldr_model <- function(x, ...) {
+  cat("A fitted", x$learner$name, "from pymldr\n")
+  invisible(x)
+}
+
+# From R's generator, so that set.seed governs Python's too.
+draw_seed <- function() sample.int(.Machine$integer.max, 1)
