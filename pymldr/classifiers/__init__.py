@@ -1,6 +1,7 @@
 """Multi-label classifiers, as scikit-learn estimators."""
 
 from pymldr.classifiers.binary import BinaryRelevance, ClassifierChain, StackedBinaryRelevance
+from pymldr.classifiers.c45 import C45Classifier
 from pymldr.classifiers.homer import HOMER
 from pymldr.classifiers.neighbors import IBLR, BRkNN, MLkNN
 from pymldr.classifiers.pairwise import CalibratedLabelRanking
@@ -11,6 +12,7 @@ __all__ = [
     "IBLR",
     "BRkNN",
     "BinaryRelevance",
+    "C45Classifier",
     "CalibratedLabelRanking",
     "ClassifierChain",
     "LabelPowerset",

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
-from sklearn.utils import get_tags
+from sklearn.utils import assert_all_finite, check_consistent_length, column_or_1d, get_tags
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from pymldr.core.data import Matrix
@@ -68,7 +69,10 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def _each(self, work: Callable[..., Result], shared: tuple[Any, ...], tasks: Sequence[Any]) -> list[Result]:
         n_jobs, progress = getattr(self, "n_jobs", None), getattr(self, "progress", False)
-        return list(each_result(work, shared, tasks, n_jobs=n_jobs, progress=progress))
+        return each_result(work, shared, tasks, n_jobs=n_jobs, progress=progress, threads=self._prefers_threads())
+
+    def _prefers_threads(self) -> bool:
+        return False
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -111,3 +115,14 @@ def checked_labels(estimator: Any, X: Any, y: Any) -> Matrix:
             f"X holds the label {both[0]!r}, which gives the answer away; use mld.to_frames() for X and Y."
         )
     return Y
+
+
+def checked_classes(estimator: Any, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted classes of a target with one class per row, and each row's position among them."""
+    if y is None:
+        raise ValueError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
+    y = column_or_1d(y, warn=True)
+    check_consistent_length(X, y)
+    assert_all_finite(y, input_name="y")
+    check_classification_targets(y)
+    return np.unique(y, return_inverse=True)

@@ -16,9 +16,11 @@ class Member:
 
     def __init__(self, X: Any, classes: np.ndarray, estimator: Any, seed: int, rows: np.ndarray | None = None) -> None:
         """`rows` chooses the rows of X, and `classes` has one value for each that is chosen."""
-        self.classes = np.unique(classes).astype(np.intp)
-        self.estimator = None
-        if len(self.classes) > 1:
+        self.classes = np.flatnonzero(np.bincount(classes))
+        self.estimator: Any = None
+        if len(self.classes) > 1 and hasattr(estimator, "grown"):  # C4.5, on features that an ensemble has prepared
+            self.estimator = estimator.grown(X, classes)
+        elif len(self.classes) > 1:
             self.estimator = seeded(estimator, seed)
             self.estimator.fit(take_rows(X, rows), classes.astype(np.intp))
 

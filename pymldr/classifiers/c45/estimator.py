@@ -1,0 +1,124 @@
+"""The tree as a scikit-learn classifier, and as text."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from pymldr.classifiers.c45.table import Coder
+from pymldr.classifiers.c45.tree import Grower
+from pymldr.display import printable
+from pymldr.learning.base import checked_classes
+from pymldr.learning.features import checked_features
+from pymldr.learning.parameters import BOOLEAN, SEQUENCE, Rule, between, check_parameters, one_of, whole
+
+
+class C45Classifier(ClassifierMixin, BaseEstimator):
+    """C4.5 as Weka's J48 does it: gain ratio, a branch per nominal value, missing values, and pessimistic pruning.
+
+    As in J48, values less than 1e-5 apart are never parted, so scale up a feature that is as small as that.
+
+    Parameters
+    ----------
+    confidence
+        Smaller values prune more.
+    min_samples_leaf
+        At least two branches of a split must have so many rows.
+    prune, subtree_raising
+        Whether to prune, and whether a node may then be replaced by its largest branch.
+    categorical_features
+        With ``"auto"``, the nominals are a frame's categorical, boolean and category-like text columns, or an array's
+        columns of only 0 and 1. A list names the numeric columns, if any, to take as nominal instead. Free text and
+        identifiers held as text are not used.
+
+    Attributes
+    ----------
+    n_leaves_, n_nodes_
+        The size of the tree.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        "confidence": between(0, 0.5, above=True),
+        "min_samples_leaf": whole(1),
+        "prune": BOOLEAN,
+        "subtree_raising": BOOLEAN,
+        "categorical_features": one_of("auto") | SEQUENCE,
+    }
+
+    def __init__(
+        self,
+        *,
+        confidence: float = 0.25,
+        min_samples_leaf: int = 2,
+        prune: bool = True,
+        subtree_raising: bool = True,
+        categorical_features: Any = "auto",
+    ) -> None:
+        self.confidence = confidence
+        self.min_samples_leaf = min_samples_leaf
+        self.prune = prune
+        self.subtree_raising = subtree_raising
+        self.categorical_features = categorical_features
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn one class per row. A weight counts as so many rows, so weights that add up to 1 give no split."""
+        grower = self._grower()
+        X = checked_features(self, X, reset=True)
+        self.classes_, classes = checked_classes(self, X, y)
+        weights = None if sample_weight is None else np.array(sample_weight, dtype=float)
+        if weights is not None and not (
+            weights.shape == classes.shape and (weights >= 0).all() and 0 < weights.sum() < np.inf
+        ):
+            raise ValueError("sample_weight must have a weight for each row, none negative and not all zero.")
+        self._coder = self._coder_for(X)
+        self._tree = grower.grown(self._coder(X), classes, weights)
+        self.n_nodes_, self.n_leaves_ = len(self._tree.nodes.feature), int((self._tree.nodes.n_children == 0).sum())
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return self._tree.predict_proba(self._coder(checked_features(self, X, reset=False)))
+
+    def predict(self, X: Any) -> np.ndarray:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def export_text(self) -> str:
+        """The tree as J48 prints it. A leaf shows its class, its training rows and, after a slash, its errors."""
+        check_is_fitted(self)
+        nodes, lines = self._tree.nodes, []
+        pending = [(0, 0, -1, "")]
+        while pending:
+            node, parent, depth, test = pending.pop()
+            line = "|   " * depth + test
+            if nodes.n_children[node]:
+                tests = enumerate(self._tests(node), nodes.first_child[node])
+                pending += reversed([(child, node, depth + 1, each) for child, each in tests])
+            else:
+                counts = nodes.counts[node]
+                size, wrong = round(float(counts.sum()), 2), round(float(counts.sum() - counts.max()), 2)
+                name = printable(str(self.classes_[(counts if size else nodes.counts[parent]).argmax()]))
+                line += f": {name} ({size}{f'/{wrong}' if wrong else ''})"
+            lines.append(line)
+        return "\n".join(filter(None, lines))
+
+    def _tests(self, node: int) -> list[str]:
+        feature, threshold = self._coder.features[self._tree.nodes.feature[node]], self._tree.nodes.threshold[node]
+        name = printable(feature.name)
+        if feature.kind == "nominal":
+            return [f"{name} = {printable(value)}" for value in feature.values]
+        shown = np.datetime64(int(threshold), "ms") if feature.kind == "date" else f"{threshold:.10g}"
+        return [f"{name} <= {shown}", f"{name} > {shown}"]
+
+    def _grower(self) -> Grower:
+        check_parameters(self)
+        return Grower(float(self.confidence), int(self.min_samples_leaf), bool(self.prune), bool(self.subtree_raising))
+
+    def _coder_for(self, X: Any) -> Coder:
+        return Coder(X, self.categorical_features)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        return tags

@@ -1,0 +1,231 @@
+"""Features as the tree's compiled code takes them, prepared once for any number of trees."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from pymldr.core.data import Matrix, columns_of, stored_counts
+from pymldr.core.from_memory import encode_features, encode_like
+from pymldr.core.schema import Attribute
+from pymldr.core.selection import named_positions
+
+# J48 splits only between values more than 1e-5 apart. A sorted value's key rises by its gap, in hundredths of that.
+KEY_GAP = 100
+_KEY_UNIT = 1e-5 / KEY_GAP
+_MOST_BITS = 2**30
+_MOST_ROWS = 2**32 // (KEY_GAP + 1)
+
+
+class Cells(NamedTuple):
+    """The values, by column in `dense` or else as CSR arrays. A 0/1 column with a `bit_row` is also in `bits`."""
+
+    bit_row: np.ndarray
+    bits: np.ndarray
+    dense: np.ndarray
+    starts: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
+
+
+class Numeric(NamedTuple):
+    """Each numeric feature's known values in rising order. An entry is a key in its high half and a row in its low."""
+
+    features: np.ndarray
+    starts: np.ndarray
+    entries: np.ndarray
+    values: np.ndarray
+    zero_keys: np.ndarray  # the key of 0 where zeros are left out, else -1
+
+
+class Flags(NamedTuple):
+    """The two-valued nominals without gaps: by row, those in which it has the rarer value."""
+
+    features: np.ndarray
+    starts: np.ndarray
+    raised: np.ndarray
+
+
+class Nominals(NamedTuple):
+    """The other nominals: by feature, each row's code, or -1."""
+
+    features: np.ndarray
+    codes: np.ndarray
+
+
+class Index(NamedTuple):
+    numeric: Numeric
+    flags: Flags
+    nominals: Nominals
+    n_values: np.ndarray  # by feature; 0 if numeric
+    in_average: np.ndarray  # by feature, whether its gain counts in the average that a split must reach
+
+
+class Coder:
+    """Learns from the training features which are nominal, and makes a Table of any rows."""
+
+    def __init__(self, X: Any, categorical: Any) -> None:
+        self._by_name = isinstance(X, pd.DataFrame)
+        if self._by_name:
+            features, matrix, _ = encode_features(X.rename(columns=str))
+        else:
+            features, matrix = tuple(Attribute(f"x{place}") for place in range(X.shape[1])), X
+        self.features = list(features)
+        self._source = features
+        self._levels: dict[int, np.ndarray] = {}
+        if not isinstance(categorical, str):
+            chosen = [
+                p
+                for p in named_positions(categorical, [f.name for f in features], "feature")
+                if features[p].kind == "numeric"
+            ]
+            for place, values in zip(chosen, columns_of(matrix[:, chosen]), strict=True):
+                levels = self._levels[int(place)] = np.unique(values[~np.isnan(values)])
+                self.features[place] = Attribute(
+                    features[place].name, "nominal", tuple(f"{level:g}" for level in levels)
+                )
+        elif not self._by_name:
+            for place in np.flatnonzero(_only_zeros_and_ones(_as_matrix(matrix), gaps=True)):
+                self.features[place] = Attribute(features[place].name, "nominal", ("0", "1"))
+
+    def __call__(self, X: Any) -> "Table":
+        if self._by_name and isinstance(X, pd.DataFrame):
+            X = encode_like(X.rename(columns=str), self._source, as_sparse=False)[0]
+        elif self._by_name and any(feature.kind != "numeric" for feature in self._source):
+            raise TypeError("the tree was fitted on a frame with nominal columns; pass such a frame.")
+        matrix = _as_matrix(X)
+        if self._levels:
+            places = list(self._levels)
+            old = np.column_stack(list(columns_of(matrix[:, places])))
+            codes = np.column_stack(
+                [pd.Index(each).get_indexer(column) for each, column in zip(self._levels.values(), old.T, strict=True)]
+            )
+            order = np.arange(matrix.shape[1])
+            order[places] = matrix.shape[1] + np.arange(len(places))
+            parts = [matrix, np.where(codes < 0, np.nan, codes)]
+            matrix = _as_matrix(
+                (sparse.hstack(parts, "csr") if sparse.issparse(matrix) else np.hstack(parts))[:, order]
+            )
+        return Table(matrix, [len(feature.values) if feature.kind == "nominal" else 0 for feature in self.features])
+
+
+class Table:
+    """Rows to predict or to learn from. Only the matrix is pickled; the rest is built where it is needed."""
+
+    def __init__(self, matrix: Matrix, n_values: Sequence[int] | np.ndarray) -> None:
+        self.matrix, self.n_values, self.shape = matrix, np.array(n_values, dtype=np.intp), matrix.shape
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (self.matrix, self.n_values)
+
+    def __getitem__(self, rows: np.ndarray) -> "Table":
+        return Table(self.matrix[rows], self.n_values)
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.matrix if isinstance(self.matrix, np.ndarray) else self.matrix.data).any())
+
+    @cached_property
+    def cells(self) -> Cells:
+        n_rows, n_columns = self.shape
+        binary = np.flatnonzero(_only_zeros_and_ones(self.matrix, gaps=False))
+        binary = binary[np.argsort(-stored_counts(self.matrix)[binary], kind="stable")][: _MOST_BITS // (n_rows + 8)]
+        bit_row = np.full(n_columns, -1)
+        bit_row[binary] = np.arange(len(binary))
+        bits, ones = np.zeros((len(binary), n_rows // 8 + 1), np.uint8), sparse.coo_array(self.matrix[:, binary])
+        np.bitwise_or.at(bits, (ones.col, ones.row >> 3), (1 << (ones.row & 7)).astype(np.uint8))
+        is_dense = isinstance(self.matrix, np.ndarray)
+        stored: Any = sparse.csr_array((0, 0)) if is_dense else self.matrix
+        by_column = np.array(self.matrix.T if is_dense else np.empty((0, 0)), order="C")
+        return Cells(
+            bit_row, bits, by_column, stored.indptr.astype(np.intp), stored.indices.astype(np.intp), stored.data.copy()
+        )
+
+    @cached_property
+    def index(self) -> Index:
+        n_rows = self.shape[0]
+        if n_rows > _MOST_ROWS:
+            raise ValueError(f"C45Classifier takes at most {_MOST_ROWS:,} rows; fit it on a sample.")
+        is_flag = (self.n_values == 2) & _only_zeros_and_ones(self.matrix, gaps=False)
+        others = np.flatnonzero((self.n_values > 1) & ~is_flag)
+        codes = np.empty((len(others), n_rows), np.int32)
+        for row, column in zip(codes, columns_of(self.matrix[:, others]), strict=True):
+            row[:] = np.nan_to_num(column, nan=-1)
+        # J48 keeps nominals with very many values from raising the average gain, unless all are such.
+        many_values = self.n_values >= 0.3 * n_rows
+        return Index(
+            _numeric(self.matrix, np.flatnonzero(self.n_values == 0)),
+            _flags(self.matrix, np.flatnonzero(is_flag)),
+            Nominals(others, codes),
+            self.n_values.copy(),
+            ~many_values | many_values.all(),
+        )
+
+
+@numba.njit(cache=True, nogil=True)
+def cell(cells: Cells, row: Any, column: Any) -> float:
+    """Hot loops read `bits` themselves first, since handing over the arrays costs more than the look-up."""
+    if len(cells.dense):
+        return cells.dense[column, row]
+    low, high = cells.starts[row], cells.starts[row + 1]
+    place = low + np.searchsorted(cells.columns[low:high], column)
+    return cells.values[place] if place < high and cells.columns[place] == column else 0.0
+
+
+def _as_matrix(X: Any) -> Matrix:
+    if not sparse.issparse(X):
+        return np.asarray(X, dtype=float)
+    matrix = sparse.csr_array(X, dtype=float, copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def _only_zeros_and_ones(matrix: Matrix, *, gaps: bool) -> np.ndarray:
+    values = matrix if isinstance(matrix, np.ndarray) else matrix.data
+    other = (values != 0) & (values != 1) & ~(np.isnan(values) & gaps)
+    if isinstance(matrix, np.ndarray):
+        return ~other.any(axis=0)
+    return np.bincount(matrix.indices[other], minlength=matrix.shape[1]) == 0
+
+
+def _numeric(matrix: Matrix, features: np.ndarray) -> Numeric:
+    n_rows, by_column = matrix.shape[0], sparse.csc_array(matrix[:, features])
+    entries, values, zero_keys = [np.empty(0, np.uint64)], [np.empty(0)], np.full(len(features), -1)
+    for place, (start, stop) in enumerate(zip(by_column.indptr, by_column.indptr[1:], strict=False)):
+        rows, stored = by_column.indices[start:stop], by_column.data[start:stop]
+        if 2 * len(rows) < n_rows and not np.isnan(stored).any():  # one 0, with a row past the last, stands for all
+            rows, column = np.append(rows, n_rows), np.append(stored, 0)
+        else:
+            column = np.zeros(n_rows)
+            column[rows] = stored
+            rows = np.flatnonzero(~np.isnan(column))
+            column = column[rows]
+        order = np.argsort(column, kind="stable")
+        rows, column = rows[order], column[order]
+        gaps = np.diff(column, prepend=column[:1])
+        keys = np.cumsum(np.maximum(np.rint(np.minimum(gaps, 1) / _KEY_UNIT).clip(max=KEY_GAP + 1), gaps > 0)).astype(
+            np.uint64
+        )
+        real = rows < n_rows
+        if not real.all():
+            zero_keys[place] = keys[~real][0]
+        entries.append(keys[real] << np.uint64(32) | rows[real].astype(np.uint64))
+        values.append(column[real])
+    return Numeric(
+        features, np.cumsum(list(map(len, values))), np.concatenate(entries), np.concatenate(values), zero_keys
+    )
+
+
+def _flags(matrix: Matrix, features: np.ndarray) -> Flags:
+    by_column = sparse.csc_array(matrix[:, features], dtype=np.int8)
+    common = 2 * np.diff(by_column.indptr) > matrix.shape[0]
+    parts = [by_column[:, ~common], sparse.csc_array(1 - by_column[:, common].toarray())]
+    rarer = sparse.hstack(parts, "csr")
+    return Flags(
+        np.append(features[~common], features[common]), rarer.indptr.astype(np.intp), rarer.indices.astype(np.uint32)
+    )
