@@ -9,6 +9,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import pymldr
+from pymldr.datasets import BUNDLED
+
 SHARED = Path(os.environ.get("PYMLDR_SHARED", Path(__file__).parents[2] / "shared"))
 
 
@@ -62,3 +65,14 @@ def verdict(what: str, value: float, *, at_least: float | None = None, at_most: 
     met = value >= at_least if at_least is not None else value <= at_most
     target = f"at least {at_least:g}" if at_least is not None else f"at most {at_most:g}"
     print(f"{what}: {value:.4g} (target: {target}; {'met' if met else 'MISSED'})", flush=True)
+
+
+PAPER_SETS = ["emotions", "birds", "yeast", "scene", "plant", "genbase", "medical", "slashdot", "enron"]
+RESULTS = Path(__file__).parent / "results"
+
+
+def paper_set(name: str) -> pymldr.MLD:
+    """One of the nine public sets of the evolutionary ensemble's paper."""
+    if name in BUNDLED:
+        return pymldr.load(name)
+    return pymldr.read(shared("data/r/slashdot.rda" if name == "slashdot" else f"data/multilabel/{name}.arff.gz"))

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 from iterstrat.ml_stratifiers import MultilabelStratifiedKFold
+from scipy import sparse
 from sklearn import metrics as sk
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
@@ -74,6 +75,8 @@ def learners() -> None:
         train, test = (
             part.to_xy() for part in split(pymldr.read(shared(f"data/multilabel/{name}.arff.gz")), random_state=0)
         )
+        if name == "medical":  # scikit-multilearn-ng takes only the older sparse type
+            train, test = ((sparse.csr_matrix(X), Y) for X, Y in (train, test))
         members, densely = 2 * train[1].shape[1], [name == "yeast", True]
         pairs = {"MLkNN": (MLkNN(scale=False), adapt.MLkNN(k=10))}
         for base in (tree, GaussianNB()) if name == "yeast" else (tree,):

@@ -1,5 +1,6 @@
 """Estimators by name, for callers that cannot import them: R and the command line."""
 
+import ast
 import importlib
 import inspect
 from typing import Any
@@ -43,3 +44,34 @@ def for_several_labels(estimator: Any) -> Any:
         return estimator.set_params(estimator=for_several_labels(estimator.estimator))
     tags = get_tags(estimator).classifier_tags
     return estimator if tags.multi_label else BinaryRelevance(estimator)
+
+
+def parse_estimator(text: str) -> Any:
+    """From a name, or a call with literal arguments and other such estimators: ``RAkEL(GaussianNB(), k=4)``.
+
+    The text is parsed, never run.
+    """
+    try:
+        return _built(ast.parse(text.strip(), mode="eval").body, is_estimator=True)
+    except (SyntaxError, RecursionError, MemoryError):
+        raise ValueError(
+            f"cannot read the estimator {show(text)}; write a name, or a call such as 'RAkEL(k=4)'."
+        ) from None
+
+
+def _built(node: ast.expr, *, is_estimator: bool) -> Any:
+    match node:
+        case ast.Name(id=name):
+            return make_estimator(name, {}) if is_estimator else name  # the shell has often eaten the quotes
+        case ast.Call(func=ast.Name(id=name), args=[] | [_] as first, keywords=keywords):
+            arguments = dict(zip(["estimator"], first, strict=False)) | {str(each.arg): each.value for each in keywords}
+            return make_estimator(
+                name, {key: _built(each, is_estimator=key == "estimator") for key, each in arguments.items()}
+            )
+    try:
+        value = ast.literal_eval(node)
+    except (ValueError, TypeError):
+        raise SyntaxError from None
+    if is_estimator and value is not None:
+        return make_estimator(str(value), {})
+    return value

@@ -1,13 +1,14 @@
 """The commands that split data and compare learners."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from pymldr import MLD
-from pymldr.cli.source import file_stem, takes_data
-from pymldr.formats.files import uncompressed_name
+from pymldr.cli.source import file_stem, open_data, takes_data
+from pymldr.formats.files import uncompressed_name, write_whole
 
 _PART_NAMES = {2: ["train", "test"], 3: ["train", "validation", "test"]}
 
@@ -45,3 +46,48 @@ def split(
         part.write(path, format=format)
         print(f"Wrote {path}")
     print(f"\n{model_selection.split_report(dict(zip(names, parts, strict=True)))}")
+
+
+def compare(
+    data: Annotated[list[str], typer.Argument(metavar="DATA", help="Files, or birds, emotions or genbase.")],
+    estimator: Annotated[
+        list[str], typer.Option("--estimator", "-e", help="Once for each, such as MLkNN or 'RAkEL(k=4)'.")
+    ],
+    cv: Annotated[int, typer.Option(help="The number of stratified folds.")] = 5,
+    seeds: Annotated[int, typer.Option(help="How many times to fit each fold.")] = 1,
+    metric: Annotated[str, typer.Option(help="The metric of the table, the tests and the plot.")] = "macro_fmeasure",
+    store: Annotated[Path | None, typer.Option(help="A folder for the results, from which a rerun resumes.")] = None,
+    output: Annotated[
+        list[Path] | None,
+        typer.Option("--output", "-o", help="A table (.md, .tex, .csv) or the diagram (.png, .svg, .pdf); may repeat."),
+    ] = None,
+    jobs: Annotated[int, typer.Option(help="Processes to use; -1 for all cores.")] = 1,
+) -> None:
+    """Cross-validate learners on the same splits, and test their differences."""
+    from pymldr import experiments
+    from pymldr.catalog import for_several_labels, parse_estimator
+    from pymldr.plots.saving import image_bytes, image_format
+
+    images = {path: image_format(path) for path in output or [] if path.suffix.lower() not in (".md", ".tex", ".csv")}
+    learners = {text: for_several_labels(parse_estimator(text)) for text in estimator}
+    stems = [uncompressed_name(Path(each)).stem for each in data]
+    datasets = dict(zip(stems if len(set(stems)) == len(data) else data, map(open_data, data), strict=True))
+    options: dict[str, Any] = {
+        "cv": cv,
+        "seeds": seeds,
+        "store": store,
+        "n_jobs": jobs,
+        "progress": sys.stderr.isatty(),
+    }
+    results = experiments.compare(learners, datasets, metrics=metric, **options)
+    print(results)
+    if min(results.table().dropna().shape) > 1:
+        print(f"\nWilcoxon's exact test\n{results.significance(method='exact').round(4).to_string(index=False)}")
+    for path in output or []:
+        if path in images:
+            write_whole({path: [image_bytes(results.plot().figure, images[path])]})  # type: ignore[arg-type]
+        else:
+            results.save(path, metric)
+        print(f"Wrote {path}")
+    if len(results.failures):
+        raise typer.Exit(1)

@@ -33,7 +33,7 @@ def _positions(text: str | None) -> list[int] | None:
         raise typer.BadParameter(f"{text!r} is not a list such as 0,1,2.", param_hint="--label-indices") from None
 
 
-def _open(
+def open_data(
     data: Annotated[str, typer.Argument(metavar="DATA", help="A file, or birds, emotions or genbase.")],
     xml_file: Annotated[Path | None, typer.Option(help="MULAN's list of the labels.")] = None,
     label_amount: Annotated[int | None, typer.Option(help="The last so many attributes are the labels.")] = None,
@@ -64,12 +64,12 @@ def _open(
 
 def takes_data(command: Callable[..., None]) -> Callable[..., None]:
     """Replace a command's first parameter, an MLD, by DATA and the reading options."""
-    data, *options = inspect.signature(_open).parameters.values()
+    data, *options = inspect.signature(open_data).parameters.values()
     _, *own = inspect.signature(command).parameters.values()
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
-        command(_open(**{each.name: arguments.pop(each.name) for each in (data, *options)}), **arguments)
+        command(open_data(**{each.name: arguments.pop(each.name) for each in (data, *options)}), **arguments)
 
     parameters = [data, *own, *options]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -1,6 +1,7 @@
 """Ensembles of multi-label classifiers, as scikit-learn estimators."""
 
 from pymldr.ensembles.bagging import EBR, ECC, EPS
+from pymldr.ensembles.evolutionary import EvolutionaryEnsemble
 from pymldr.ensembles.rakel import RAkEL
 
-__all__ = ["EBR", "ECC", "EPS", "RAkEL"]
+__all__ = ["EBR", "ECC", "EPS", "EvolutionaryEnsemble", "RAkEL"]

@@ -4,21 +4,20 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from pymldr.ensembles.subsets import Subset, disjoint_subsets, overlapping_subsets
-from pymldr.ensembles.voting import Voting, vote
-from pymldr.learning.base import Wrapper
-from pymldr.learning.members import PowersetMember
+from pymldr.ensembles.subset_ensemble import SubsetEnsemble
+from pymldr.ensembles.subsets import disjoint_subsets, overlapping_subsets
+from pymldr.ensembles.voting import Voting
 from pymldr.learning.parameters import BOOLEAN, NONE, Rule, one_of, whole
 from pymldr.learning.seeding import draw_seed
 
 
-class RAkEL(Wrapper):
+class RAkEL(SubsetEnsemble):
     """Label powersets on random subsets of k labels (Tsoumakas, Katakis and Vlahavas 2011).
 
     Parameters
     ----------
     estimator
-        As in `BinaryRelevance`.
+        Any scikit-learn classifier. By default `C45Classifier`, whose trees share one preparation of the features.
     k
         The labels of each member; all, if there are fewer.
     n_estimators
@@ -76,23 +75,7 @@ class RAkEL(Wrapper):
         k, count = min(self.k, n_labels), self.n_estimators or 2 * n_labels
         if self.disjoint:
             self.subsets_ = disjoint_subsets(n_labels, k, rng)
-        elif self.cover and count * k < n_labels:
-            raise ValueError(
-                f"RAkEL: {count} members of {k} labels cannot cover {n_labels:,}; raise n_estimators or k."
-            )
         else:
+            self._check_cover(count, k, n_labels)
             self.subsets_ = overlapping_subsets(n_labels, k, count, rng, cover=self.cover)
-        self._members = self._each(
-            _fit_subset, (X, Y, self._base()), [(each, draw_seed(rng)) for each in self.subsets_]
-        )
-
-    def _scores(self, X: Any) -> np.ndarray:
-        ballots = (
-            (list(subset), member.predict(X) if self.voting == "majority" else member.scores(X), 1)
-            for subset, member in zip(self.subsets_, self._members, strict=True)
-        )
-        return vote(ballots, (X.shape[0], len(self.classes_)))
-
-
-def _fit_subset(X: Any, Y: np.ndarray, estimator: Any, subset: Subset, seed: int) -> PowersetMember:
-    return PowersetMember(X, Y[:, subset], estimator, seed)
+        self._fit_members(X, Y, draw_seed(rng))

@@ -15,6 +15,6 @@ def vote(ballots: Iterable[tuple[Any, np.ndarray, Any]], shape: tuple[int, int])
     """
     sums, weights = np.zeros(shape[::-1]), np.zeros(shape[1])
     for labels, votes, weight in ballots:
-        sums[labels] += (votes * weight).T
+        sums[labels] += votes.T if isinstance(weight, int) and weight == 1 else (votes * weight).T
         weights[labels] += weight
     return np.minimum(sums.T / np.where(weights > 0, weights, 1), 1)

@@ -10,7 +10,7 @@ from pymldr.classifiers.c45.table import Coder
 from pymldr.classifiers.c45.tree import Grower
 from pymldr.display import printable
 from pymldr.learning.base import checked_classes
-from pymldr.learning.features import checked_features
+from pymldr.learning.features import checked_features, take_rows
 from pymldr.learning.parameters import BOOLEAN, SEQUENCE, Rule, between, check_parameters, one_of, whole
 
 
@@ -66,11 +66,14 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         grower = self._grower()
         X = checked_features(self, X, reset=True)
         self.classes_, classes = checked_classes(self, X, y)
-        weights = None if sample_weight is None else np.array(sample_weight, dtype=float)
-        if weights is not None and not (
-            weights.shape == classes.shape and (weights >= 0).all() and 0 < weights.sum() < np.inf
-        ):
-            raise ValueError("sample_weight must have a weight for each row, none negative and not all zero.")
+        weights = None
+        if sample_weight is not None:
+            weights = np.array(sample_weight, dtype=float)
+            if weights.shape != classes.shape or (weights < 0).any() or not 0 < weights.sum() < np.inf:
+                raise ValueError("sample_weight must have a weight for each row, none negative and not all zero.")
+            used = np.flatnonzero(weights)
+            present, classes = np.unique(classes[used], return_inverse=True)
+            X, weights, self.classes_ = take_rows(X, used), weights[used], self.classes_[present]
         self._coder = self._coder_for(X)
         self._tree = grower.grown(self._coder(X), classes, weights)
         self.n_nodes_, self.n_leaves_ = len(self._tree.nodes.feature), int((self._tree.nodes.n_children == 0).sum())

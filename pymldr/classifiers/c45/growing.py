@@ -35,13 +35,11 @@ def grow(
     found = np.empty((len(index.n_values), 6))
     marks = np.zeros(len(classes), np.uint8)
 
-    rows = np.flatnonzero(weights > 0).astype(np.uint32)
+    rows = np.arange(len(classes)).astype(np.uint32)
     sorted_entries = (np.arange(len(numeric.features)), numeric.starts, numeric.entries)
-    if len(rows) < len(classes):
-        sorted_entries = _only(rows, sorted_entries, marks)
-    counts = [_class_counts(rows, weights[rows], y, n_classes)]
+    counts = [_class_counts(rows, weights, y, n_classes)]
     tests = [(0, np.nan, 0, 0)]
-    pending = [(0, rows, weights[rows], sorted_entries, False)]
+    pending = [(0, rows, weights, sorted_entries, False)]
     leaves = [(0, rows, weights)]
     leaves.clear()
     while pending:

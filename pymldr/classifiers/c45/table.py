@@ -16,7 +16,7 @@ from pymldr.core.selection import named_positions
 
 # J48 splits only between values more than 1e-5 apart. A sorted value's key rises by its gap, in hundredths of that.
 KEY_GAP = 100
-_KEY_UNIT = 1e-5 / KEY_GAP
+_LEAST_GAP = 1e-5
 _MOST_BITS = 2**30
 _MOST_ROWS = 2**32 // (KEY_GAP + 1)
 
@@ -207,10 +207,9 @@ def _numeric(matrix: Matrix, features: np.ndarray) -> Numeric:
             column = column[rows]
         order = np.argsort(column, kind="stable")
         rows, column = rows[order], column[order]
-        gaps = np.diff(column, prepend=column[:1])
-        keys = np.cumsum(np.maximum(np.rint(np.minimum(gaps, 1) / _KEY_UNIT).clip(max=KEY_GAP + 1), gaps > 0)).astype(
-            np.uint64
-        )
+        before = np.append(column[:1], column[:-1])
+        small_steps = np.rint(np.minimum(column - before, _LEAST_GAP) / _LEAST_GAP * KEY_GAP).clip(min=column > before)
+        keys = np.cumsum(np.where(before + _LEAST_GAP < column, KEY_GAP + 1, small_steps)).astype(np.uint64)
         real = rows < n_rows
         if not real.all():
             zero_keys[place] = keys[~real][0]

@@ -1,0 +1,141 @@
+"""What a comparison found."""
+
+import itertools
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import pandas as pd
+
+from pymldr.core.errors import counted, show, suggestion
+from pymldr.experiments import tables
+from pymldr.experiments.significance import Friedman, friedman, holm, wilcoxon
+from pymldr.experiments.store import Store
+from pymldr.formats.files import write_whole
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_CELL = ["dataset", "estimator", "fold", "seed"]
+
+
+class Results:
+    """The results of `compare`. Wherever a metric is left out, it is macro F if that was measured, else the first.
+
+    Attributes
+    ----------
+    frame
+        The tidy table: dataset, estimator, fold, seed, metric, value.
+    cells
+        For each dataset, estimator, fold and seed: fit_seconds, and the error if it failed or has not run.
+    """
+
+    def __init__(self, frame: pd.DataFrame, cells: pd.DataFrame, better: Mapping[str, str]) -> None:
+        self.frame, self.cells, self._better = frame, cells, better
+
+    @classmethod
+    def _of_run(cls, run: Mapping[str, Any], outcomes: Mapping[str, Any]) -> "Results":
+        values, cells = [], []
+        for cell in run["cells"]:
+            position = [cell[name] for name in _CELL]
+            outcome = outcomes.get(cell["key"]) or {"metrics": {}, "fit_seconds": None, "error": "not run"}
+            cells.append([*position, outcome["fit_seconds"], outcome["error"]])
+            values += [
+                [*position, name, outcome["metrics"][name]] for name in run["metrics"] if name in outcome["metrics"]
+            ]
+        frame = pd.DataFrame(values, columns=[*_CELL, "metric", "value"]).astype({"value": float})
+        return cls(frame, pd.DataFrame(cells, columns=[*_CELL, "fit_seconds", "error"]), run["metrics"])
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        return self.cells[self.cells["error"].notna()].drop(columns="fit_seconds")
+
+    def table(self, metric: str | None = None, *, statistic: Literal["mean", "median", "std"] = "mean") -> pd.DataFrame:
+        """Data sets × estimators, over folds and seeds. NaN if a cell has no value, as the rest would mislead."""
+        values = self.frame[self.frame["metric"] == self._metric(metric)].groupby(_CELL[:2])["value"]
+        due = self.cells.groupby(_CELL[:2]).size()
+        whole = values.agg(statistic).reindex(due.index).where(values.count().reindex(due.index) == due)
+        order = {name: pd.Index(self.cells[name].unique(), name=name) for name in _CELL[:2]}
+        return whole.unstack().reindex(index=order["dataset"], columns=order["estimator"])
+
+    def significance(
+        self, metric: str | None = None, *, control: str | None = None, method: Literal["normal", "exact"] = "normal"
+    ) -> pd.DataFrame:
+        """Wilcoxon's test over the data sets for each pair, or each pair with `control`, with Holm's correction."""
+        table = self.table(metric)
+        if control is not None and control not in table.columns:
+            raise ValueError(f"there is no estimator {show(control)}; {suggestion(control, table.columns)}")
+        pairs = (
+            itertools.combinations(table, 2)
+            if control is None
+            else ((control, each) for each in table if each != control)
+        )
+        rows = []
+        for pair in pairs:
+            both = table[list(pair)].dropna()
+            if len(both) < 2:
+                raise ValueError(
+                    f"a test needs at least 2 data sets on which {pair[0]} and {pair[1]} both have results."
+                )
+            rows.append(
+                [*pair, len(both), *wilcoxon(*both.to_numpy().T, minimize=self._minimize(metric), method=method)]
+            )
+        tests = pd.DataFrame(rows, columns=["first", "second", "datasets", "r_plus", "r_minus", "p"])
+        return tests.assign(p_holm=holm(tests["p"]))
+
+    def friedman(self, metric: str | None = None, *, alpha: float = 0.05) -> Friedman:
+        """Friedman's and Nemenyi's tests, over the data sets on which every estimator has a result."""
+        return friedman(self.table(metric).dropna(), minimize=self._minimize(metric), alpha=alpha)
+
+    def plot(
+        self, metric: str | None = None, *, alpha: float = 0.05, ax: "Axes | None" = None, title: str | None = None
+    ) -> "Axes":
+        """The critical-difference diagram of `friedman`."""
+        from pymldr.experiments.diagram import draw_critical_difference
+
+        default = f"{self._metric(metric)} on {counted(len(self.table(metric).dropna()), 'data set')}"
+        return draw_critical_difference(
+            self.friedman(metric, alpha=alpha), alpha, ax, default if title is None else title
+        )
+
+    def to_markdown(self, metric: str | None = None, *, digits: int = 3) -> str:
+        """`table`, with each row's best in bold."""
+        return tables.markdown(self.table(metric), self._minimize(metric), digits)
+
+    def to_latex(self, metric: str | None = None, *, digits: int = 3) -> str:
+        """`table`, with each row's best in bold, for the booktabs package."""
+        return tables.latex(self.table(metric), self._minimize(metric), digits)
+
+    def to_csv(self, metric: str | None = None) -> str:
+        """One metric's `table`, or by default the whole tidy `frame`."""
+        return tables.csv(self.frame if metric is None else self.table(metric).reset_index())
+
+    def save(self, path: str | PathLike[str], metric: str | None = None) -> None:
+        """Write `to_markdown`, `to_latex` or `to_csv`, by the suffix .md, .tex or .csv."""
+        target = Path(path).expanduser()
+        render = {".md": self.to_markdown, ".tex": self.to_latex, ".csv": self.to_csv}.get(target.suffix.lower())
+        if render is None:
+            raise ValueError(f"cannot tell which format {target} should have; end its name in .md, .tex or .csv.")
+        write_whole({target: [render(metric).encode()]})  # type: ignore[operator]
+
+    def __repr__(self) -> str:
+        failed = f"; {counted(len(self.failures), 'cell')} without a result" if len(self.failures) else ""
+        return f"Mean {self._metric(None)} of {counted(len(self.cells), 'fit')}{failed}\n{self.table().round(3)}"
+
+    def _metric(self, metric: str | None) -> str:
+        if metric is None:
+            return "macro_fmeasure" if "macro_fmeasure" in self._better else next(iter(self._better))
+        if metric not in self._better:
+            raise ValueError(f"{show(metric)} was not measured; {suggestion(metric, self._better)}")
+        return metric
+
+    def _minimize(self, metric: str | None) -> bool:
+        return self._better[self._metric(metric)] == "lower"
+
+
+def read_results(store: str | PathLike[str]) -> Results:
+    """The last comparison in a store, as far as it has come. Nothing is computed."""
+    saved = Store(store)
+    run = saved.run()
+    return Results._of_run(run, {cell["key"]: saved.load(cell["key"]) for cell in run["cells"]})

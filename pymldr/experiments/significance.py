@@ -1,0 +1,93 @@
+"""Tests of whether learners differ over several data sets, as Demšar (2006) recommends them."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from pymldr.learning.parameters import between, check_values, one_of
+
+_DECIMALS = 12  # so that differences which are equal on paper tie
+
+
+class Wilcoxon(NamedTuple):
+    """The rank sums of the data sets on which the first and the second learner did better, and the two-sided p."""
+
+    r_plus: float
+    r_minus: float
+    p: float
+
+
+@dataclass(frozen=True)
+class Friedman:
+    """The mean `ranks` (1 is the best), Friedman's test of them, and Nemenyi's p for each pair."""
+
+    ranks: pd.Series
+    statistic: float
+    p: float
+    critical_difference: float
+    nemenyi: pd.DataFrame
+
+
+def wilcoxon(
+    first: Any, second: Any, *, minimize: bool = False, method: Literal["normal", "exact"] = "normal"
+) -> Wilcoxon:
+    """Wilcoxon's signed-rank test on paired results. The ranks of equal results are split between the two.
+
+    ``"normal"`` is the approximation without continuity correction that papers commonly print. With fewer than about
+    ten pairs prefer ``"exact"``, which counts all assignments of signs.
+    """
+    check_values("wilcoxon", {"method": (method, one_of("normal", "exact"))})
+    if isinstance(first, pd.Series) and isinstance(second, pd.Series) and not first.index.equals(second.index):
+        first, second = first.align(second)
+    one, other = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    if one.ndim != 1 or one.shape != other.shape or not one.size or not np.isfinite([one, other]).all():
+        raise ValueError("wilcoxon needs two lists with a number for each data set; drop the data sets with a gap.")
+    leads = np.round(other - one if minimize else one - other, _DECIMALS)
+    ranks = stats.rankdata(np.abs(leads))
+    r_plus = float(ranks[leads > 0].sum() + ranks[leads == 0].sum() / 2)
+    if not leads.any():
+        p = 1.0
+    elif method == "normal":
+        p = stats.wilcoxon(leads, zero_method="zsplit", correction=False, method="approx").pvalue
+    else:
+        p = _exact_p(np.rint(2 * ranks[leads != 0]).astype(int), round(2 * ranks[leads > 0].sum()))
+    return Wilcoxon(r_plus, float(ranks.sum() - r_plus), float(p))
+
+
+def _exact_p(doubled_ranks: np.ndarray, doubled_sum: int) -> float:
+    """SciPy's exact test assumes that no ranks tie."""
+    chances = np.ones(1)
+    for rank in doubled_ranks:
+        chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
+    return min(1.0, 2 * min(chances[: doubled_sum + 1].sum(), chances[doubled_sum:].sum()))
+
+
+def holm(p_values: Any) -> np.ndarray:
+    """The p-values of a family of tests, corrected by Holm's step-down method."""
+    values = np.asarray(p_values, dtype=float)
+    order = np.argsort(values)
+    return np.minimum(1, np.maximum.accumulate(values[order] * np.arange(len(values), 0, -1)))[np.argsort(order)]
+
+
+def friedman(table: Any, *, minimize: bool = False, alpha: float = 0.05) -> Friedman:
+    """Friedman's test, corrected for ties, and Nemenyi's, on a table of data sets × learners."""
+    check_values("friedman", {"alpha": (alpha, between(0, 1, above=True))})
+    frame = pd.DataFrame(table).astype(float).round(_DECIMALS)
+    n, k = frame.shape
+    if min(n, k) < 2 or frame.isna().any(axis=None):
+        raise ValueError(
+            "Friedman's test needs at least 2 data sets on which each of at least 2 learners has a result."
+        )
+    ranks = frame.rank(axis="columns", ascending=minimize)
+    means, spread = ranks.mean(), ((ranks - (k + 1) / 2) ** 2).sum().sum()
+    statistic = float(n * n * (k - 1) * ((means - (k + 1) / 2) ** 2).sum() / spread) if spread else 0.0
+    unit, distribution = np.sqrt(k * (k + 1) / (12 * n)), stats.studentized_range(k, np.inf)
+    gaps = np.abs(np.subtract.outer(means.to_numpy(), means.to_numpy()))
+    nemenyi = pd.DataFrame(distribution.sf(gaps / unit), index=means.index, columns=means.index)
+    critical = float(distribution.ppf(1 - alpha) * unit)
+    return Friedman(
+        means.sort_values(kind="stable"), statistic, float(stats.chi2.sf(statistic, k - 1)), critical, nemenyi
+    )
