@@ -28,7 +28,7 @@ __all__ = [
 ]
 
 # These bring in heavy libraries, so they are imported when first used.
-_SUBPACKAGES = ("classifiers", "encoding", "ensembles", "experiments", "model_selection", "plots", "r")
+_SUBPACKAGES = ("classifiers", "encoding", "ensembles", "experiments", "model_selection", "plots", "r", "resampling")
 
 
 def __getattr__(name: str) -> Any:

@@ -12,7 +12,8 @@ from pymldr.classifiers import BinaryRelevance
 from pymldr.core.errors import listing, show, suggestion
 from pymldr.model_selection import ThresholdTuner
 
-_PACKAGES = ("classifiers", "ensembles", "model_selection")
+_PACKAGES = ("classifiers", "ensembles", "model_selection", "resampling")
+NESTED = ("estimator", "then")  # the parameters that take an estimator
 
 
 def own_estimators() -> dict[str, type]:
@@ -22,7 +23,7 @@ def own_estimators() -> dict[str, type]:
 
 
 def make_estimator(name: str, parameters: dict[str, Any]) -> Any:
-    """One of ours or a scikit-learn classifier. A parameter called `estimator` may itself be a name."""
+    """One of ours or a scikit-learn classifier. An estimator inside it may itself be a name."""
     known = own_estimators()
     if name not in known:
         known = dict(all_estimators("classifier")) | known
@@ -33,9 +34,8 @@ def make_estimator(name: str, parameters: dict[str, Any]) -> Any:
         raise ValueError(f"{name} has no parameter {listing(foreign)}; {suggestion(foreign[0], accepted)}")
     if needed := [key for key, each in accepted.items() if each.default is each.empty and key not in parameters]:
         raise ValueError(f"{name} needs the parameter {listing(needed)}; pass it.")
-    if isinstance(parameters.get("estimator"), str):
-        parameters = parameters | {"estimator": make_estimator(parameters["estimator"], {})}
-    return known[name](**parameters)
+    inner = {key: make_estimator(parameters[key], {}) for key in NESTED if isinstance(parameters.get(key), str)}
+    return known[name](**parameters | inner)
 
 
 def for_several_labels(estimator: Any) -> Any:
@@ -43,6 +43,8 @@ def for_several_labels(estimator: Any) -> Any:
     if isinstance(estimator, ThresholdTuner):
         return estimator.set_params(estimator=for_several_labels(estimator.estimator))
     tags = get_tags(estimator).classifier_tags
+    if tags is None:
+        raise ValueError(f"{type(estimator).__name__} is no classifier; choose one such as MLkNN.")
     return estimator if tags.multi_label else BinaryRelevance(estimator)
 
 
@@ -66,7 +68,7 @@ def _built(node: ast.expr, *, is_estimator: bool) -> Any:
         case ast.Call(func=ast.Name(id=name), args=[] | [_] as first, keywords=keywords):
             arguments = dict(zip(["estimator"], first, strict=False)) | {str(each.arg): each.value for each in keywords}
             return make_estimator(
-                name, {key: _built(each, is_estimator=key == "estimator") for key, each in arguments.items()}
+                name, {key: _built(each, is_estimator=key in NESTED) for key, each in arguments.items()}
             )
     try:
         value = ast.literal_eval(node)

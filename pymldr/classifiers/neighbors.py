@@ -7,10 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
+from pymldr.core.data import dense
 from pymldr.learning.base import MultiLabelClassifier
 from pymldr.learning.features import Numbers, with_columns
 from pymldr.learning.members import Member, positives
-from pymldr.learning.neighbors import nearest
+from pymldr.learning.neighbors import group_sums, nearest
 from pymldr.learning.parameters import BOOLEAN, POSITIVE, Rule, one_of
 
 
@@ -32,12 +33,7 @@ class _NeighborClassifier(MultiLabelClassifier):
 
     def _label_counts(self, X: Any = None) -> np.ndarray:
         """How many of each row's neighbours have each label. Without X, for the training rows, each left out."""
-        found = nearest(self._rows, self.n_neighbors_, X)
-        graph = csr_array(
-            (np.ones(found.size, np.int32), found.ravel(), np.arange(len(found) + 1) * found.shape[1]),
-            (len(found), self._rows.shape[0]),
-        )
-        return (graph @ self._labels).toarray()
+        return dense(group_sums(nearest(self._rows, self.n_neighbors_, X), self._labels))
 
 
 class MLkNN(_NeighborClassifier):

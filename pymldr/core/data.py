@@ -133,6 +133,15 @@ def stored_counts(matrix: Matrix) -> np.ndarray:
     return np.bincount(matrix.indices, minlength=matrix.shape[1])
 
 
+def only_zeros_and_ones(matrix: Matrix, *, gaps: bool) -> np.ndarray:
+    """For each column; with `gaps`, NaN is allowed too."""
+    values = matrix if isinstance(matrix, np.ndarray) else matrix.data
+    other = (values != 0) & (values != 1) & ~(np.isnan(values) & gaps)
+    if isinstance(matrix, np.ndarray):
+        return ~other.any(axis=0)
+    return np.bincount(matrix.indices[other], minlength=matrix.shape[1]) == 0
+
+
 def stack_rows(blocks: list[Matrix]) -> Matrix:
     """The blocks one below the other: sparse if any is."""
     if any(map(sparse.issparse, blocks)):

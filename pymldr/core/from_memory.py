@@ -51,10 +51,10 @@ def from_arrays(
     if isinstance(X, pd.DataFrame):
         attributes, features, texts = encode_features(X)
     else:
-        attributes, features, texts = tuple(map(Attribute, feature_names)), _own_copy(X), {}
+        attributes, features, texts = tuple(map(Attribute, feature_names)), own_copy(X), {}
     positions = tuple(range(X.shape[1], X.shape[1] + Y.shape[1]))
     schema = Schema(attributes, tuple(map(Attribute.label, label_names)), positions)
-    labels = label_values(Y) if isinstance(Y, pd.DataFrame) else _own_copy(csr_array(Y))
+    labels = label_values(Y) if isinstance(Y, pd.DataFrame) else own_copy(csr_array(Y))
     return settle_labels(Data(name, schema, features, labels, texts), missing_labels)
 
 
@@ -232,7 +232,7 @@ def _as_table(table: Any, argument: str, names: Sequence[str] | None, prefix: st
     return table, texts
 
 
-def _own_copy(matrix: Any) -> Matrix:
+def own_copy(matrix: Any) -> Matrix:
     if not sparse.issparse(matrix):
         return np.array(matrix, dtype=float)
     copy = csr_array(matrix, dtype=float, copy=True)

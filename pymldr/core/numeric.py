@@ -14,9 +14,13 @@ def encoded_names(features: Sequence[Attribute]) -> list[str]:
     return [name for feature in features for name in _names(feature)]
 
 
+def encoded_widths(features: Sequence[Attribute]) -> np.ndarray:
+    return np.array([len(_names(feature)) for feature in features], dtype=np.intp)
+
+
 def encode(matrix: Matrix, features: Sequence[Attribute]) -> Matrix:
     """A new matrix with nominals as 0/1 columns, dates as seconds since 1970, and no text."""
-    widths = np.array([len(_names(feature)) for feature in features], dtype=np.intp)
+    widths = encoded_widths(features)
     starts = np.cumsum(widths) - widths
     shape = (matrix.shape[0], int(widths.sum()))
     plain = np.flatnonzero([w == 1 and not _is_spread(f) for w, f in zip(widths, features, strict=True)])

@@ -5,14 +5,21 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, PowerTransformer, StandardScaler
 from sklearn.utils.validation import validate_data
 
 from pymldr.core.data import Matrix, dense
 from pymldr.encoding import Encoder
 from pymldr.mld import MLD
 
-Scaling = Literal["standard", "range"] | None
+Scaling = Literal["standard", "range", "power"] | None
+
+_SCALERS = {
+    "standard": StandardScaler,
+    "range": MinMaxScaler,
+    "power": lambda: make_pipeline(StandardScaler(), PowerTransformer()),
+}
 
 
 def checked_features(estimator: Any, X: Any, *, reset: bool) -> Any:
@@ -25,8 +32,12 @@ def checked_features(estimator: Any, X: Any, *, reset: bool) -> Any:
     X = validate_data(
         estimator, X, reset=reset, skip_check_array=is_frame, accept_sparse="csr", ensure_all_finite="allow-nan"
     )
+    return with_narrow_indices(X)
+
+
+def with_narrow_indices(X: Any) -> Any:
     if sparse.issparse(X) and X.indices.dtype != np.int32 and max(X.nnz, *X.shape) < 2**31:  # as many learners need
-        X = sparse.csr_array((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
+        X = type(X)((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
     return X
 
 
@@ -51,8 +62,9 @@ class Numbers:
         self._encoder = Encoder().set_output(transform="default").fit(X)
         encoded = self._encoder.transform(X)
         self._is_sparse = sparse.issparse(encoded)
-        scaler = MaxAbsScaler if self._is_sparse else StandardScaler if scaling == "standard" else MinMaxScaler
-        self._scaler = scaling and scaler().set_output(transform="default").fit(encoded)
+        self._scaler = scaling and (MaxAbsScaler() if self._is_sparse else _SCALERS[scaling]()).set_output(
+            transform="default"
+        ).fit(encoded)
 
     def __call__(self, X: Any) -> Matrix:
         encoded = self._encoder.transform(X)

@@ -33,6 +33,15 @@ def nearest(reference: Matrix, k: int, queries: Matrix | None = None) -> np.ndar
     return found
 
 
+def group_sums(groups: np.ndarray, table: Matrix) -> Matrix:
+    """For each row of `groups`, the sum of those rows of the table."""
+    starts = np.arange(len(groups) + 1) * groups.shape[1]
+    return (
+        sparse.csr_array((np.ones(groups.size, np.int32), groups.ravel(), starts), (len(groups), table.shape[0]))
+        @ table
+    )
+
+
 @numba.njit(cache=True, nogil=True)
 def _keep_nearest(
     products: np.ndarray, norms: np.ndarray, query_norms: np.ndarray, first_own: int, found: np.ndarray

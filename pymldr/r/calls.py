@@ -40,6 +40,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "evaluate": learning.evaluate,
     "split": learning.split,
     "fit": lambda **arguments: Handle(learning.fit(**arguments)),
+    "resample": learning.resample,
     "predict": learning.predict,
 }
 

@@ -1,4 +1,4 @@
-"""The R package's calls that evaluate, split, fit and predict."""
+"""The R package's calls that evaluate, split, resample, fit and predict."""
 
 from typing import Any
 
@@ -30,6 +30,15 @@ def fit(mld: MLD, learner: dict[str, Any], seed: int) -> Any:
     return make_pipeline(mld.encoder(), seeded(for_several_labels(_estimator(learner)), seed)).fit(*mld.to_frames())
 
 
+def resample(mld: MLD, learner: dict[str, Any], seed: int) -> dict[str, Any]:
+    from pymldr.learning.seeding import seeded
+
+    sampler = seeded(_estimator(learner), seed)
+    if not hasattr(sampler, "resample"):
+        raise ValueError(f"{learner['name']} is no sampler; choose one such as MLSMOTE.")
+    return {"mld": sampler.resample(mld), "rows": sampler.sample_indices_ + 1, "synthetic": sampler.synthetic_}
+
+
 def predict(model: Any, rows: MLD | pd.DataFrame, output: str) -> Any:
     from pymldr.encoding import predict_labels
 
@@ -38,11 +47,10 @@ def predict(model: Any, rows: MLD | pd.DataFrame, output: str) -> Any:
 
 
 def _estimator(learner: dict[str, Any]) -> Any:
-    from pymldr.catalog import make_estimator
+    from pymldr.catalog import NESTED, make_estimator
 
     parameters = dict(learner["parameters"] or {})
-    if isinstance(parameters.get("estimator"), dict):
-        parameters["estimator"] = _estimator(parameters["estimator"])
+    parameters |= {key: _estimator(parameters[key]) for key in NESTED if isinstance(parameters.get(key), dict)}
     if learner["name"] == "ClassifierChain" and isinstance(order := parameters.get("order"), list):
         parameters["order"] = [label if isinstance(label, str) else label - 1 for label in order]
     return make_estimator(learner["name"], parameters)

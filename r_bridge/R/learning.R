@@ -20,9 +20,20 @@ learner <- function(.name, ...) {
   structure(list(name = .name, parameters = parameters), class = "pymldr_learner")
 }
 
-fit_mld <- function(x, .learner, ..., seed = draw_seed()) {
+as_learner <- function(.learner, ...) {
   chosen <- if (inherits(.learner, "pymldr_learner")) .learner else learner(.learner)
-  chosen <- do.call(learner, c(list(chosen$name), utils::modifyList(chosen$parameters, list(...), keep.null = TRUE)))
+  given <- learner(chosen$name, ...)$parameters
+  chosen$parameters[names(given)] <- given
+  chosen
+}
+
+resample_mld <- function(x, .sampler, ..., seed = draw_seed()) {
+  result <- call_python("resample", list(mld = check_mld(x), learner = as_learner(.sampler, ...), seed = seed))
+  structure(result$mld, rows = result$rows, synthetic = result$synthetic)
+}
+
+fit_mld <- function(x, .learner, ..., seed = draw_seed()) {
+  chosen <- as_learner(.learner, ...)
   model <- call_python("fit", list(mld = check_mld(x), learner = chosen, seed = seed))
   structure(list(learner = chosen, python = model), class = "pymldr_model")
 }

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pymldr.core.data import Matrix, columns_of, stored_counts
-from pymldr.core.from_memory import encode_features, encode_like
+from pymldr.core.data import Matrix, columns_of, only_zeros_and_ones, stored_counts
+from pymldr.core.from_memory import encode_features, encode_like, own_copy
 from pymldr.core.schema import Attribute
 from pymldr.core.selection import named_positions
 
@@ -89,7 +89,7 @@ class Coder:
                     features[place].name, "nominal", tuple(f"{level:g}" for level in levels)
                 )
         elif not self._by_name:
-            for place in np.flatnonzero(_only_zeros_and_ones(_as_matrix(matrix), gaps=True)):
+            for place in np.flatnonzero(only_zeros_and_ones(own_copy(matrix), gaps=True)):
                 self.features[place] = Attribute(features[place].name, "nominal", ("0", "1"))
 
     def __call__(self, X: Any) -> "Table":
@@ -97,7 +97,7 @@ class Coder:
             X = encode_like(X.rename(columns=str), self._source, as_sparse=False)[0]
         elif self._by_name and any(feature.kind != "numeric" for feature in self._source):
             raise TypeError("the tree was fitted on a frame with nominal columns; pass such a frame.")
-        matrix = _as_matrix(X)
+        matrix = own_copy(X)
         if self._levels:
             places = list(self._levels)
             old = np.column_stack(list(columns_of(matrix[:, places])))
@@ -107,9 +107,7 @@ class Coder:
             order = np.arange(matrix.shape[1])
             order[places] = matrix.shape[1] + np.arange(len(places))
             parts = [matrix, np.where(codes < 0, np.nan, codes)]
-            matrix = _as_matrix(
-                (sparse.hstack(parts, "csr") if sparse.issparse(matrix) else np.hstack(parts))[:, order]
-            )
+            matrix = own_copy((sparse.hstack(parts, "csr") if sparse.issparse(matrix) else np.hstack(parts))[:, order])
         return Table(matrix, [len(feature.values) if feature.kind == "nominal" else 0 for feature in self.features])
 
 
@@ -132,7 +130,7 @@ class Table:
     @cached_property
     def cells(self) -> Cells:
         n_rows, n_columns = self.shape
-        binary = np.flatnonzero(_only_zeros_and_ones(self.matrix, gaps=False))
+        binary = np.flatnonzero(only_zeros_and_ones(self.matrix, gaps=False))
         binary = binary[np.argsort(-stored_counts(self.matrix)[binary], kind="stable")][: _MOST_BITS // (n_rows + 8)]
         bit_row = np.full(n_columns, -1)
         bit_row[binary] = np.arange(len(binary))
@@ -150,7 +148,7 @@ class Table:
         n_rows = self.shape[0]
         if n_rows > _MOST_ROWS:
             raise ValueError(f"C45Classifier takes at most {_MOST_ROWS:,} rows; fit it on a sample.")
-        is_flag = (self.n_values == 2) & _only_zeros_and_ones(self.matrix, gaps=False)
+        is_flag = (self.n_values == 2) & only_zeros_and_ones(self.matrix, gaps=False)
         others = np.flatnonzero((self.n_values > 1) & ~is_flag)
         codes = np.empty((len(others), n_rows), np.int32)
         for row, column in zip(codes, columns_of(self.matrix[:, others]), strict=True):
@@ -174,23 +172,6 @@ def cell(cells: Cells, row: Any, column: Any) -> float:
     low, high = cells.starts[row], cells.starts[row + 1]
     place = low + np.searchsorted(cells.columns[low:high], column)
     return cells.values[place] if place < high and cells.columns[place] == column else 0.0
-
-
-def _as_matrix(X: Any) -> Matrix:
-    if not sparse.issparse(X):
-        return np.asarray(X, dtype=float)
-    matrix = sparse.csr_array(X, dtype=float, copy=True)
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
-    return matrix
-
-
-def _only_zeros_and_ones(matrix: Matrix, *, gaps: bool) -> np.ndarray:
-    values = matrix if isinstance(matrix, np.ndarray) else matrix.data
-    other = (values != 0) & (values != 1) & ~(np.isnan(values) & gaps)
-    if isinstance(matrix, np.ndarray):
-        return ~other.any(axis=0)
-    return np.bincount(matrix.indices[other], minlength=matrix.shape[1]) == 0
 
 
 def _numeric(matrix: Matrix, features: np.ndarray) -> Numeric:
