@@ -1,6 +1,5 @@
 """C45Classifier against Weka's J48 and scikit-learn's tree, and the paper's whole search on one fold of enron."""
 
-import argparse
 import json
 import statistics
 import subprocess
@@ -13,7 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import pymldr
 from benchmarks import weka
-from benchmarks.harness import PAPER_SETS, paper_set, peak_megabytes, seconds, verdict
+from benchmarks.harness import PAPER_SETS, paper_set, peak_megabytes, run_parts, seconds, verdict
 from pymldr.ensembles import RAkEL
 from pymldr.ensembles.subset_ensemble import fit_subset
 from pymldr.model_selection import split
@@ -87,9 +86,4 @@ def search() -> None:
 
 
 if __name__ == "__main__":
-    parts = {work.__name__: work for work in (agreement, speed, search)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts)
-    only = parser.parse_args().only
-    for name in [only] if only else parts:
-        parts[name]()
+    run_parts(__doc__, agreement, speed, search)

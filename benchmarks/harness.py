@@ -1,5 +1,6 @@
 """What the benchmarks share: the data, a clock, R, and how a result is printed."""
 
+import argparse
 import gzip
 import os
 import shutil
@@ -8,6 +9,9 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+
+import numpy as np
+import pandas as pd
 
 import pymldr
 from pymldr.datasets import BUNDLED
@@ -76,3 +80,22 @@ def paper_set(name: str) -> pymldr.MLD:
     if name in BUNDLED:
         return pymldr.load(name)
     return pymldr.read(shared("data/r/slashdot.rda" if name == "slashdot" else f"data/multilabel/{name}.arff.gz"))
+
+
+def imbalanced_sets() -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """The twelve binary sets of the MMEnsemble paper, with abalone's Sex as 0/1 columns."""
+    files = sorted(shared("data/imbalanced").glob("*.csv.gz"))
+    frames = {path.name.removesuffix(".csv.gz"): pd.get_dummies(pd.read_csv(path)) for path in files}
+    return {
+        name: (frame.drop(columns="class").to_numpy(float), frame["class"].to_numpy()) for name, frame in frames.items()
+    }
+
+
+def run_parts(description: str | None, *parts: Callable[[], None]) -> None:
+    """Run them all, or the one named by --only."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--only", choices=[part.__name__ for part in parts])
+    only = parser.parse_args().only
+    for part in parts:
+        if only in (None, part.__name__):
+            part()

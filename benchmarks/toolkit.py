@@ -1,6 +1,5 @@
 """Metrics, splits and learners, against scikit-learn, iterative-stratification and scikit-multilearn-ng."""
 
-import argparse
 import warnings
 from functools import partial
 
@@ -13,7 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 from skmultilearn import adapt, ensemble, problem_transform
 
 import pymldr
-from benchmarks.harness import seconds, shared, verdict
+from benchmarks.harness import run_parts, seconds, shared, verdict
 from pymldr.classifiers import LabelPowerset, MLkNN
 from pymldr.ensembles import RAkEL
 from pymldr.model_selection import IterativeStratifiedKFold, split
@@ -84,7 +83,9 @@ def learners() -> None:
             pairs[f"LabelPowerset of {kind}"] = LabelPowerset(base), problem_transform.LabelPowerset(base, densely)
             pairs[f"RAkEL of {kind}"] = RAkEL(base, random_state=0), ensemble.RakelO(base, members, 3, densely)
         for what, models in pairs.items():
-            ours, theirs = (seconds(partial(fit_and_predict, model, train, test)) for model in models)
+            # In turns, so that a change in the machine's speed hits both.
+            turns = [[seconds(partial(fit_and_predict, model, train, test), 1) for model in models] for _ in range(3)]
+            ours, theirs = np.min(turns, axis=0)
             verdict(
                 f"{what} on {name}, {ours:.3f} s against {theirs:.3f} s",
                 theirs / ours,
@@ -98,10 +99,5 @@ def fit_and_predict(model: object, train: tuple, test: tuple) -> None:
 
 
 if __name__ == "__main__":
-    parts = {work.__name__: work for work in (metrics, stratification, learners)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts)
-    only = parser.parse_args().only
     warnings.simplefilter("ignore")
-    for name in [only] if only else parts:
-        parts[name]()
+    run_parts(__doc__, metrics, stratification, learners)

@@ -18,8 +18,10 @@ JAVA = ["java", "-cp", os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")]
 
 def write_task(X: pd.DataFrame, y: pd.Categorical, path: Path, *, sparse: bool | None = None) -> None:
     """The class comes last. An MLD needs a label, so a constant one, which no tree can use, comes first."""
-    frame = pd.concat([pd.Series(0, X.index, name="unused"), X, pd.Series(y, X.index, name="class")], axis="columns")
-    pymldr.MLD(frame, "unused").write(path, format="meka", sparse=sparse)
+    frame = pd.concat(
+        [pd.Series(0, X.index, name="not used"), X, pd.Series(y, X.index, name="the class")], axis="columns"
+    )
+    pymldr.MLD(frame, "not used").write(path, format="meka", sparse=sparse)
 
 
 def powerset_task(mld: pymldr.MLD, labels: list[int]) -> tuple[pd.DataFrame, pd.Categorical]:

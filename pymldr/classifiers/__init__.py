@@ -3,6 +3,7 @@
 from pymldr.classifiers.binary import BinaryRelevance, ClassifierChain, StackedBinaryRelevance
 from pymldr.classifiers.c45 import C45Classifier
 from pymldr.classifiers.homer import HOMER
+from pymldr.classifiers.lmnn import LMNN
 from pymldr.classifiers.neighbors import IBLR, BRkNN, MLkNN
 from pymldr.classifiers.pairwise import CalibratedLabelRanking
 from pymldr.classifiers.powerset import LabelPowerset, PrunedSets
@@ -10,6 +11,7 @@ from pymldr.classifiers.powerset import LabelPowerset, PrunedSets
 __all__ = [
     "HOMER",
     "IBLR",
+    "LMNN",
     "BRkNN",
     "BinaryRelevance",
     "C45Classifier",

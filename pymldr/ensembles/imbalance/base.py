@@ -1,0 +1,126 @@
+"""The undersampling mechanism as a scikit-learn classifier, of two classes or of a label table."""
+
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.validation import check_is_fitted
+
+from pymldr.ensembles.imbalance.mechanism import RatioEnsemble, Recipe
+from pymldr.learning.base import MultiLabelClassifier, checked_classes
+from pymldr.learning.features import Numbers
+from pymldr.learning.parameters import BOOLEAN, ESTIMATOR, NONE, POSITIVE, SEQUENCE, Rule, between, one_of, whole
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_RATIOS = Rule("a list of positive numbers", lambda v: SEQUENCE.holds(v) and len(v) > 0 and all(map(POSITIVE.holds, v)))
+
+
+class UndersamplingEnsemble(MultiLabelClassifier):
+    """A subclass has as parameters those of these settings that apply to it."""
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        "metric_learner": NONE | ESTIMATOR,
+        "n_estimators": whole(1),
+        "ratios": _RATIOS,
+        "weighting": one_of("uniform", "gaussian", "asset", "balanced_asset"),
+        "k": one_of("auto") | between(0),
+        "variance": one_of("auto") | POSITIVE,
+        "validation_size": between(0, 0.9, above=True),
+        "refit": BOOLEAN,
+        "scaling": one_of("power", "standard", "range", None),
+        "voting": one_of("soft", "hard"),
+    }
+    estimator: Any
+    n_estimators: int
+    scaling: Any
+    voting: str
+    metric_learner: Any = None
+    ratios: Any = (1.0,)
+    weighting: str = "uniform"
+    k: Any = 1.0
+    variance: Any = 0.2
+    validation_size: float = 0.2
+    refit: bool = False
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn two classes of any names from a vector, or each label of a 0/1 table."""
+        y = y if y is None or hasattr(y, "ndim") else np.asarray(y)
+        if y is not None and y.ndim == 2:
+            return super().fit(X, y)
+        classes, codes = checked_classes(self, X, y)
+        if len(classes) != 2:
+            raise ValueError(
+                f"Only binary classification is supported. y has {len(classes)} class{'es' * (len(classes) != 1)}; "
+                "for more than two, pass a 0/1 table or wrap this in OneVsRestClassifier."
+            )
+        super().fit(X, codes[:, None])
+        self.classes_ = classes
+        self.weights_ = self.weights_.iloc[:, 0].rename("weight")
+        self.k_, self.variance_ = self.k_[0], self.variance_[0]
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """A column for each of two classes, or each label's score."""
+        scores = super().predict_proba(X)
+        return np.hstack([1 - scores, scores]) if self.classes_.ndim == 1 else scores
+
+    def predict(self, X: Any) -> np.ndarray:
+        predicted = super().predict(X)
+        return self.classes_[predicted[:, 0]] if self.classes_.ndim == 1 else predicted
+
+    def plot_weights(self, *, ax: "Axes | None" = None, title: str = "Weights by sampling ratio") -> "Axes":
+        """Bars of `weights_`; for several labels, of their mean, with a dot for each label."""
+        from pymldr.plots import style
+
+        check_is_fitted(self)
+        table, ax = pd.DataFrame(self.weights_), ax or style.new_axes(6, 3.8)
+        places, n_labels = np.arange(len(table)), table.shape[1]
+        ax.bar(places, table.mean(axis="columns"), color=style.BLUE)
+        if n_labels > 1:
+            ax.plot(places, table, "o", color="black", markersize=2, alpha=0.5)
+        style.plain_frame(ax, grid="y")
+        ax.set_xticks(places, [f"{ratio:g}" for ratio in table.index])
+        ax.set(xlabel="Majority rows per minority row", ylabel="Weight")
+        style.set_heading(ax, title, f"The mean of {n_labels:,} labels, and a dot for each." * (n_labels > 1))
+        return ax
+
+    def _conversion(self, X: Any) -> Numbers:
+        return Numbers(X, self.scaling)
+
+    def _metric(self) -> Any:
+        return None
+
+    def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
+        recipe = Recipe(
+            _default_learners() if self.estimator is None else (self.estimator,),
+            self._metric(),
+            np.array(self.ratios, dtype=float),
+            self.n_estimators,
+            self.voting == "hard",
+            self.weighting,
+            self.k,
+            self.variance,
+            self.validation_size,
+            self.refit,
+        )
+        self._ensembles = [RatioEnsemble(X, column, recipe, rng, self._each) for column in Y.T]
+        weights = np.column_stack([each.weights for each in self._ensembles])
+        self.weights_ = pd.DataFrame(weights, index=pd.Index(recipe.ratios, name="ratio"), columns=self.label_names_)
+        self.k_, self.variance_ = np.array([(each.k, each.variance) for each in self._ensembles]).T
+
+    def _scores(self, X: Any) -> np.ndarray:
+        return np.column_stack([each.positive(X) for each in self._ensembles])
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = tags.target_tags.single_output = True
+        return tags
+
+
+def _default_learners() -> tuple[Any, ...]:
+    """A line and a tree err on different rows, and their mean did better than either."""
+    return LogisticRegression(C=3, max_iter=1000), DecisionTreeClassifier(max_features="sqrt")
