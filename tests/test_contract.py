@@ -71,6 +71,8 @@ ESTIMATORS = discover()
 def make(name, **more):
     parameters = inspect.signature(ESTIMATORS[name]).parameters
     options = {key: value for key, value in (SMALL | {"random_state": 0}).items() if key in parameters}
+    if "scaling" in parameters:  # each of their members is several fits
+        options["n_estimators"] = 1
     if "estimator" in parameters and parameters["estimator"].default is inspect.Parameter.empty:
         options["estimator"] = BinaryRelevance()
     return ESTIMATORS[name](**options | more)

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from pymldr.core.memory import require_memory
 from pymldr.learning.base import checked_classes
 from pymldr.learning.neighbors import nearest
+from pymldr.learning.parallel import one_blas_thread
 from pymldr.learning.parameters import SHARE, Rule, between, check_parameters, whole
 from pymldr.metrics.inputs import densified
 
@@ -72,9 +73,10 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         X = X if basis is None else X @ basis
         arguments = (X, classes, target_neighbors(X, classes, self.n_neighbors), self.push_weight, self.alpha)
         options = {"maxiter": self.max_iter, "ftol": self.tol}
-        found = minimize(
-            loss_and_gradient, np.eye(X.shape[1]).ravel(), arguments, "L-BFGS-B", jac=True, options=options
-        )
+        with one_blas_thread:
+            found = minimize(
+                loss_and_gradient, np.eye(X.shape[1]).ravel(), arguments, "L-BFGS-B", jac=True, options=options
+            )
         self.objective_, self.n_iter_ = float(found.fun), max(1, int(found.nit))
         transform = found.x.reshape(X.shape[1], -1)
         self.components_ = transform if basis is None else transform @ basis.T

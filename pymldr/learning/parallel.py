@@ -1,11 +1,13 @@
 """All parallel work goes through joblib, here."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from joblib import parallel_config
 from joblib.parallel import get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 Result = TypeVar("Result")
@@ -71,3 +73,30 @@ def each_result(
 
 def _do_task(work: Callable[..., Result], shared: tuple[Any, ...], tasks: Sequence[Any], place: int) -> Result:
     return work(*shared, *tasks[place])
+
+
+class _OneBlasThread:
+    """A context for many small products. NumPy and SciPy each have a pool of threads, and in turns the two fight.
+
+    The limit holds for the whole process, so the first thread in sets it and the last one out lifts it.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._users = threading.Lock(), 0
+        self._controller: Any = None
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._controller = self._controller or ThreadpoolController()
+                self._limit = self._controller.limit(limits=1, user_api="blas")
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()

@@ -21,4 +21,4 @@ Errors and warnings from Python have the classes \code{pymldr_error} and \code{p
 \code{pymldr_available} tells whether \pkg{reticulate}'s Python can import pymldr.
 }
 \seealso{\code{\link{read_mld}}, \code{\link{as_mld}}, \code{\link{split_mld}}, \code{\link{fit_mld}},
-\code{\link{evaluate_mld}}}
+\code{\link{resample_mld}}, \code{\link{evaluate_mld}}}

@@ -1,4 +1,5 @@
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from scipy.optimize import approx_fprime
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from threadpoolctl import threadpool_info
 
 from pymldr.classifiers import LMNN
 from pymldr.classifiers.lmnn import loss_and_gradient, target_neighbors
@@ -49,3 +51,10 @@ def test_wide_data_and_a_class_of_one_row():
     mapped = LMNN().fit_transform(X, [0, 0, 0, 0, 0, 1])
     assert mapped.shape == (6, 6)
     np.testing.assert_allclose(cdist(mapped, mapped), cdist(X, X))
+
+
+def test_fits_in_threads_leave_the_thread_pools_as_they_were():
+    X, before = np.random.default_rng(0).normal(size=(60, 5)), threadpool_info()
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: LMNN(max_iter=5).fit(X, np.arange(60) % 2), range(12)))
+    assert threadpool_info()[: len(before)] == before

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from pymldr.ensembles.imbalance.mechanism import RatioEnsemble, Recipe
 from pymldr.learning.base import MultiLabelClassifier, checked_classes
 from pymldr.learning.features import Numbers
+from pymldr.learning.parallel import one_blas_thread
 from pymldr.learning.parameters import BOOLEAN, ESTIMATOR, NONE, POSITIVE, SEQUENCE, Rule, between, one_of, whole
 
 if TYPE_CHECKING:
@@ -45,6 +46,9 @@ class UndersamplingEnsemble(MultiLabelClassifier):
     variance: Any = 0.2
     validation_size: float = 0.2
     refit: bool = False
+    weights_: Any
+    k_: Any
+    variance_: Any
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn two classes of any names from a vector, or each label of a 0/1 table."""
@@ -107,7 +111,8 @@ class UndersamplingEnsemble(MultiLabelClassifier):
             self.validation_size,
             self.refit,
         )
-        self._ensembles = [RatioEnsemble(X, column, recipe, rng, self._each) for column in Y.T]
+        with one_blas_thread:
+            self._ensembles = [RatioEnsemble(X, column, recipe, rng, self._each) for column in Y.T]
         weights = np.column_stack([each.weights for each in self._ensembles])
         self.weights_ = pd.DataFrame(weights, index=pd.Index(recipe.ratios, name="ratio"), columns=self.label_names_)
         self.k_, self.variance_ = np.array([(each.k, each.variance) for each in self._ensembles]).T

@@ -175,7 +175,7 @@ class MMEnsemble(UndersamplingEnsemble):
     @classmethod
     def paper(cls, **changes: Any) -> Self:
         """Asset weights with k chosen on validation rows, and ten LMNNs with 3-NN at each ratio."""
-        settings = {"estimator": KNeighborsClassifier(3), "metric_learner": LMNN(), "n_estimators": 10}
+        settings: dict[str, Any] = {"estimator": KNeighborsClassifier(3), "metric_learner": LMNN(), "n_estimators": 10}
         return cls(**settings | {"weighting": "asset", "k": "auto", "refit": False} | changes)
 
     def _metric(self) -> Any:
