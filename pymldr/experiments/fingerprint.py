@@ -7,6 +7,7 @@ import sys
 import sysconfig
 import types
 from collections.abc import Iterator, Mapping, Set
+from pathlib import Path
 from typing import Any
 
 import joblib
@@ -17,6 +18,8 @@ from scipy import sparse
 # They change how a fit runs, never what it gives.
 _IRRELEVANT = ("n_jobs", "progress", "verbose")
 _INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
+_LEARNING = ("classifiers", "core", "ensembles", "learning", "metrics", "model_selection", "resampling")
+_DECIDING_CODE = ("encoding.py", "experiments/problems.py", *(f"{package}/**/*.py" for package in _LEARNING))
 
 
 def fingerprint(*things: Any) -> str:
@@ -117,4 +120,13 @@ def _is_library(thing: Any) -> bool:
 
 
 def _version(module: str | None) -> str:
-    return str(getattr(sys.modules.get((module or "").partition(".")[0]), "__version__", ""))
+    package = (module or "").partition(".")[0]
+    return _own_code() if package == "pymldr" else str(getattr(sys.modules.get(package), "__version__", ""))
+
+
+@functools.cache
+def _own_code() -> str:
+    """pymldr is installed from a checkout, where the code changes more often than the version."""
+    root = Path(__file__).parents[1]
+    files = sorted(file for pattern in _DECIDING_CODE for file in root.glob(pattern))
+    return fingerprint([file.read_text(encoding="utf-8") for file in files])

@@ -62,11 +62,12 @@ class Numbers:
         self._encoder = Encoder().set_output(transform="default").fit(X)
         encoded = self._encoder.transform(X)
         self._is_sparse = sparse.issparse(encoded)
-        self._scaler = scaling and (MaxAbsScaler() if self._is_sparse else _SCALERS[scaling]()).set_output(
-            transform="default"
-        ).fit(encoded)
+        self._scaler = None
+        if scaling is not None:
+            scaler = MaxAbsScaler() if self._is_sparse else _SCALERS[scaling]()
+            self._scaler = scaler.set_output(transform="default").fit(encoded)
 
     def __call__(self, X: Any) -> Matrix:
         encoded = self._encoder.transform(X)
         encoded = sparse.csr_array(encoded) if self._is_sparse else dense(encoded)
-        return self._scaler.transform(encoded) if self._scaler else encoded
+        return encoded if self._scaler is None else self._scaler.transform(encoded)
