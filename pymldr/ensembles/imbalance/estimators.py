@@ -176,7 +176,8 @@ class MMEnsemble(UndersamplingEnsemble):
     def paper(cls, **changes: Any) -> Self:
         """Asset weights with k chosen on validation rows, and ten LMNNs with 3-NN at each ratio."""
         settings: dict[str, Any] = {"estimator": KNeighborsClassifier(3), "metric_learner": LMNN(), "n_estimators": 10}
-        return cls(**settings | {"weighting": "asset", "k": "auto", "refit": False} | changes)
+        settings |= {"weighting": "asset", "k": "auto", "refit": False}
+        return cls(**settings | changes)
 
     def _metric(self) -> Any:
         return _default_metric() if self.metric_learner is None else self.metric_learner
