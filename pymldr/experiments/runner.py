@@ -91,12 +91,12 @@ def compare(
     measured = {name: {**_measured(problem, None), **wanted[name]} for name, problem in problems.items()}
     pending = {key: cell for cell, key in keys.items() if key not in outcomes}
     if pending:
-        workers = Workers((learners, problems, splits, measured), n_jobs)
-        finished = workers.map(_run_cell, [tuple(cell) for cell in pending.values()], ordered=False)
-        for cell, outcome in tqdm(finished, total=len(pending), disable=not progress, unit="fit"):
-            outcomes[keys[cell]] = outcome
-            if saved:
-                saved.save(keys[cell], cell._asdict() | outcome)
+        with Workers((learners, problems, splits, measured), n_jobs) as workers:
+            finished = workers.map(_run_cell, [tuple(cell) for cell in pending.values()], ordered=False)
+            for cell, outcome in tqdm(finished, total=len(pending), disable=not progress, unit="fit"):
+                outcomes[keys[cell]] = outcome
+                if saved:
+                    saved.save(keys[cell], cell._asdict() | outcome)
     results = Results._of_run(run, outcomes)
     if len(failures := results.failures):
         first = failures.iloc[0]

@@ -1,8 +1,10 @@
 """All parallel work goes through joblib, here."""
 
 import threading
+import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, Self, TypeVar
 
 from joblib import parallel_config
 from joblib.parallel import get_active_backend
@@ -14,17 +16,29 @@ Result = TypeVar("Result")
 
 
 class Workers:
-    """Runs tasks that all need the same large arguments. A Dask worker gets those once, however often `map` is called.
+    """A context for tasks that all need the same large arguments, which a Dask worker gets only once.
 
-    Keep the tasks themselves small: joblib places a large one on a single worker, and loses it if that one dies.
+    They go there as a worker plugin, which a worker that starts later gets too. Scattered data would not do: Dask
+    drops spare copies of it, and loses the last with its worker.
     """
 
     def __init__(self, shared: tuple[Any, ...], n_jobs: int | None, *, threads: bool = False) -> None:
         self._settings = {"n_jobs": n_jobs, "prefer": "threads" if threads else None}
-        self._client = _cluster(n_jobs)
-        self._shared = shared
+        self._client = None if n_jobs == 1 else getattr(get_active_backend()[0], "client", None)
+        self._shared, self._name = shared, f"pymldr-{uuid.uuid4().hex}"
+
+    def __enter__(self) -> Self:
         if self._client is not None:
-            self._shared = self._client.scatter([_Parcel(shared)], broadcast=True, hash=False)[0]
+            from distributed import WorkerPlugin
+
+            parcel = WorkerPlugin()
+            parcel.arguments = self._shared  # type: ignore[attr-defined]
+            self._client.register_plugin(parcel, name=self._name)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._client is not None:
+            self._client.unregister_worker_plugin(self._name)
 
     def map(
         self, work: Callable[..., Result], tasks: Iterable[Sequence[Any]], *, ordered: bool = True
@@ -33,25 +47,16 @@ class Workers:
         parallel = Parallel(**self._settings, return_as="generator" if ordered else "generator_unordered")
         if self._client is None:
             return parallel(delayed(work)(*self._shared, *task) for task in tasks)
-        return parallel(delayed(_on_cluster)(work, self._shared, *task) for task in tasks)
+        # In a partial, where joblib does not see the task's arguments and so does not scatter them.
+        return parallel(delayed(partial(_on_cluster, work, self._name, task))() for task in tasks)
 
 
-def _cluster(n_jobs: int | None) -> Any:
-    """The client, if joblib is to send the work to Dask."""
-    return None if n_jobs == 1 else getattr(get_active_backend()[0], "client", None)
+def _on_cluster(work: Callable[..., Result], name: str, task: Sequence[Any]) -> Result:
+    from distributed import get_worker
 
-
-class _Parcel:
-    """Keeps Dask from taking the arguments apart."""
-
-    def __init__(self, arguments: tuple[Any, ...]) -> None:
-        self.arguments = arguments
-
-
-def _on_cluster(work: Callable[..., Result], parcel: _Parcel, *task: Any) -> Result:
     # Dask's backend would otherwise also take over every inner loop that the user never asked to be parallel.
     with parallel_config("sequential"):
-        return work(*parcel.arguments, *task)
+        return work(*get_worker().plugins[name].arguments, *task)  # type: ignore[attr-defined]
 
 
 def each_result(
@@ -64,15 +69,9 @@ def each_result(
     threads: bool = False,
 ) -> list[Result]:
     """`work(*shared, *task)` for each task, in the tasks' order."""
-    if _cluster(n_jobs) is None:
-        results = Workers(shared, n_jobs, threads=threads).map(work, tasks)
-    else:
-        results = Workers((work, shared, tasks), n_jobs).map(_do_task, [(place,) for place in range(len(tasks))])
-    return list(tqdm(results, total=len(tasks)) if progress else results)
-
-
-def _do_task(work: Callable[..., Result], shared: tuple[Any, ...], tasks: Sequence[Any], place: int) -> Result:
-    return work(*shared, *tasks[place])
+    with Workers(shared, n_jobs, threads=threads) as workers:
+        results = workers.map(work, tasks)
+        return list(tqdm(results, total=len(tasks)) if progress else results)
 
 
 class _OneBlasThread:

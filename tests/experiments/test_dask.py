@@ -55,12 +55,13 @@ class Fatal(DecisionTreeClassifier):
 
 
 def test_shared_data_reaches_each_worker_once(client, tmp_path):
-    with parallel_config("dask"):
-        workers = Workers((Logged(tmp_path / "log"),), None)
+    with parallel_config("dask"), Workers((Logged(tmp_path / "log"),), None) as workers:
+        client.amm.run_once()  # Dask's memory manager would drop the spare copies of scattered data
         users = {pid for _ in range(5) for pid in workers.map(lambda data, _: os.getpid(), [(n,) for n in range(20)])}
     receivers = (tmp_path / "log").read_text().split()
     assert sorted(map(int, receivers)) == sorted(client.run(os.getpid).values())
     assert users <= set(map(int, receivers))
+    assert not any(client.run(lambda dask_worker: [name for name in dask_worker.plugins if "pymldr" in name]).values())
 
 
 @pytest.mark.parametrize(

@@ -136,14 +136,13 @@ class EvolutionaryEnsemble(SubsetEnsemble):
         probabilities = self.crossover_probability, self.mutation_probability
         genetics = Genetics(n_labels, n_members, (least, most), self.cover, *probabilities, rng)
         trial = self._trial(X, Y, rng)
-        fitness = Fitness(
-            trial, Workers((trial,), self.n_jobs, threads=self._prefers_threads()), metric, options, self.threshold
-        )
-
-        best = self._evolve(genetics, fitness, clock, metric.sign)
-        self.subsets_, self.fitness_ = list(best), float(metric.sign * fitness.of([best])[0])
+        with Workers((trial,), self.n_jobs, threads=self._prefers_threads()) as workers:
+            fitness = Fitness(trial, workers, metric, options, self.threshold)
+            best = self._evolve(genetics, fitness, clock, metric.sign)
+            self.subsets_, self.fitness_ = list(best), float(metric.sign * fitness.of([best])[0])
+            weights = fitness.weights(best)
         self._fit_members(X, Y, trial.seed)
-        self._weights = fitness.weights(best)
+        self._weights = weights
 
     def _trial(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> Trial:
         if self.validation_size is None or len(Y) < 2:
