@@ -25,7 +25,7 @@ from pymldr.classifiers import BinaryRelevance
 from pymldr.model_selection import IterativeStratifiedKFold
 
 # Only what makes them quick.
-SMALL = {"ratios": (0.8, 1.2), "n_estimators": 4, "cv": 2, "population_size": 4, "n_generations": 2}
+SMALL = {"ratios": (0.8, 1.2), "n_estimators": 4, "cv": 2, "population_size": 4, "n_generations": 2, "n_trials": 2}
 
 MULTI_LABEL_EXEMPTIONS = {
     "check_classifiers_classes": "labels are 0 and 1, never class names",
@@ -40,7 +40,7 @@ MULTI_LABEL_EXEMPTIONS = {
 
 # check_classifier_multioutput wants predict to be the rounded scores.
 NOT_ROUNDED_SCORES = {
-    "ThresholdTuner": "its thresholds are not 0.5",
+    **dict.fromkeys(["ThresholdTuner", "AutoEnsemble"], "its thresholds are not 0.5"),
     **dict.fromkeys(["LabelPowerset", "PrunedSets"], "it predicts the likeliest labelset"),
     **dict.fromkeys(
         ["BRkNN", "EPS", "RAkEL", "EvolutionaryEnsemble"], "half of the votes suffice, and 0.5 rounds to 0"
@@ -106,8 +106,8 @@ def test_scikit_learns_checks(name, monkeypatch):
     if not get_tags(estimator).target_tags.single_output:
         monkeypatch.setattr(estimator_checks, "_enforce_estimator_tags_y", as_one_label)
         exemptions = MULTI_LABEL_EXEMPTIONS if takes_labels(estimator) else {}
-        if name in NOT_ROUNDED_SCORES:
-            exemptions = exemptions | {"check_classifier_multioutput": NOT_ROUNDED_SCORES[name]}
+    if name in NOT_ROUNDED_SCORES:
+        exemptions = exemptions | {"check_classifier_multioutput": NOT_ROUNDED_SCORES[name]}
     results = estimator_checks.check_estimator(estimator, expected_failed_checks=exemptions, on_fail=None)
     assert {each["check_name"]: repr(each["exception"])[:300] for each in results if each["status"] == "failed"} == {}
     assert sum(each["status"] == "passed" for each in results) > 25

@@ -8,12 +8,12 @@ from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from pymldr.core.data import dense
 from pymldr.core.memory import require_memory
 from pymldr.learning.base import checked_classes
 from pymldr.learning.neighbors import nearest
 from pymldr.learning.parallel import one_blas_thread
 from pymldr.learning.parameters import SHARE, Rule, between, check_parameters, whole
-from pymldr.metrics.inputs import densified
 
 
 class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -65,7 +65,7 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         check_parameters(self)
-        X = densified(validate_data(self, X, accept_sparse="csr", dtype=float))
+        X = dense(validate_data(self, X, accept_sparse="csr", dtype=float))
         _, classes = checked_classes(self, X, y)
         require_memory(24 * len(X) ** 2, f"LMNN on {len(X):,} rows", "fit it on a sample.")
         X = X - X.mean(axis=0)

@@ -1,16 +1,18 @@
 """The stored form of a multi-label data set."""
 
 import itertools
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csr_array
 
 from pymldr.core.measures import LabelStatistics, Measures
+from pymldr.core.memory import require_memory
 from pymldr.core.schema import Schema
 
 Matrix: TypeAlias = np.ndarray | csr_array
@@ -110,8 +112,13 @@ class HoldsData(Protocol):
     def _data(self) -> Data: ...
 
 
-def dense(matrix: Matrix) -> np.ndarray:
-    return matrix.toarray() if sparse.issparse(matrix) else matrix  # type: ignore[union-attr]
+def dense(matrix: Any) -> np.ndarray:
+    if not sparse.issparse(matrix):
+        return matrix
+    size = math.prod(matrix.shape) * matrix.dtype.itemsize
+    shape = " × ".join(f"{length:,}" for length in matrix.shape)
+    require_memory(size, f"a dense table of {shape}", "take fewer rows or columns, or a method that keeps them sparse.")
+    return matrix.toarray()
 
 
 def columns_of(matrix: Matrix) -> Iterator[np.ndarray]:

@@ -1,5 +1,7 @@
 """Ensembles of multi-label classifiers, as scikit-learn estimators."""
 
+from pymldr.ensembles import diversity, fusion
+from pymldr.ensembles.auto import AutoEnsemble
 from pymldr.ensembles.bagging import EBR, ECC, EPS
 from pymldr.ensembles.evolutionary import EvolutionaryEnsemble
 from pymldr.ensembles.imbalance import EasyEnsemble, MLEnsemble, MMEnsemble, MUEnsemble
@@ -9,10 +11,13 @@ __all__ = [
     "EBR",
     "ECC",
     "EPS",
+    "AutoEnsemble",
     "EasyEnsemble",
     "EvolutionaryEnsemble",
     "MLEnsemble",
     "MMEnsemble",
     "MUEnsemble",
     "RAkEL",
+    "diversity",
+    "fusion",
 ]

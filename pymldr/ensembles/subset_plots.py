@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from pymldr.core.concurrence import by_falling
 from pymldr.ensembles.subsets import Subset
@@ -27,7 +26,7 @@ def draw_subsets(subsets: list[Subset], names: list[str], ax: Axes | None, title
     ticks = [f"{style.one_line(names[label])} ({uses[label]})" for label in shown]
     ax.set_yticks(range(len(shown)), ticks, fontsize=8, **style.LITERAL)
     ax.set(xlabel="Member", xlim=(0.3, len(members) + 0.7), ylim=(len(shown) - 0.4, -0.6))
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    style.whole_ticks(ax.xaxis)
     style.set_heading(
         ax, title, f"The {len(shown)} most used of {len(names):,} labels." if len(shown) < len(names) else ""
     )
@@ -43,7 +42,7 @@ def draw_history(history: pd.DataFrame, metric: str, ax: Axes | None, title: str
     ]
     style.plain_frame(ax, grid="y")
     ax.set(xlabel="Generation", ylabel=metric)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    style.whole_ticks(ax.xaxis)
     style.side_legend(ax, lines, ["best", "mean"])
     style.set_heading(ax, title)
     return ax

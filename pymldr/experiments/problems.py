@@ -10,11 +10,12 @@ import pandas as pd
 from scipy import sparse
 from sklearn.pipeline import make_pipeline
 
+from pymldr.core.data import dense
 from pymldr.learning.features import take_rows
 from pymldr.learning.seeding import seeded
 from pymldr.metrics.classes import ClassComparison, class_metrics, class_scores
 from pymldr.metrics.comparison import Comparison
-from pymldr.metrics.inputs import as_indicators, densified
+from pymldr.metrics.inputs import as_indicators
 from pymldr.metrics.registry import METRICS, Metric
 from pymldr.metrics.scoring import label_scores
 from pymldr.mld import MLD
@@ -40,11 +41,7 @@ class Problem:
             raise TypeError(f"the data set {name!r} must be an MLD or a pair (X, y), not {type(data).__name__}.")
         X, y = data
         X = X if isinstance(X, pd.DataFrame) else X.tocsr() if sparse.issparse(X) else np.asarray(X)
-        y = (
-            np.asarray(y)
-            if np.ndim(y) == 1
-            else densified(as_indicators(y, f"the labels of {name!r}")).astype(np.int64)
-        )
+        y = np.asarray(y) if np.ndim(y) == 1 else dense(as_indicators(y, f"the labels of {name!r}")).astype(np.int64)
         if X.shape[0] != len(y):
             raise ValueError(
                 f"in {name!r}, X has {X.shape[0]:,} rows and y has {len(y):,}; both need one per instance."
@@ -70,6 +67,7 @@ class Problem:
             }
         else:
             classes = np.unique(self.y)
-            by_class = ClassComparison(truth, np.asarray(model.predict(X)), class_scores(model, X, classes), classes)
+            predicted = np.asarray(model.predict(X))[:, None] == classes
+            by_class = ClassComparison(truth[:, None] == classes, predicted, class_scores(model, X, classes))
             values = {column: by_class.value(name, options) for column, (name, options) in measured.items()}
         return {"metrics": values, "fit_seconds": seconds, "error": None}

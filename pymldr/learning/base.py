@@ -12,13 +12,13 @@ from sklearn.utils import assert_all_finite, check_consistent_length, column_or_
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from pymldr.core.data import Matrix
+from pymldr.core.data import Matrix, dense
 from pymldr.learning.features import Numbers, checked_features
 from pymldr.learning.members import Member
 from pymldr.learning.parallel import each_result
 from pymldr.learning.parameters import Rule, check_parameters
 from pymldr.learning.seeding import draw_seed, generator
-from pymldr.metrics.inputs import as_indicators, densified, label_names_of
+from pymldr.metrics.inputs import as_indicators, label_names_of
 
 Result = TypeVar("Result")
 
@@ -37,7 +37,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         self.label_names_ = label_names_of(y)
         self._convert = self._conversion(X)
         rng = generator(getattr(self, "random_state", 0))
-        self._fit(X if self._convert is None else self._convert(X), densified(Y), rng)
+        self._fit(X if self._convert is None else self._convert(X), dense(Y), rng)
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:

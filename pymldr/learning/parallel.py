@@ -48,10 +48,10 @@ class Workers:
         if self._client is None:
             return parallel(delayed(work)(*self._shared, *task) for task in tasks)
         # In a partial, where joblib does not see the task's arguments and so does not scatter them.
-        return parallel(delayed(partial(_on_cluster, work, self._name, task))() for task in tasks)
+        return parallel(delayed(partial(on_cluster, work, self._name, task))() for task in tasks)
 
 
-def _on_cluster(work: Callable[..., Result], name: str, task: Sequence[Any]) -> Result:
+def on_cluster(work: Callable[..., Result], name: str, task: Sequence[Any]) -> Result:
     from distributed import get_worker
 
     # Dask's backend would otherwise also take over every inner loop that the user never asked to be parallel.

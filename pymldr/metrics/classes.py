@@ -40,10 +40,11 @@ def class_scores(model: Any, X: Any, classes: np.ndarray) -> np.ndarray:
 
 
 class ClassComparison:
-    def __init__(self, y_true: np.ndarray, y_pred: np.ndarray, scores: np.ndarray, classes: np.ndarray) -> None:
-        truth, predicted = y_true[:, None] == classes, y_pred[:, None] == classes
+    """Of boolean tables with a column for each class."""
+
+    def __init__(self, truth: np.ndarray, predicted: np.ndarray, scores: np.ndarray) -> None:
         met = (truth | predicted).any(axis=0)  # as in scikit-learn, a class that is nowhere takes no part
-        self._n_classes = len(classes)
+        self._n_classes = truth.shape[1]
         self._all = Comparison(truth[:, met], predicted=predicted[:, met], scores=scores[:, met])
         self._positive = Comparison(truth[:, -1:], predicted=predicted[:, -1:], scores=scores[:, -1:])
 

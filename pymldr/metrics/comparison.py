@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.data import Matrix
-from pymldr.metrics.inputs import as_indicators, as_scores, densified, matched
+from pymldr.core.data import Matrix, dense
+from pymldr.metrics.inputs import as_indicators, as_scores, matched
 from pymldr.metrics.ranks import Ranks
 
 Average = Literal["example", "macro", "micro"]
@@ -68,7 +68,7 @@ class Comparison:
 
     @cached_property
     def dense_truth(self) -> np.ndarray:
-        return densified(self.truth)
+        return dense(self.truth)
 
     @cached_property
     def by_instance(self) -> Ranks:

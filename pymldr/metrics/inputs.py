@@ -7,9 +7,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.data import Matrix
+from pymldr.core.data import Matrix, dense
 from pymldr.core.errors import listing, show
-from pymldr.core.memory import require_memory
 from pymldr.mld import MLD
 
 
@@ -31,15 +30,7 @@ def as_indicators(table: Any, argument: str) -> Matrix:
 
 
 def as_scores(table: Any, argument: str) -> np.ndarray:
-    return densified(_as_numbers(table, argument)).astype(float, copy=False)
-
-
-def densified(matrix: Matrix) -> np.ndarray:
-    if isinstance(matrix, np.ndarray):
-        return matrix
-    size = matrix.shape[0] * matrix.shape[1] * matrix.dtype.itemsize
-    require_memory(size, f"a dense table of {matrix.shape[0]:,} × {matrix.shape[1]:,}", "take fewer rows or labels.")
-    return matrix.toarray()
+    return dense(_as_numbers(table, argument)).astype(float, copy=False)
 
 
 def matched(truth: Any, other: Any, argument: str) -> Any:

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from pymldr.core.data import dense
 from pymldr.metrics.comparison import Comparison
-from pymldr.metrics.inputs import densified
 from pymldr.metrics.registry import Metric, metric_named
 
 
@@ -16,13 +16,13 @@ def label_scores(model: Any, X: Any) -> np.ndarray:
             from scipy.special import expit
 
             return expit(model.decision_function(X)).reshape(np.shape(X)[0], -1)
-        return densified(model.predict(X)).reshape(np.shape(X)[0], -1).astype(float)
+        return dense(model.predict(X)).reshape(np.shape(X)[0], -1).astype(float)
     scores = model.predict_proba(X)
     if isinstance(scores, list):  # one table per label, with a single column if the label was constant
         return np.column_stack(
             [each @ (np.asarray(classes) == 1) for each, classes in zip(scores, model.classes_, strict=True)]
         )
-    scores = densified(scores)
+    scores = dense(scores)
     is_one_label = np.ndim(model.classes_) == 1 and np.ndim(model.predict(X[:1])) == 1
     return scores @ (np.asarray(model.classes_) == 1)[:, None] if is_one_label else scores
 

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.container import BarContainer
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from pymldr.core.concurrence import by_falling
 from pymldr.core.data import Data
@@ -51,8 +50,7 @@ class _Bars(Display):
         ax.tick_params(axis="y", length=0)
         end = longest * 1.14
         ax.set(xlim=(0, end), ylim=(heights.sum() + 0.2, -0.2), xlabel="Instances")
-        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-        ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+        style.whole_ticks(ax.xaxis)
         for middle, count in zip(middles, counts, strict=True):
             cut = count > end
             ax.annotate(

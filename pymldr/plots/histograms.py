@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.container import BarContainer
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from pymldr.core.data import Data
 from pymldr.plots import style
@@ -52,13 +51,13 @@ class _Histogram(Display):
             ax.set_xlim(-0.7 - spare, len(counts) - 0.3 + spare)
         else:
             self.bars_ = ax.bar(bins.mid, counts, width=(bins.length + 1) * 0.9, color=fill)
-            _whole_ticks(ax.xaxis)
+            style.whole_ticks(ax.xaxis)
         printed = [f"{count:,}" if count else "" for count in counts]
         upright = max(style.text_width(text, 7.5) for text in printed) < room * 0.95
         if room > 7:
             ax.bar_label(self.bars_, printed, padding=2, fontsize=7.5, rotation=0 if upright else 90)
         ax.set(xlabel=self.x_label, ylabel=self.y_label, ylim=(0, counts.max() * (1.1 if upright else 1.2)))
-        _whole_ticks(ax.yaxis)
+        style.whole_ticks(ax.yaxis)
 
 
 class LabelHistogramDisplay(_Histogram):
@@ -104,8 +103,3 @@ def _doubling_edges(values: np.ndarray) -> np.ndarray:
     """0, 1, 2–3, 4–7 and so on: with even bins, a long tail would leave one bar and an empty plot."""
     edges = np.array([0, *(2**power for power in range(int(values.max()).bit_length() + 1))])
     return edges[int(values.min()).bit_length() :]
-
-
-def _whole_ticks(axis: Any) -> None:
-    axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import is_color_like
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from pymldr.core.errors import show
 
@@ -76,6 +77,11 @@ def plain_frame(ax: Axes, *, grid: Any) -> None:
     ax.grid(False)
     ax.grid(True, axis=grid, color="#E6E6E6", linewidth=0.7)
     ax.set_axisbelow(True)
+
+
+def whole_ticks(axis: Any) -> None:
+    axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
 
 
 def say_nothing_to_draw(ax: Axes, reason: str) -> None:

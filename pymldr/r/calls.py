@@ -40,6 +40,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "evaluate": learning.evaluate,
     "split": learning.split,
     "fit": lambda **arguments: Handle(learning.fit(**arguments)),
+    "describe": learning.describe,
+    "leaderboard": learning.leaderboard,
     "resample": learning.resample,
     "predict": learning.predict,
 }

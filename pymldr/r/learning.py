@@ -30,6 +30,16 @@ def fit(mld: MLD, learner: dict[str, Any], seed: int) -> Any:
     return make_pipeline(mld.encoder(), seeded(for_several_labels(_estimator(learner)), seed)).fit(*mld.to_frames())
 
 
+def describe(model: Any) -> str | None:
+    return model[-1].describe() if hasattr(model[-1], "describe") else None
+
+
+def leaderboard(model: Any) -> pd.DataFrame:
+    if not hasattr(model[-1], "leaderboard_"):
+        raise ValueError('only AutoEnsemble has a leaderboard; fit one with fit_mld(x, "AutoEnsemble").')
+    return model[-1].leaderboard_.reset_index()
+
+
 def resample(mld: MLD, learner: dict[str, Any], seed: int) -> dict[str, Any]:
     from pymldr.learning.seeding import seeded
 
@@ -51,6 +61,9 @@ def _estimator(learner: dict[str, Any]) -> Any:
 
     parameters = dict(learner["parameters"] or {})
     parameters |= {key: _estimator(parameters[key]) for key in NESTED if isinstance(parameters.get(key), dict)}
+    if isinstance(algorithms := parameters.get("algorithms"), str | list):  # R has no vector of one
+        listed = [algorithms] if isinstance(algorithms, str) else algorithms
+        parameters["algorithms"] = [_estimator(each) if isinstance(each, dict) else each for each in listed]
     if learner["name"] == "ClassifierChain" and isinstance(order := parameters.get("order"), list):
         parameters["order"] = [label if isinstance(label, str) else label - 1 for label in order]
     return make_estimator(learner["name"], parameters)

@@ -18,7 +18,6 @@ def plot_resampling(before: MLD, after: MLD, *, ax: "Axes | None" = None, title:
 
     Of more than 40 labels, the 20 commonest and the 20 rarest are shown.
     """
-    from matplotlib.ticker import MaxNLocator
 
     from pymldr.plots import style
 
@@ -36,7 +35,7 @@ def plot_resampling(before: MLD, after: MLD, *, ax: "Axes | None" = None, title:
     style.plain_frame(ax, grid="x")
     ax.set_yticks(levels, [style.one_line(before.label_names[label]) for label in shown], fontsize=8.5, **style.LITERAL)
     ax.set(xlabel="Instances", ylim=(len(shown) - 0.4, -0.6))
-    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    style.whole_ticks(ax.xaxis)
     style.side_legend(ax, bars, ["before", "after"])
     one, other = before.measures, after.measures
     note = f"Rows {len(before):,} → {len(after):,}; meanIR {one.meanIR:.2f} → {other.meanIR:.2f}; "

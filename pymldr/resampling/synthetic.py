@@ -5,14 +5,13 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from sklearn.svm import SVC
 
-from pymldr.core.data import Data, stack_rows
+from pymldr.core.data import Data, dense, stack_rows
 from pymldr.learning.features import with_narrow_indices
 from pymldr.learning.members import Member
 from pymldr.learning.neighbors import group_sums, nearest
 from pymldr.learning.parallel import each_result
 from pymldr.learning.parameters import Rule, between, one_of
 from pymldr.learning.seeding import draw_seed
-from pymldr.metrics.inputs import densified
 from pymldr.resampling import space
 from pymldr.resampling.base import Sample, Sampler, share_of_rows
 from pymldr.resampling.random import rows_by_column
@@ -100,7 +99,7 @@ class MLRkNNOS(Sampler):
         self.n_jobs = n_jobs
 
     def _sample(self, data: Data, rng: np.random.Generator) -> Sample:
-        geometry, Y = space.Space(data), densified(data.labels) > 0
+        geometry, Y = space.Space(data), dense(data.labels) > 0
         rarer = 2 * data.statistics.counts <= len(data)
         sizes = (rarer == Y).sum(axis=0)
         needs = np.where(sizes > 1, len(data) - 2 * sizes, 0)

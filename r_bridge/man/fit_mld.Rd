@@ -1,5 +1,6 @@
 \name{fit_mld}
 \alias{fit_mld}
+\alias{leaderboard}
 \alias{learner}
 \alias{predict.pymldr_model}
 \title{Fit any estimator by name, and predict with it}
@@ -13,6 +14,8 @@ fit_mld(x, .learner, ..., seed = draw_seed())
 
 learner(.name, ...)
 
+leaderboard(object)
+
 \method{predict}{pymldr_model}(object, newdata, type = c("labels", "scores", "names"), ...)
 }
 \arguments{
@@ -25,7 +28,8 @@ learner(.name, ...)
 \item{newdata}{An mldr object, or a data.frame with the features.}
 \item{type}{A 0/1 matrix, a matrix of scores, or a list with each row's label names.}
 }
-\value{\code{fit_mld} gives a \code{pymldr_model}, and \code{predict} what \code{type} says.}
+\value{\code{fit_mld} gives a \code{pymldr_model}, and \code{predict} what \code{type} says. For
+\code{"AutoEnsemble"}, \code{leaderboard} gives a data.frame of its trials, and printing the model describes it.}
 \examples{
 \donttest{
 if (pymldr_available()) {

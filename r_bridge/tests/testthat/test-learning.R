@@ -54,3 +54,14 @@ test_that("the metrics are mldr's", {
   for (name in c("one_error", "coverage", "average_precision", "ranking_loss")) expect_equal(ours[[name]], mldr[[name]](truth, scores))
   for (name in c("accuracy", "precision", "macro_fmeasure")) expect_equal(ours[[name]], mldr[[name]](truth, (scores >= 0.5) * 1))
 })
+
+test_that("AutoEnsemble is fitted, described and listed", {
+  need_python()
+  skip_if_not(reticulate::py_module_available("optuna"))
+  parts <- split_mld(load_mld("emotions"), seed = 0)
+  model <- fit_mld(parts$train, "AutoEnsemble", n_trials = 4, algorithms = "kernel ridge", n_jobs = 2, seed = 1)
+  expect_gt(evaluate_mld(parts$test, predict(model, parts$test, "scores"))[["macro_auc"]], 0.8)
+  expect_output(print(model), "tried 4 configurations")
+  expect_identical(nrow(leaderboard(model)), 4L)
+  expect_error(leaderboard(fit_mld(parts$train, "MLkNN")), "only AutoEnsemble")
+})

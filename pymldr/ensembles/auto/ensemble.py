@@ -1,0 +1,66 @@
+"""The chosen members, refitted on all rows, with their fusion and cutoffs."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+
+from pymldr.core.data import Matrix
+from pymldr.ensembles.auto.combination import Candidate, profiles_of
+from pymldr.ensembles.auto.member import Pipeline
+from pymldr.ensembles.auto.objective import Objective
+from pymldr.ensembles.auto.schedule import Job, Schedule
+from pymldr.ensembles.auto.search import Trial
+from pymldr.ensembles.auto.tasks import fitted, quietly, refit
+from pymldr.ensembles.fusion import Average
+
+_CELLS_AT_ONCE = 2**22
+
+
+def refitted(trials: list[Trial], schedule: Schedule, end: float) -> dict[int, Pipeline]:
+    """By trial number, those that are ready by `end`. They start in the order given."""
+    pipelines: dict[int, Pipeline] = {}
+
+    def finish(number: int, result: Pipeline | BaseException) -> None:
+        if isinstance(result, Pipeline):
+            pipelines[number] = result
+
+    jobs = (Job(refit, (each.configuration,), partial(finish, each.number)) for each in trials)
+    schedule.run("Refitting", jobs, lambda: end)
+    return pipelines
+
+
+class Ensemble:
+    """A member that was not refitted is left out; the others are then averaged, as the fusion was chosen for all."""
+
+    def __init__(
+        self,
+        candidate: Candidate,
+        pool: list[Trial],
+        pipelines: Mapping[int, Pipeline],
+        truth: np.ndarray,
+        objective: Objective,
+    ) -> None:
+        places = [place for place in candidate.selection.members if pool[place].number in pipelines]
+        self.n_left_out = len(candidate.selection.members) - len(places)
+        self.trials, self.objective = [pool[place] for place in places], objective
+        self.pipelines = {each.number: pipelines[each.number] for each in self.trials}
+        self.weights = candidate.selection.weights[places] / candidate.selection.weights[places].sum()
+        profiles, method = profiles_of(self.trials), Average() if self.n_left_out else candidate.fusion
+        with quietly():
+            self.fusion = fitted(method, self.weights, profiles, truth, objective.is_multi_label)
+        if isinstance(self.fusion, Average):
+            self.cutoffs = objective.cutoffs(truth, self.fusion.predict_proba(profiles))
+        else:  # on its own training rows a trained fusion is too sure of itself
+            self.cutoffs = candidate.verdict.cutoffs
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        step = max(1, _CELLS_AT_ONCE // (len(self.trials) * self.objective.n_outputs))
+        parts = [X[start : start + step] for start in range(0, X.shape[0], step)]
+        return np.vstack([self.fusion.predict_proba(self._profiles(part)) for part in parts])
+
+    def _profiles(self, X: Matrix) -> np.ndarray:
+        raw = [np.nan_to_num(self.pipelines[each.number].scores(X)).clip(0, 1) for each in self.trials]
+        return np.stack(
+            [each.outcome.calibration(scores) for each, scores in zip(self.trials, raw, strict=True)], axis=1
+        )

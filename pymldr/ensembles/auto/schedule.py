@@ -1,0 +1,89 @@
+"""Keeping the workers busy until the trials or the time are used up, or the user presses Ctrl-C."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import Any, NamedTuple
+
+from tqdm import tqdm
+
+from pymldr.learning.sandbox import StoppableWorkers
+
+# Without a clock, a task is proposed knowing the results of all but the last so many, whatever the number of jobs.
+_LAG = 8
+_PATIENCE = 0.01  # of the budget: how long past a deadline the workers may take to report
+
+
+class Job(NamedTuple):
+    work: Callable[..., Any]
+    task: Sequence[Any]
+    finish: Callable[[Any], None]  # gets the result or the exception
+    seconds: float = math.inf
+
+
+class Schedule:
+    """Times are seconds since `start`. With no budget, all deadlines are infinite."""
+
+    def __init__(self, workers: StoppableWorkers, budget: float | None, start: float, bar: tqdm) -> None:
+        self.workers, self.bar, self._start = workers, bar, start
+        self.budget = math.inf if budget is None else budget
+        self.is_timed, self.interrupted = budget is not None, False
+
+    def now(self) -> float:
+        return time.monotonic() - self._start
+
+    def makespan(self, seconds: Sequence[float]) -> float:
+        """How long tasks of these lengths take together."""
+        loads = [0.0] * self.workers.slots
+        for each in sorted(seconds, reverse=True):
+            loads[loads.index(min(loads))] += each
+        return max(loads)
+
+    def run(self, stage: str, jobs: Iterator[Job], deadline: Callable[[], float]) -> None:
+        self.bar.set_description(stage)
+        running: dict[Future[Any], Job] = {}
+        try:
+            while True:
+                while (
+                    len(running) < (self.workers.slots if self.is_timed else _LAG)
+                    and (left := deadline() - self.now()) > 0
+                ):
+                    if (job := next(jobs, None)) is None:
+                        break
+                    limits = (min(job.seconds, left), left) if self.is_timed else ()
+                    running[self.workers.submit(job.work, job.task, *limits)] = job
+                if not running or self.now() > deadline() + _PATIENCE * self.budget:
+                    break
+                awaited = list(running)[: None if self.is_timed else 1]
+                for future in wait(awaited, 0.05, FIRST_COMPLETED).done:
+                    running.pop(future).finish(future.exception() or future.result())
+                self.bar.update(min(self.now(), self.budget) - self.bar.n if self.is_timed else 0)
+        except KeyboardInterrupt:
+            self.interrupted = True
+        unfinished = [future for future in running if not future.done()]
+        if unfinished and self.interrupted:  # otherwise they stop by themselves, and their processes live on
+            self.workers.abandon()
+        for future, job in running.items():
+            job.finish(TimeoutError() if future in unfinished else future.exception() or future.result())
+
+
+def new_study(seed: int) -> Any:
+    import optuna
+
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    try:
+        return optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed))
+    finally:
+        optuna.logging.set_verbosity(verbosity)
+
+
+def tell(study: Any, trial: Any, value: float | None) -> None:
+    """A failure counts as pruned, which the sampler learns to avoid, as it would not from a failed trial."""
+    from optuna.trial import TrialState
+
+    if value is None or math.isnan(value):
+        study.tell(trial, state=TrialState.PRUNED)
+    else:
+        study.tell(trial, value)
