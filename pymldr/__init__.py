@@ -7,8 +7,11 @@ from pymldr.concurrence_report import ConcurrenceReport
 from pymldr.core.errors import AbsentLabelsWarning, FormatError, LossWarning, MissingLabelsWarning, PymldrWarning
 from pymldr.core.measures import Measures
 from pymldr.datasets import load
+from pymldr.fetching import fetch
+from pymldr.formats.limits import Limits
 from pymldr.metrics import evaluate
 from pymldr.mld import MLD
+from pymldr.overview import side_by_side
 from pymldr.reading import read
 
 __version__ = "0.1.0"
@@ -18,13 +21,16 @@ __all__ = [
     "AbsentLabelsWarning",
     "ConcurrenceReport",
     "FormatError",
+    "Limits",
     "LossWarning",
     "Measures",
     "MissingLabelsWarning",
     "PymldrWarning",
     "evaluate",
+    "fetch",
     "load",
     "read",
+    "side_by_side",
 ]
 
 # These bring in heavy libraries, so they are imported when first used.

@@ -11,12 +11,14 @@ from pymldr import display, formats
 from pymldr.concurrence_report import ConcurrenceReport
 from pymldr.core import concurrence, from_memory, numeric, to_frames, transform
 from pymldr.core.data import Data
+from pymldr.core.dependence import Dependence, dependence_table, pair_table
 from pymldr.core.errors import AbsentLabelsWarning, LossWarning, counted, listing, show, warn
 from pymldr.core.expression import matching_rows
 from pymldr.core.identifiers import identifiers
 from pymldr.core.indicators import MissingLabels
 from pymldr.core.measures import Measures
 from pymldr.core.selection import checked_positions, named_positions, row_positions
+from pymldr.core.tags import TagSeparator
 from pymldr.formats.arff.header import declared_type
 
 if TYPE_CHECKING:
@@ -34,7 +36,11 @@ class MLD:
         One row per instance; its index is not kept. Categorical and boolean columns become nominal features, and
         those of dtype ``"string"`` free text. Other text is nominal if its values repeat or are few and short.
     labels
-        The names or positions of the label columns, which hold 0/1, true/false or yes/no.
+        The names or positions of the label columns, which hold 0/1, true/false, yes/no, or x and blank.
+    tags
+        Instead of `labels`, the column with each row's tags, as lists or as text such as ``"sport; politics"``.
+    tag_separator
+        What parts the tags in a text, or a list of such. Needed only if the column leaves it open.
     name
         Shown in plots and written to files.
     missing_labels
@@ -45,9 +51,28 @@ class MLD:
     _data: Data
 
     def __init__(
-        self, frame: pd.DataFrame, labels: Any, *, name: str = "unnamed", missing_labels: MissingLabels = "zero"
+        self,
+        frame: pd.DataFrame,
+        labels: Any = None,
+        *,
+        tags: Any = None,
+        tag_separator: TagSeparator = None,
+        name: str = "unnamed",
+        missing_labels: MissingLabels = "zero",
     ) -> None:
-        self._data = from_memory.from_frame(frame, labels, str(name), missing_labels)
+        if not isinstance(frame, pd.DataFrame):
+            raise TypeError(
+                f"MLD takes a DataFrame, not {type(frame).__name__}. "
+                "Use pymldr.read(path) for a file, or MLD.from_arrays(X, Y) for arrays."
+            )
+        if labels is None and tags is None:
+            raise TypeError(from_memory.label_hints(frame).advice("labels", None))
+        if labels is not None and tags is not None:
+            raise TypeError("the labels are either tags or yes/no columns; pass tags= or labels=, not both.")
+        if tags is None:
+            self._data = from_memory.from_frame(frame, labels, str(name), missing_labels)
+        else:
+            self._data = from_memory.from_tags(frame, tags, tag_separator, str(name))
 
     @classmethod
     def from_arrays(
@@ -112,6 +137,11 @@ class MLD:
         return to_frames.label_table(self._data)
 
     @property
+    def label_balance(self) -> pd.DataFrame:
+        """By label name: imbalance against the commonest label (IRLbl) and in itself (IR_within), and entropy."""
+        return to_frames.balance_table(self._data)
+
+    @property
     def labelsets(self) -> pd.Series:
         """Instances by bit string such as ``"000111"``, by rising count."""
         return to_frames.labelset_counts(self._data)
@@ -126,8 +156,8 @@ class MLD:
         """The labels that no instance has."""
         return [self._data.schema.label_names[label] for label in np.flatnonzero(self._data.statistics.counts == 0)]
 
-    def summary(self) -> pd.Series:
-        """The measures as a Series. Warns of labels that never occur, as they lower meanIR."""
+    def summary(self, *, extended: bool = False) -> pd.Series:
+        """mldr's measures as a Series; with `extended`, MLDA's too. Warns of labels that never occur."""
         if len(self) and (absent := self.absent_labels):
             warn(
                 f"{self.name}: {counted(len(absent), 'label')} without any instance: {listing(absent, 5)}. "
@@ -135,7 +165,7 @@ class MLD:
                 "mld.drop(labels=mld.absent_labels) leaves them out.",
                 AbsentLabelsWarning,
             )
-        return pd.Series(self.measures.to_dict(), name=self.name, dtype=object)
+        return pd.Series(self.measures.to_dict(extended=extended), name=self.name, dtype=object)
 
     def __len__(self) -> int:
         return len(self._data)
@@ -261,6 +291,24 @@ class MLD:
         """
         return concurrence.label_interactions(self._data, proportion)
 
+    def label_dependence(self, measure: Dependence = "phi", *, labels: Any = None) -> pd.DataFrame:
+        """A table of all labels, or those given, against each other.
+
+        `measure` is ``"phi"``, ``"chi2"``, ``"jaccard"``, or ``"conditional"``: the share of the row's instances that
+        have the column's label. It is NaN where undefined, as for a label that never occurs.
+        """
+        names = self._data.schema.label_names
+        return dependence_table(
+            self._data, measure, named_positions(slice(None) if labels is None else labels, names, "label")
+        )
+
+    def label_pairs(self, *, min_count: int = 1) -> pd.DataFrame:
+        """The pairs that at least `min_count` instances have, commonest first, with every measure of dependence.
+
+        Unlike `label_dependence`, it suits many thousands of labels.
+        """
+        return pair_table(self._data, max(1, min_count))
+
     def concurrence_report(self, *, proportion: float | None = None) -> ConcurrenceReport:
         """SCUMBLE, the labels by falling SCUMBLE and their interactions. Print it, or save it as text or PDF."""
         return ConcurrenceReport(self._data, proportion)
@@ -274,6 +322,7 @@ class MLD:
         color: Any = None,
         labels: Any = None,
         top: int | None = None,
+        measure: Dependence | None = None,
     ) -> Any:
         """Draw a plot and return its Axes, or for a list of kinds a list of Axes. Nothing is shown or saved.
 
@@ -281,7 +330,8 @@ class MLD:
         ----------
         kind
             ``"concurrence"`` (LC), ``"label_bars"`` (LB), ``"label_histogram"`` (LH), ``"cardinality"`` (CH),
-            ``"attribute_types"`` (AT), ``"labelset_bars"`` (LSB) or ``"labelset_histogram"`` (LSH).
+            ``"attribute_types"`` (AT), ``"labelset_bars"`` (LSB), ``"labelset_histogram"`` (LSH),
+            ``"dependence"`` (LD) or ``"upset"`` (US).
         ax
             Where to draw, one for each kind. By default a new figure of a fitting size.
         title
@@ -291,17 +341,35 @@ class MLD:
         labels
             Plot only these labels, chosen as in `select`.
         top
-            How many of the commonest labels (LC, LB) or labelsets (LSB) to show. By default, as many as stay legible.
+            How many of the commonest labels (LC, LB, LD) or labelsets (LSB, US) to show; by default as many as fit.
+        measure
+            What LD shows, as in `label_dependence`.
         """
         from pymldr.plots.kinds import plot
 
-        return plot(self, kind, ax=ax, title=title, color=color, labels=labels, top=top)
+        return plot(self, kind, ax=ax, title=title, color=color, labels=labels, top=top, measure=measure)
 
-    def write(self, path: str | PathLike[str], *, format: str | None = None, sparse: bool | None = None) -> None:
-        """Write a file that reads back equal, compressed if its name ends in .gz, .bz2 or .xz.
+    def write(
+        self,
+        path: str | PathLike[str],
+        *,
+        format: str | None = None,
+        sparse: bool | None = None,
+        tags: str | None = None,
+    ) -> None:
+        """Write a file, compressed if its name ends in .gz, .bz2 or .xz. A failed write leaves the old files whole.
 
-        `format` is ``"mulan"`` (the default for .arff, with an XML file beside it), ``"meka"`` or ``"rds"`` (an
-        object for R's mldr). `sparse` chooses the layout of ARFF's rows; by default it follows the features.
-        A failed write leaves the old files whole.
+        ARFF and Parquet read back equal. Of the other formats, one that cannot hold something warns.
+
+        Parameters
+        ----------
+        format
+            Needed only if the suffix does not tell: ``"mulan"`` (.arff, with an XML file beside it), ``"meka"``,
+            ``"rds"``, ``"csv"``, ``"tsv"``, ``"excel"`` (.xlsx), ``"jsonl"``, ``"parquet"``, ``"libsvm"``, ``"xc"``
+            or ``"keel"`` (.dat).
+        sparse
+            The layout of ARFF's rows. By default it follows the features.
+        tags
+            In a table, the name of one column of tags to write in place of a 0/1 column for each label.
         """
-        formats.write(self._data, path, format, {"sparse": sparse})
+        formats.write(self._data, path, format, {"sparse": sparse, "tags": tags})

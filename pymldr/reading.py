@@ -1,10 +1,17 @@
 """The one function that opens a file of any format."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
+from pathlib import Path
+from typing import Literal
 
 from pymldr import formats
 from pymldr.core.indicators import MissingLabels
+from pymldr.core.tags import TagSeparator
+from pymldr.formats.limits import Limits
+from pymldr.formats.source import Source
+from pymldr.formats.tables.columns import ColumnType
 from pymldr.mld import MLD
 
 
@@ -15,50 +22,88 @@ def read(
     label_indices: Iterable[int] | int | None = None,
     label_names: Iterable[str] | str | None = None,
     label_amount: int | None = None,
+    label_pattern: str | re.Pattern[str] | None = None,
+    tags: str | None = None,
+    tag_separator: TagSeparator = None,
     xml_file: str | PathLike[str] | None = None,
     object_name: str | None = None,
+    sheet: str | int | None = None,
+    header: int | bool | None = None,
+    delimiter: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    dayfirst: bool | None = None,
+    types: Mapping[str, ColumnType] | None = None,
+    n_features: int | None = None,
+    zero_based: bool | None = None,
     missing_labels: MissingLabels = "zero",
     encoding: str | None = None,
+    limits: Limits | None = None,
+    progress: bool | None = None,
 ) -> MLD:
-    """Read an ARFF file, or an mldr object from an .rds or .rda file.
+    """Read ARFF, CSV, TSV, Excel, JSON Lines, Parquet, LibSVM, KEEL, or an mldr object from an .rds or .rda file.
 
     The file may be compressed (.gz, .bz2, .xz), and its suffix may be left off.
 
-    In an ARFF file the labels are those given by the first of: `label_indices`, `label_names`, `label_amount`,
-    `xml_file`, an XML file of the same stem (x.xml also serves x-train.arff and x-test.arff), and MEKA's ``-C n`` in
-    the relation name. They keep the file's order.
+    The labels are the `tags`, or the columns given by the first of `label_indices`, `label_names`, `label_amount` and
+    `label_pattern`, in the file's order. Without those, an ARFF file's are those of `xml_file`, of an XML file of the
+    same stem (x.xml also serves x-train.arff and x-test.arff), or of MEKA's ``-C n`` in the relation name. The other
+    options are needed only where a file leaves something open, and then the error names the one to pass.
 
     Parameters
     ----------
     format
-        Needed only if the suffix does not tell: ``"arff"``, ``"rds"`` or ``"rda"``.
+        If the suffix does not tell: ``"arff"``, ``"csv"``, ``"tsv"``, ``"excel"``, ``"jsonl"``, ``"parquet"``,
+        ``"libsvm"``, ``"xc"``, ``"keel"``, ``"rds"`` or ``"rda"``.
     label_indices
-        The labels' positions among the attributes, from 0.
+        The labels' positions among the columns, from 0.
     label_names
-        The labels' names.
+        The labels' names. A LibSVM file has none, so there they name its labels.
     label_amount
-        The last so many attributes are the labels.
+        The last so many columns are the labels. For a LibSVM file, how many labels there are.
+    label_pattern
+        What the labels' names look like: ``"topic_*"``, or a compiled regular expression.
+    tags
+        A table's column with each row's tags, as lists or as text such as ``sport; politics``.
+    tag_separator
+        What parts the tags, or a list of such.
     xml_file
         MULAN's list of the labels.
     object_name
         Which mldr object to take from an R file that holds several.
+    sheet
+        A workbook's sheet, by name or position.
+    header
+        The line of a table's header, from 1 as in an editor, or False if it has none.
+    delimiter
+        What parts the cells of a CSV file.
+    decimal
+        The sign before the decimals in a table whose numbers all look like 1,234 or 1.234.
+    dayfirst
+        Whether 01/02/2024 is the first of February.
+    types
+        For some of a table's columns, ``"number"``, ``"category"``, ``"text"``, ``"date"`` or ``"skip"``.
+    n_features, zero_based
+        How many features a LibSVM file has, and whether they count from 0.
     missing_labels
-        For a ``?`` label: ``"zero"`` takes it as absent and warns, ``"drop"`` skips the instance, ``"error"`` refuses.
+        For a missing label: ``"zero"`` takes it as absent and warns, ``"drop"`` skips the row, ``"error"`` refuses.
     encoding
-        Needed only if the text is not UTF-8, UTF-16 with a byte order mark, or Windows-1252.
+        If the text is not UTF-8, UTF-16 with a byte order mark, or Windows-1252.
+    limits
+        Other `Limits` on what a file may unpack to.
+    progress
+        Whether to show a bar. By default a read that takes long shows one in a terminal or a notebook.
 
     Raises
     ------
     FormatError
-        If the file cannot be read, naming the line, the attribute and a remedy.
+        If the file cannot be read, naming the line, the column and a remedy.
     """
-    options = {
-        "label_indices": label_indices,
-        "label_names": label_names,
-        "label_amount": label_amount,
-        "xml_file": xml_file,
-        "object_name": object_name,
-        "missing_labels": missing_labels,
-        "encoding": encoding,
-    }
-    return MLD._of(formats.read(path, format, options))
+    options = dict(locals())
+    if not isinstance(limits, Limits | None):
+        raise TypeError("limits must be a pymldr.Limits, such as Limits(attributes=20_000_000).")
+    if isinstance(label_names, Iterator):
+        options["label_names"] = list(label_names)
+    source = Source(Path(path), encoding, limits or Limits(), progress)
+    for name in ("path", "format", "encoding", "limits", "progress"):
+        del options[name]
+    return MLD._of(formats.read(source, format, options))

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from pymldr import MLD
-from pymldr.cli.source import file_stem, split_names, takes_data
+from pymldr import MLD, side_by_side
+from pymldr.cli.source import Format, TagColumn, file_stem, split_names, takes_data
 from pymldr.display import number, text_table
 from pymldr.formats.files import write_whole
 
@@ -17,14 +17,29 @@ _LABELS_IN_A_SUMMARY = 30
 
 @takes_data
 def summary(
-    mld: MLD, as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every label.")] = False
+    datasets: dict[str, MLD],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every label.")] = False,
+    extended: Annotated[bool, typer.Option("--extended", help="Add entropy, diversity and more on imbalance.")] = False,
 ) -> None:
-    """Print the measures and the labels."""
-    measures, labels = mld.summary().to_dict(), mld.labels
+    """Print the measures and the labels, or the measures of several data sets side by side."""
     if as_json:
-        records = [_for_json(record) for record in labels.rename_axis("name").reset_index().to_dict("records")]
-        print(json.dumps({"name": mld.name, "measures": _for_json(measures), "labels": records}, indent=2))
-        return
+        found = [_as_json(mld, extended) for mld in datasets.values()]
+        print(json.dumps(found if len(found) > 1 else found[0], indent=2))
+    elif len(datasets) > 1:
+        table = side_by_side(datasets, extended=extended)
+        print(text_table([["", *datasets], *([name, *map(number, values.tolist())] for name, values in table.items())]))
+    else:
+        _print_summary(*datasets.values(), extended=extended)
+
+
+def _as_json(mld: MLD, extended: bool) -> dict[str, Any]:
+    labels = mld.labels.join(mld.label_balance.drop(columns="IRLbl")) if extended else mld.labels
+    records = [_for_json(record) for record in labels.rename_axis("name").reset_index().to_dict("records")]
+    return {"name": mld.name, "measures": _for_json(mld.summary(extended=extended).to_dict()), "labels": records}
+
+
+def _print_summary(mld: MLD, *, extended: bool) -> None:
+    measures, labels = mld.summary(extended=extended).to_dict(), mld.labels
     print(mld, text_table([name, number(value)] for name, value in measures.items()), sep="\n\n")
     shown = labels.drop(columns="index")
     if len(labels) > _LABELS_IN_A_SUMMARY:
@@ -46,7 +61,8 @@ def plot(
         typer.Argument(
             metavar="[KIND]...",
             help="concurrence (LC, the default), label_bars (LB), label_histogram (LH), cardinality (CH), "
-            "attribute_types (AT), labelset_bars (LSB), labelset_histogram (LSH), or all.",
+            "attribute_types (AT), labelset_bars (LSB), labelset_histogram (LSH), dependence (LD), "
+            "upset (US), or all.",
         ),
     ] = None,
     output: Annotated[
@@ -59,6 +75,7 @@ def plot(
     color: Annotated[str | None, typer.Option(help="A colour, or several: teal,#cc6677.")] = None,
     labels: Annotated[str | None, typer.Option(help="Plot only these labels: a,b,c.")] = None,
     top: Annotated[int | None, typer.Option(help="How many of the commonest labels or labelsets to show.")] = None,
+    measure: Annotated[str | None, typer.Option(help="For dependence: phi, chi2, jaccard or conditional.")] = None,
 ) -> None:
     """Write plots, by default to NAME-KIND.png."""
     from matplotlib import pyplot
@@ -69,7 +86,13 @@ def plot(
     names = list(KINDS) if kinds == ["all"] else [kind_named(kind) for kind in kinds or ["concurrence"]]
     base = output or Path(f"{file_stem(mld)}.png")
     file_format = image_format(base)
-    options = {"title": title, "color": split_names(color), "labels": split_names(labels), "top": top}
+    options = {
+        "title": title,
+        "color": split_names(color),
+        "labels": split_names(labels),
+        "top": top,
+        "measure": measure,
+    }
     for name, ax in zip(names, mld.plot(names, **options), strict=True):  # type: ignore[arg-type]
         path = base if output and len(names) == 1 else base.with_stem(f"{base.stem}-{name}")
         write_whole({path: [image_bytes(ax.figure, file_format)]})
@@ -81,11 +104,12 @@ def plot(
 def convert(
     mld: MLD,
     output: Annotated[Path, typer.Argument(metavar="OUTPUT", help="The file to write; its suffix gives the format.")],
-    format: Annotated[str | None, typer.Option(help="For ARFF, mulan (the default) or meka.")] = None,
+    format: Format = None,
     sparse: Annotated[bool | None, typer.Option("--sparse/--dense", help="By default, as the data is.")] = None,
+    tag_column: TagColumn = None,
 ) -> None:
     """Write the data in another format."""
-    mld.write(output, format=format, sparse=sparse)
+    mld.write(output, format=format, sparse=sparse, tags=tag_column)
     print(f"Wrote {output}")
 
 

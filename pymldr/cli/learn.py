@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from pymldr import MLD
-from pymldr.cli.source import file_stem, open_data, takes_data
+from pymldr.cli.source import Format, TagColumn, file_stem, takes_data
 from pymldr.formats.files import uncompressed_name, write_whole
 
 _PART_NAMES = {2: ["train", "test"], 3: ["train", "validation", "test"]}
@@ -23,7 +23,8 @@ def split(
     method: Annotated[str, typer.Option(help="iterative, second_order, labelset or random.")] = "iterative",
     groups: Annotated[str | None, typer.Option(help="A feature; rows with the same value stay together.")] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same parts.")] = 0,
-    format: Annotated[str | None, typer.Option(help="For ARFF, mulan (the default) or meka.")] = None,
+    format: Format = None,
+    tag_column: TagColumn = None,
     force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
 ) -> None:
     """Write parts that keep the labels' shares, and report how well they do."""
@@ -43,13 +44,14 @@ def split(
     if not force and (taken := [path for path in paths if path.exists()]):
         raise FileExistsError(f"{taken[0]} exists; pass --force to replace it, or choose another --output.")
     for part, path in zip(parts, paths, strict=True):
-        part.write(path, format=format)
+        part.write(path, format=format, tags=tag_column)
         print(f"Wrote {path}")
     print(f"\n{model_selection.split_report(dict(zip(names, parts, strict=True)))}")
 
 
+@takes_data
 def compare(
-    data: Annotated[list[str], typer.Argument(metavar="DATA", help="Files, or birds, emotions or genbase.")],
+    datasets: dict[str, MLD],
     estimator: Annotated[
         list[str], typer.Option("--estimator", "-e", help="Once for each, such as MLkNN or 'RAkEL(k=4)'.")
     ],
@@ -70,8 +72,6 @@ def compare(
 
     images = {path: image_format(path) for path in output or [] if path.suffix.lower() not in (".md", ".tex", ".csv")}
     learners = {text: for_several_labels(parse_estimator(text)) for text in estimator}
-    stems = [uncompressed_name(Path(each)).stem for each in data]
-    datasets = dict(zip(stems if len(set(stems)) == len(data) else data, map(open_data, data), strict=True))
     options: dict[str, Any] = {
         "cv": cv,
         "seeds": seeds,

@@ -10,8 +10,13 @@ from typing import Annotated, Any
 
 import typer
 
-from pymldr import MLD, load, read
+from pymldr import MLD, Limits, load, read
+from pymldr.core.errors import suggestion
 from pymldr.datasets import BUNDLED
+from pymldr.formats.files import uncompressed_name
+
+Format = Annotated[str | None, typer.Option(help="If the output's suffix does not tell, such as meka or xc.")]
+TagColumn = Annotated[str | None, typer.Option(help="In a table, write the labels as tags in a column of this name.")]
 
 
 def split_names(text: str | None) -> list[str] | None:
@@ -33,43 +38,93 @@ def _positions(text: str | None) -> list[int] | None:
         raise typer.BadParameter(f"{text!r} is not a list such as 0,1,2.", param_hint="--label-indices") from None
 
 
-def open_data(
-    data: Annotated[str, typer.Argument(metavar="DATA", help="A file, or birds, emotions or genbase.")],
-    xml_file: Annotated[Path | None, typer.Option(help="MULAN's list of the labels.")] = None,
-    label_amount: Annotated[int | None, typer.Option(help="The last so many attributes are the labels.")] = None,
-    label_names: Annotated[str | None, typer.Option(help="The labels' names: a,b,c.")] = None,
-    label_indices: Annotated[str | None, typer.Option(help="The labels' positions, from 0: 0,1,2.")] = None,
-    object_name: Annotated[str | None, typer.Option(help="Which object of an R file that holds several.")] = None,
-    missing_labels: Annotated[
-        str | None, typer.Option(help="For a ? label: zero (the default), drop or error.")
+def _pairs(
+    texts: list[str] | None, flag: str, example: str, convert: Callable[[str], Any] = str
+) -> dict[str, Any] | None:
+    try:
+        return {name: convert(value) for name, value in (text.rsplit("=", 1) for text in texts)} if texts else None
+    except ValueError:
+        raise typer.BadParameter(f"write it as {example}.", param_hint=flag) from None
+
+
+def _option(help: str, *flags: str) -> Any:
+    return typer.Option(*flags, help=help)
+
+
+def reading_options(
+    tags: Annotated[str | None, _option("A table's column with each row's tags.")] = None,
+    label_names: Annotated[str | None, _option("The labels' names: a,b,c.")] = None,
+    label_amount: Annotated[int | None, _option("The last so many columns are the labels.")] = None,
+    label_indices: Annotated[str | None, _option("The labels' positions, from 0: 0,1,2.")] = None,
+    label_pattern: Annotated[str | None, _option("What the labels' names look like: 'topic_*'.")] = None,
+    xml_file: Annotated[Path | None, _option("MULAN's list of the labels.")] = None,
+    input_format: Annotated[str | None, _option("If the suffix does not tell, as for LibSVM in a .txt.")] = None,
+    tag_separator: Annotated[list[str] | None, _option("What parts the tags; may repeat.")] = None,
+    sheet: Annotated[str | None, _option("A workbook's sheet.")] = None,
+    header: Annotated[int | None, _option("The line of a table's header, or 0 if it has none.")] = None,
+    delimiter: Annotated[str | None, _option("What parts the cells of a CSV file.")] = None,
+    decimal: Annotated[str | None, _option("The sign before decimals, if 1,234 leaves it open.")] = None,
+    dayfirst: Annotated[bool | None, _option("How to read 01/02/2024.", "--dayfirst/--monthfirst")] = None,
+    types: Annotated[
+        list[str] | None, _option("COLUMN=number, category, text, date or skip; may repeat.", "--type")
     ] = None,
-    encoding: Annotated[str | None, typer.Option(help="If not UTF-8, UTF-16 or Windows-1252.")] = None,
-) -> MLD:
-    options: dict[str, Any] = {
-        "xml_file": xml_file,
-        "label_amount": label_amount,
+    n_features: Annotated[int | None, _option("How many features a LibSVM file has.")] = None,
+    zero_based: Annotated[bool | None, _option("How they count.", "--zero-based/--one-based")] = None,
+    object_name: Annotated[str | None, _option("Which object of an R file that holds several.")] = None,
+    missing_labels: Annotated[str | None, _option("For a missing label: zero (the default), drop or error.")] = None,
+    encoding: Annotated[str | None, _option("If not UTF-8, UTF-16 or Windows-1252.")] = None,
+    limits: Annotated[
+        list[str] | None, _option("Another limit, such as attributes=2e7; may repeat.", "--limit")
+    ] = None,
+) -> dict[str, Any]:
+    """The flags as the arguments of `read`."""
+    options = dict(locals())
+    raised = _pairs(limits, "--limit", "attributes=2e7", float)
+    if raised and (unknown := raised.keys() - vars(Limits()).keys()):
+        raise typer.BadParameter(suggestion(unknown.pop(), vars(Limits())), param_hint="--limit")
+    options |= {
+        "format": options.pop("input_format"),
         "label_names": split_names(label_names),
         "label_indices": _positions(label_indices),
-        "object_name": object_name,
-        "missing_labels": missing_labels,
-        "encoding": encoding,
+        "tag_separator": [sign.replace("\\t", "\t").replace("\\n", "\n") for sign in tag_separator or ()] or None,
+        "header": False if header == 0 else header,
+        "delimiter": delimiter and delimiter.replace("\\t", "\t"),
+        "types": _pairs(types, "--type", "zip=category"),
+        "limits": raised and Limits(**raised),
     }
-    given = {name: value for name, value in options.items() if value is not None}
-    if data not in BUNDLED:
-        return read(data, **given)
-    if given:
-        raise typer.BadParameter(f"{data} is a bundled set, which takes no reading options; for a file write ./{data}.")
-    return load(data)
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _open_all(names: list[str], options: dict[str, Any]) -> list[MLD]:
+    if options and all(name in BUNDLED for name in names):
+        raise typer.BadParameter(
+            f"{names[0]} is a bundled set, which takes no reading options; for a file write ./{names[0]}."
+        )
+    return [load(name) if name in BUNDLED else read(name, **options) for name in names]
+
+
+def _by_stem(names: list[str], datasets: list[MLD]) -> dict[str, MLD]:
+    stems = [uncompressed_name(Path(name)).stem for name in names]
+    return dict(zip(stems if len(set(stems)) == len(names) else names, datasets, strict=True))
 
 
 def takes_data(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's first parameter, an MLD, by DATA and the reading options."""
-    data, *options = inspect.signature(open_data).parameters.values()
-    _, *own = inspect.signature(command).parameters.values()
+    """Replace a command's first parameter, an MLD or a dict of them by name, by DATA and the reading options."""
+    options = inspect.signature(reading_options).parameters.values()
+    first, *own = inspect.signature(command).parameters.values()
+    takes_one = first.annotation is MLD
+    argument = typer.Argument(
+        metavar="DATA", help=f"{'A file' if takes_one else 'Files'}, or birds, emotions or genbase."
+    )
+    data = first.replace(
+        name="data", annotation=Annotated[str, argument] if takes_one else Annotated[list[str], argument]
+    )
 
     @functools.wraps(command)
-    def run(**arguments: Any) -> None:
-        command(open_data(**{each.name: arguments.pop(each.name) for each in (data, *options)}), **arguments)
+    def run(data: Any, **arguments: Any) -> None:
+        reading = reading_options(**{each.name: arguments.pop(each.name) for each in options})
+        datasets = _open_all([data] if takes_one else data, reading)
+        command(datasets[0] if takes_one else _by_stem(data, datasets), **arguments)
 
     parameters = [data, *own, *options]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -10,9 +10,11 @@ from scipy.sparse import csr_array
 
 from pymldr.core.data import Data, Matrix
 from pymldr.core.errors import LossWarning, listing, show, warn
-from pymldr.core.indicators import MissingLabels, error_in_row, settle_labels
-from pymldr.core.schema import Attribute, Schema, truth_of
+from pymldr.core.indicators import CROSSES, LABEL_VALUES, MissingLabels, error_in_row, marked, settle_labels
+from pymldr.core.label_hints import SAMPLE_ROWS, LabelHints
+from pymldr.core.schema import Attribute, Schema
 from pymldr.core.selection import named_positions
+from pymldr.core.tags import TagSeparator, read_tags
 
 _LARGEST_EXACT_INTEGER = 2**53
 _FEW_VALUES = 20
@@ -20,11 +22,6 @@ _MOST_WORDS_IN_A_CATEGORY = 4
 
 
 def from_frame(frame: pd.DataFrame, labels: Any, name: str, missing_labels: MissingLabels) -> Data:
-    if not isinstance(frame, pd.DataFrame):
-        raise TypeError(
-            f"MLD takes a DataFrame, not {type(frame).__name__}. "
-            "Use pymldr.read(path) for a file, or MLD.from_arrays(X, Y) for arrays."
-        )
     names = [str(column) for column in frame.columns]
     if len(set(names)) == len(names):
         _refuse_numbers_that_are_names(labels, frame.columns)
@@ -32,6 +29,25 @@ def from_frame(frame: pd.DataFrame, labels: Any, name: str, missing_labels: Miss
     attributes, features, texts = encode_features(frame.iloc[:, np.delete(np.arange(len(names)), positions)])
     schema = Schema(attributes, tuple(Attribute.label(names[place]) for place in positions), tuple(positions.tolist()))
     return settle_labels(Data(name, schema, features, label_values(frame.iloc[:, positions]), texts), missing_labels)
+
+
+def from_tags(frame: pd.DataFrame, tags: Any, separator: TagSeparator, name: str) -> Data:
+    names = [str(column) for column in frame.columns]
+    _refuse_numbers_that_are_names(tags, frame.columns)
+    if len(places := named_positions(tags, names, "column")) != 1:
+        raise TypeError("tags is the name of one column; for several yes/no columns, pass labels=.")
+    attributes, features, texts = encode_features(frame.iloc[:, np.delete(np.arange(len(names)), places)])
+    taken = [attribute.name for attribute in attributes]
+    label_names, labels = read_tags(frame.iloc[:, places[0]], names[places[0]], separator, taken, error_in_row)
+    positions = tuple(range(len(taken), len(taken) + len(label_names)))
+    return Data(name, Schema(attributes, tuple(map(Attribute.label, label_names)), positions), features, labels, texts)
+
+
+def label_hints(frame: pd.DataFrame) -> LabelHints:
+    def as_text(cell: Any) -> str:
+        return "; ".join(map(str, cell)) if pd.api.types.is_list_like(cell) else "" if pd.isna(cell) else str(cell)
+
+    return LabelHints.of({str(name): list(map(as_text, cells)) for name, cells in frame.head(SAMPLE_ROWS).items()})
 
 
 def from_arrays(
@@ -193,10 +209,12 @@ def _label_numbers(name: str, series: pd.Series) -> Any:
     if series.dtype.kind in "biuf":
         return series.to_numpy(float, na_value=np.nan)
     texts = text_values(series)
-    truths = {text: np.nan if text is None else truth_of(text) for text in set(texts)}
+    filled = {text for text in set(texts) if text and text.strip()}
+    blank = 0 if filled and all(text.strip().lower() in CROSSES for text in filled) else np.nan
+    truths = {text: marked(text) if text in filled else blank for text in set(texts)}
     if None in truths.values():
         row = next(row for row, text in enumerate(texts) if truths[text] is None)
-        problem = f"a label is 0/1, true/false or yes/no, but this is {show(texts[row])}. Recode the column."
+        problem = f"a label is {LABEL_VALUES}, but this is {show(texts[row])}. Recode the column."
         raise error_in_row(problem, row, name)
     return np.array([truths[text] for text in texts], dtype=float)
 

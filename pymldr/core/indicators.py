@@ -9,11 +9,22 @@ from scipy.sparse import csr_array
 
 from pymldr.core.data import Data
 from pymldr.core.errors import MissingLabelsWarning, counted, show, warn
+from pymldr.core.schema import truth_of
 
 MissingLabels = Literal["zero", "drop", "error"]
 
+CROSSES = {"x", "✓", "✔", "✔️", "√", "×", "☑", "✅"}
+LABEL_VALUES = "0/1, true/false, yes/no, or x and blank"
+_SHORT_FORMS = {"y": 1, "n": 0, "t": 1, "f": 0, "1,0": 1, "0,0": 0, "1.00": 1, "0.00": 0, "1,00": 1, "0,00": 0}
+
 # Makes the error for a problem in a row and a label, in the terms of the source.
 ErrorAt = Callable[[str, int, str], Exception]
+
+
+def marked(cell: str) -> int | None:
+    """1 or 0 for the ways in which a table says that a label is present or absent; None for any other text."""
+    word = cell.strip().lower()
+    return 1 if word in CROSSES else _SHORT_FORMS.get(word, truth_of(word))
 
 
 def error_in_row(problem: str, row: int, label: str) -> Exception:

@@ -1,5 +1,6 @@
 """mldr's measures of a label matrix: by label, by instance and over all."""
 
+import itertools
 import math
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -12,7 +13,7 @@ from pymldr.core.labelsets import Labelsets
 
 @dataclass(frozen=True)
 class Measures:
-    """The measures of a data set, under mldr's names. One that is undefined is NaN."""
+    """The measures of a data set: mldr's, under its names, and from `maxIR` on MLDA's. An undefined one is NaN."""
 
     num_attributes: int
     num_instances: int
@@ -28,9 +29,19 @@ class Measures:
     scumble_cv: float = math.nan
     tcs: float = 0.0
     CVIR: float = math.nan
+    maxIR: float = math.nan
+    meanIR_within: float = math.nan
+    maxIR_within: float = math.nan
+    mean_entropy: float = math.nan
+    min_entropy: float = math.nan
+    max_entropy: float = math.nan
+    diversity: float = math.nan
+    unique_share: float = math.nan
 
-    def to_dict(self) -> dict[str, float]:
-        return asdict(self)
+    def to_dict(self, *, extended: bool = False) -> dict[str, float]:
+        """mldr's measures and CVIR, or with `extended` all."""
+        values = asdict(self)
+        return values if extended else dict(itertools.takewhile(lambda pair: pair[0] != "maxIR", values.items()))
 
 
 class LabelStatistics:
@@ -57,6 +68,18 @@ class LabelStatistics:
     @cached_property
     def mean_imbalance(self) -> float:
         return math.fsum(self.imbalance) / self.n_labels
+
+    @cached_property
+    def imbalance_within(self) -> np.ndarray:
+        """The instances with a label's commoner value over those with its rarer; NaN if it never varies."""
+        rarer = np.minimum(self.counts, self.n_instances - self.counts)
+        return _ratio(self.n_instances - rarer, rarer, math.nan)
+
+    @cached_property
+    def entropy(self) -> np.ndarray:
+        """In bits."""
+        shares = np.array([self.frequencies, 1 - self.frequencies])
+        return np.abs((shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=0))
 
     @cached_property
     def is_minority(self) -> np.ndarray:
@@ -101,10 +124,12 @@ class LabelStatistics:
             return Measures(*sizes)
         cardinality = self._labels.nnz / self.n_instances
         complexity = n_features * self.n_labels * len(self.labelsets)
+        within = self.imbalance_within[~np.isnan(self.imbalance_within)]
+        n_single = int((self.labelsets.counts == 1).sum())
         return Measures(
             *sizes,
             num_labelsets=len(self.labelsets),
-            num_single_labelsets=int((self.labelsets.counts == 1).sum()),
+            num_single_labelsets=n_single,
             max_frequency=int(self.labelsets.counts.max()),
             cardinality=cardinality,
             density=cardinality / self.n_labels,
@@ -113,6 +138,14 @@ class LabelStatistics:
             scumble_cv=_coefficient_of_variation(self.instance_scumble),
             tcs=math.log(complexity) if complexity else -math.inf,
             CVIR=_coefficient_of_variation(self.imbalance),
+            maxIR=float(self.imbalance.max()),
+            meanIR_within=float(within.mean()) if within.size else math.nan,
+            maxIR_within=float(within.max()) if within.size else math.nan,
+            mean_entropy=float(self.entropy.mean()),
+            min_entropy=float(self.entropy.min()),
+            max_entropy=float(self.entropy.max()),
+            diversity=len(self.labelsets) / min(self.n_instances, 2 ** min(self.n_labels, 64)),
+            unique_share=n_single / self.n_instances,
         )
 
     def _sum_by_label(self, entries: np.ndarray) -> np.ndarray:

@@ -42,6 +42,12 @@ def label_table(data: Data) -> pd.DataFrame:
     return pd.DataFrame(columns, index=pd.Index(data.schema.label_names, name="label"), copy=True)
 
 
+def balance_table(data: Data) -> pd.DataFrame:
+    statistics = data.statistics
+    columns = {"IRLbl": statistics.imbalance, "IR_within": statistics.imbalance_within, "entropy": statistics.entropy}
+    return pd.DataFrame(columns, index=pd.Index(data.schema.label_names, name="label"), copy=True)
+
+
 def instance_table(data: Data) -> pd.DataFrame:
     statistics = data.statistics
     return pd.DataFrame({"labelcount": statistics.label_count, "SCUMBLE": statistics.instance_scumble}, copy=True)

@@ -1,6 +1,6 @@
 """Files <-> stored data, one module a format. Importing a format's module registers it."""
 
-from pymldr.formats import arff, rds
+from pymldr.formats import arff, keel, libsvm, rds, tables
 from pymldr.formats.registry import read, write
 
-__all__ = ["arff", "rds", "read", "write"]
+__all__ = ["arff", "keel", "libsvm", "rds", "read", "tables", "write"]

@@ -1,61 +1,36 @@
-"""Bytes and text from and to files, compressed or not."""
+"""Files' compression, and writing them whole."""
 
 import bz2
 import gzip
 import lzma
+import os
 import shutil
 import uuid
-import zlib
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import Any
 
-from pymldr.core.errors import FormatError
+from pymldr.core.memory import require_memory
 
 COMPRESSIONS: dict[str, Callable[..., Any]] = {
     ".gz": lambda file, mode: gzip.GzipFile("", mode, 6, file, mtime=0),
     ".bz2": bz2.BZ2File,
     ".xz": lzma.LZMAFile,
 }
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def uncompressed_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
 
 
-def read_bytes(path: Path) -> bytes:
-    opener = COMPRESSIONS.get(path.suffix.lower())
-    with path.open("rb") as file:
-        if opener is None:
-            return file.read()
-        try:
-            return opener(file, "rb").read()
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise FormatError(
-                f"it is not a whole {path.suffix} file ({error}). Get it again, or drop the suffix if it is "
-                "not compressed.",
-                path=path,
-            ) from error
-
-
-def read_text(path: Path, encoding: str | None) -> str:
-    """The one place where bytes become text."""
-    raw = read_bytes(path)
-    if encoding is not None:
-        try:
-            return raw.decode(encoding).removeprefix("\ufeff")
-        except UnicodeDecodeError as error:
-            line = raw.count(b"\n", 0, error.start) + 1
-            raise FormatError(f"this is not {encoding} text; pass another encoding=.", path=path, line=line) from None
-    from charset_normalizer import from_bytes
-
-    # Data is not prose, so how odd it looks must not count: any text that decodes does, UTF-8 first.
-    matches = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
-    if not matches:
-        raise FormatError("this is not UTF-8, UTF-16 or Windows-1252 text; pass its encoding=.", path=path)
-    return str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding)))
+def require_room_for_cells(n_rows: int, n_columns: int, path: Path) -> None:
+    """A file that spells out every 0 of large sparse data could never be read back."""
+    require_memory(
+        8 * n_rows * n_columns,
+        f"{path.name}, as {n_rows:,} × {n_columns:,} cells,",
+        "write Parquet, LibSVM or sparse ARFF, or choose fewer rows or columns.",
+    )
 
 
 def write_whole(contents: Mapping[Path, Iterable[bytes]]) -> None:
@@ -81,6 +56,9 @@ def write_whole(contents: Mapping[Path, Iterable[bytes]]) -> None:
 
 
 def _write(path: Path, chunks: Iterable[bytes], opener: Callable[..., Any] | None) -> None:
-    with path.open("xb") as file, file if opener is None else opener(file, "wb") as stream:
-        for chunk in chunks:
-            stream.write(chunk)
+    with path.open("xb") as file:
+        with nullcontext(file) if opener is None else opener(file, "wb") as stream:
+            for chunk in chunks:
+                stream.write(chunk)
+        file.flush()
+        os.fsync(file.fileno())  # some file systems tell of a full disk only now

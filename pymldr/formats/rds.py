@@ -6,19 +6,18 @@ from pathlib import Path
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, show
 from pymldr.core.indicators import MissingLabels
-from pymldr.formats.files import COMPRESSIONS, read_bytes, uncompressed_name, write_whole
+from pymldr.formats.files import COMPRESSIONS, write_whole
 from pymldr.formats.registry import reader, writer
+from pymldr.formats.source import Source
 
 
 @reader("rda", ".rda", ".rdata")
 @reader("rds", ".rds")
-def read_r_file(
-    path: Path, *, object_name: str | None = None, missing_labels: MissingLabels = "zero", encoding: str | None = None
-) -> Data:
+def read_r_file(source: Source, *, object_name: str | None = None, missing_labels: MissingLabels = "zero") -> Data:
     from pymldr.formats.rlang.mldr_object import from_object, is_mldr
     from pymldr.formats.rlang.parsing import parse
 
-    value, name = parse(read_bytes(path), encoding), uncompressed_name(path).stem
+    value, name = parse(source.content(), source.encoding, source.limits), source.stem
     if object_name is not None or not is_mldr(value):  # a workspace, or a list such as list(train = , test = )
         objects = {key: member for key, member in value.members().items() if is_mldr(member)}
         if not objects:
@@ -29,7 +28,9 @@ def read_r_file(
         if name not in objects:
             raise FormatError(f"it holds no mldr object {show(name)}; choose from {listing(list(objects))}.")
         value = objects[name]
-    return from_object(value, default_name=name, missing_labels=missing_labels)
+    data = from_object(value, default_name=name, missing_labels=missing_labels)
+    source.limits._check("attributes", len(data.schema.columns), f"it has {len(data.schema.columns):,} attributes")
+    return data
 
 
 @writer("rds", ".rds")

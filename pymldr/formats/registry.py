@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, show, suggestion
 from pymldr.formats.files import COMPRESSIONS, uncompressed_name
+from pymldr.formats.source import Source
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -34,26 +35,34 @@ class _Registry:
         return f"End its name in {listing(list(self.suffixes), 20)}, or pass format=."
 
     def call(self, name: str, arguments: tuple[Any, ...], options: Mapping[str, Any]) -> Any:
+        """A parameter whose type is a dataclass takes the options that are its fields."""
         if name.lower() not in self.functions:
             raise ValueError(f"there is no format {show(name)}; {suggestion(name, self.functions)}")
         function = self.functions[name.lower()]
-        given = {option: value for option, value in options.items() if value is not None}
-        if foreign := given.keys() - inspect.signature(function).parameters.keys():
-            raise ValueError(f"the {name} format does not take {listing(sorted(foreign))}; leave that out.")
-        return function(*arguments, **given)
+        left, taken = {option: value for option, value in options.items() if value is not None}, {}
+        for parameter in list(inspect.signature(function).parameters.values())[len(arguments) :]:
+            if isinstance(group := parameter.annotation, type) and is_dataclass(group):
+                taken[parameter.name] = group(
+                    **{each.name: left.pop(each.name) for each in fields(group) if each.name in left}
+                )
+            elif parameter.name in left:
+                taken[parameter.name] = left.pop(parameter.name)
+        if left:
+            raise ValueError(f"the {name} format does not take {listing(sorted(left))}; leave that out.")
+        return function(*arguments, **taken)
 
 
 reader = _Registry()
 writer = _Registry()
 
 
-def read(path: str | PathLike[str], format: str | None, options: Mapping[str, Any]) -> Data:
-    found = _find(Path(path).expanduser())
+def read(source: Source, format: str | None, options: Mapping[str, Any]) -> Data:
+    found = _find(source.path.expanduser())
     format = format or reader.format_of(found)
     if format is None:
         raise FormatError(f"its format does not show in its name. {reader.advice()}", path=found)
     try:
-        return reader.call(format, (found,), options)
+        return reader.call(format, (replace(source, path=found),), options)
     except FormatError as error:
         error.path = error.path or found
         raise
@@ -69,7 +78,8 @@ def write(data: Data, path: str | PathLike[str], format: str | None, options: Ma
 
 def _find(path: Path) -> Path:
     """The file meant by a path whose suffixes may have been left off."""
-    endings = [suffix + compression for suffix in ("", *reader.suffixes) for compression in ("", *COMPRESSIONS)]
+    suffixes = sorted(reader.suffixes, key=lambda suffix: reader.suffixes[suffix] not in ("arff", "rds", "rda"))
+    endings = [suffix + compression for suffix in ("", *suffixes) for compression in ("", *COMPRESSIONS)]
     for ending in endings:
         if (candidate := Path(f"{path}{ending}")).is_file():
             return candidate

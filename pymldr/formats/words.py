@@ -82,3 +82,11 @@ class Words:
             places += 1
         plain = (digits + points + negative == lengths) & (points <= 1) & (digits > 0) & (digits <= _EXACT_DIGITS)
         return np.where(plain, np.where(negative, -mantissa, mantissa) / _POWERS_OF_TEN[decimals], np.nan)
+
+
+def spelled(numbers: np.ndarray, infinity: str) -> np.ndarray:
+    """The shortest text that reads back as each number."""
+    codes, distinct = pd.factorize(numbers, use_na_sentinel=False)
+    return np.array([repr(each).removesuffix(".0").replace("inf", infinity) for each in distinct.tolist()], object)[
+        codes
+    ]

@@ -109,7 +109,7 @@ class ConcurrenceDisplay(Display):
 def draw_interactions(data: Data, interactions: Mapping[str, pd.Series], ax: Axes | None) -> Axes:
     """The minority labels of a concurrence report, and as many of their commonest partners as stay legible."""
     if not interactions:
-        return ConcurrenceDisplay._from_data(data, ax, None, None, None).ax_
+        return ConcurrenceDisplay()._show(data, ax, None, None, None).ax_
     minority = list(interactions)[: _ALL_LABELS_UP_TO // 3]
     shared = pd.concat([interactions[label] for label in minority]).groupby(level=0, sort=False).sum()
     partners = shared.sort_values(ascending=False, kind="stable").index[: _ALL_LABELS_UP_TO - len(minority)]
@@ -117,4 +117,4 @@ def draw_interactions(data: Data, interactions: Mapping[str, pd.Series], ax: Axe
     involved = len({*interactions, *(name for counts in interactions.values() for name in counts.index)})
     part = f" ({len(positions)} of {involved:,})" if len(positions) < involved else ""
     title = f"{data.name}: the labels in the interactions{part}"
-    return ConcurrenceDisplay._from_data(data.take_columns(labels=positions), ax, title, None, len(positions)).ax_
+    return ConcurrenceDisplay()._show(data.take_columns(labels=positions), ax, title, None, len(positions)).ax_

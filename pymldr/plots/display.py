@@ -18,10 +18,13 @@ class Display(ABC):
 
     subject: ClassVar[str]
     takes_top: ClassVar[bool] = False
+    takes_measure: ClassVar[bool] = False
 
     counts: Any
     note: str = ""
     ax_: Axes
+    measure: str = "phi"
+    _labels_are_chosen = False
 
     @classmethod
     def from_mld(
@@ -33,6 +36,7 @@ class Display(ABC):
         color: Any = None,
         labels: Any = None,
         top: int | None = None,
+        measure: str | None = None,
     ) -> Self:
         """Compute and draw. The options are those of `MLD.plot`."""
         data = mld._data
@@ -44,24 +48,26 @@ class Display(ABC):
             raise ValueError(f"top must be a whole number from 1 up, got {show(top)}.")
         if labels is not None and top is None and cls.takes_top:
             top = cls._top_for_chosen(len(data.schema.labels))
-        return cls._from_data(data, ax, title, color, top)
+        if measure is not None and not cls.takes_measure:
+            raise ValueError(f"measure does not apply to a plot of {cls.subject}; it is for the plot 'dependence'.")
+        display = cls()
+        display.measure, display._labels_are_chosen = measure or cls.measure, labels is not None
+        return display._show(data, ax, title, color, top)
 
-    @classmethod
-    def _from_data(cls, data: Data, ax: Axes | None, title: str | None, color: Any, top: int | None) -> Self:
+    def _show(self, data: Data, ax: Axes | None, title: str | None, color: Any, top: int | None) -> Self:
         if ax is not None and not isinstance(ax, Axes):
             raise TypeError(f"ax must be a matplotlib Axes, not {type(ax).__name__}.")
         style.colors(color, 0, style.PALETTE)  # refuse a bad colour before a figure is opened
-        display = cls()
-        display._compute(data, top, ax)
-        reason = display._why_empty(data)
-        display.ax_ = ax or style.new_axes(*((5, 3) if reason else display._figure_size()))
+        self._compute(data, top, ax)
+        reason = self._why_empty(data)
+        self.ax_ = ax or style.new_axes(*((5, 3) if reason else self._figure_size()))
         if reason:
-            style.say_nothing_to_draw(display.ax_, reason)
+            style.say_nothing_to_draw(self.ax_, reason)
         else:
-            display._draw(display.ax_, color)
-        heading = f"{data.name}: {cls.subject}" if title is None else title
-        style.set_heading(display.ax_, heading, "" if reason else display.note)
-        return display
+            self._draw(self.ax_, color)
+        heading = f"{data.name}: {self.subject}" if title is None else title
+        style.set_heading(self.ax_, heading, "" if reason else self.note)
+        return self
 
     @staticmethod
     def _top_for_chosen(n_labels: int) -> int | None:

@@ -52,6 +52,12 @@ def wrapped(name: str, width: int) -> str:
     return textwrap.fill(one_line(name), width, break_long_words=width > 30)
 
 
+def shortened(name: str, letters: int) -> str:
+    """Without its middle, as long names often differ only at the end."""
+    name = one_line(name)
+    return name if len(name) <= letters else f"{name[: letters // 2]}…{name[1 - letters // 2 :]}"
+
+
 def colors(color: Any, count: int, default: tuple[str, ...]) -> list[Any]:
     """`count` colours from one, a list, or the default, repeated as needed."""
     choices = list(default) if color is None else [color] if is_color_like(color) or isinstance(color, str) else color

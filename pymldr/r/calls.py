@@ -7,6 +7,8 @@ from typing import Any
 
 from pymldr.core.errors import PymldrWarning
 from pymldr.datasets import load
+from pymldr.fetching import fetch
+from pymldr.formats.limits import Limits
 from pymldr.formats.rlang.parsing import parse
 from pymldr.formats.rlang.unparsing import unparse
 from pymldr.mld import MLD
@@ -28,11 +30,18 @@ class Handle:
 def _read(path: str, label_indices: Any = None, **options: Any) -> MLD:
     if label_indices is not None:
         label_indices = [index - 1 for index in (label_indices if isinstance(label_indices, list) else [label_indices])]
-    return read(path, label_indices=label_indices, **options)
+    if isinstance(options.get("sheet"), int):
+        options["sheet"] -= 1
+    return read(path, label_indices=label_indices, **_with_limits(options))
+
+
+def _with_limits(options: dict[str, Any]) -> dict[str, Any]:
+    return options | {"limits": Limits(**options["limits"])} if options.get("limits") else options
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "load": load,
+    "fetch": lambda **options: fetch(**_with_limits(options)),
     "read": _read,
     "write": lambda mld, path, **options: mld.write(path, **options),
     "as_mld": lambda mld: Handle(mld),

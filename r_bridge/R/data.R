@@ -1,19 +1,22 @@
 read_mld <- function(path, label_indices = NULL, label_names = NULL, label_amount = NULL, xml_file = NULL,
-                     object_name = NULL, missing_labels = c("zero", "drop", "error"), encoding = NULL, format = NULL) {
+                     object_name = NULL, missing_labels = c("zero", "drop", "error"), encoding = NULL, format = NULL,
+                     tags = NULL, ...) {
   if (!is.null(label_indices) && !(is.numeric(label_indices) && isTRUE(all(label_indices >= 1)))) {
     stop("label_indices are positions from 1.", call. = FALSE)
   }
   call_python("read", list(
     path = path.expand(path), label_indices = label_indices, label_names = label_names, label_amount = label_amount,
     xml_file = xml_file, object_name = object_name, missing_labels = match.arg(missing_labels), encoding = encoding,
-    format = format
+    format = format, tags = tags, ...
   ))
 }
 
+fetch_mld <- function(name, ...) call_python("fetch", list(name = name, ...))
+
 load_mld <- function(name) call_python("load", list(name = name))
 
-write_mld <- function(x, path, format = NULL, sparse = NULL) {
-  call_python("write", list(mld = check_mld(x), path = path.expand(path), format = format, sparse = sparse))
+write_mld <- function(x, path, format = NULL, sparse = NULL, tags = NULL) {
+  call_python("write", list(mld = check_mld(x), path = path.expand(path), format = format, sparse = sparse, tags = tags))
   invisible(x)
 }
 

@@ -1,21 +1,25 @@
 \name{read_mld}
 \alias{read_mld}
+\alias{fetch_mld}
 \alias{load_mld}
 \alias{write_mld}
 \title{Read and write multi-label files}
 \description{
-\code{read_mld} reads ARFF as Weka defines it, or an mldr object from an \file{.rds} or \file{.rda} file.
-\code{load_mld} gives a bundled data set. \code{write_mld} writes a file that reads back equal.
+\code{read_mld} reads ARFF, CSV, TSV, Excel, JSON Lines, Parquet, LibSVM, KEEL, or an mldr object from an \file{.rds} or
+\file{.rda} file, and \code{write_mld} writes them. \code{load_mld} gives a bundled data set, and \code{fetch_mld}
+downloads one from the Cometa repository, once.
 }
 \usage{
 read_mld(path, label_indices = NULL, label_names = NULL,
          label_amount = NULL, xml_file = NULL, object_name = NULL,
          missing_labels = c("zero", "drop", "error"),
-         encoding = NULL, format = NULL)
+         encoding = NULL, format = NULL, tags = NULL, ...)
+
+fetch_mld(name, ...)
 
 load_mld(name)
 
-write_mld(x, path, format = NULL, sparse = NULL)
+write_mld(x, path, format = NULL, sparse = NULL, tags = NULL)
 }
 \arguments{
 \item{path}{The file, which may end in \file{.gz}, \file{.bz2} or \file{.xz}. In reading, the suffix may be left off.}
@@ -26,8 +30,11 @@ write_mld(x, path, format = NULL, sparse = NULL)
 \item{object_name}{Which mldr object to take from an R file that holds several.}
 \item{missing_labels}{For a \code{?} label: take it as 0 with a warning, drop the instance, or stop.}
 \item{encoding}{Needed only if the text is not UTF-8, UTF-16 or Windows-1252.}
-\item{format}{\code{"mulan"}, \code{"meka"} or \code{"rds"}. By default the suffix decides, \file{.arff} giving MULAN's.}
-\item{name}{\code{"birds"}, \code{"emotions"} or \code{"genbase"}.}
+\item{format}{Such as \code{"meka"} or \code{"libsvm"}. By default the suffix decides, \file{.arff} giving MULAN's.}
+\item{name}{\code{"birds"}, \code{"emotions"} or \code{"genbase"}; for \code{fetch_mld}, a name such as \code{"yeast"}.}
+\item{tags}{A table's column with each row's tags, such as \code{sport; politics}.}
+\item{...}{Other options of Python's \code{pymldr.read} or \code{pymldr.fetch}, such as \code{sheet} (a name, or a position
+from 1), \code{decimal}, \code{types = list(zip = "category")} or \code{limits = list(attributes = 2e7)}.}
 \item{x}{An mldr object.}
 \item{sparse}{Whether ARFF's rows are sparse. By default they are if there are many features, mostly 0.}
 }

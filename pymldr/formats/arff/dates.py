@@ -8,7 +8,7 @@ ISO_PATTERN = "yyyy-MM-dd'T'HH:mm:ss"
 
 _PIECE = re.compile(r"(?P<letter>[A-Za-z])(?P=letter)*|'(?P<quoted>(?:[^']|'')+)'|''|[^A-Za-z']")
 _MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {name[:size]: number for number, name in enumerate(_MONTHS.split(), 1) for size in (3, None)}
+MONTH_NUMBERS = {name[:size]: number for number, name in enumerate(_MONTHS.split(), 1) for size in (3, None)}
 _NUMERIC = "yMdDHkKhmsS"
 _ZONE = r"Z|(?:GMT|UTC)?[-+]\d\d?:?(?:\d\d)?|GMT|UTC"
 _WORDS = {"a": "AM|PM", "E": "[a-z]+", "z": _ZONE, "Z": _ZONE, "X": _ZONE}
@@ -48,7 +48,7 @@ def milliseconds(text: str, pattern: str) -> float:
     numbers = {letter: int(value) for letter, value in fields.items() if letter in _NUMERIC}
     moment = datetime(
         _year(fields),
-        _MONTH_NUMBERS.get(fields["month"].lower(), 0) if "month" in fields else numbers.get("M", 1),
+        MONTH_NUMBERS.get(fields["month"].lower(), 0) if "month" in fields else numbers.get("M", 1),
         numbers.get("d", 1),
         _hour(numbers, afternoon=fields.get("a", "").upper() == "PM"),
         numbers.get("m", 0),

@@ -9,6 +9,7 @@ from pymldr.core.errors import FormatError, listing, show
 from pymldr.core.schema import Attribute
 from pymldr.formats.arff import dates
 from pymldr.formats.arff.tokens import quote, quote_name, split, unquote
+from pymldr.formats.limits import Limits
 
 Lines = Iterator[tuple[int, str]]
 
@@ -23,7 +24,7 @@ class Header:
     lines: list[int]  # where each attribute is declared
 
 
-def read_header(lines: Lines) -> Header:
+def read_header(lines: Lines, limits: Limits) -> Header:
     """Consume the lines up to and including @data."""
     statements = ((number, line, tokens) for number, line in lines if (tokens := split(line, number)))
     number, line, tokens = next(statements, (None, "", []))
@@ -32,7 +33,7 @@ def read_header(lines: Lines) -> Header:
     if tokens[0].lower() != "@relation":
         raise FormatError(f"an ARFF file starts with @relation, not {show(line)}; check its format.", line=number)
     relation = " ".join(map(unquote, tokens[1:]))
-    attributes, numbers = _read_attributes(statements, inside=None)
+    attributes, numbers = _read_attributes(statements, limits, inside=None)
     return Header(relation, attributes, numbers)
 
 
@@ -75,7 +76,7 @@ def declaration_lines(attribute: Attribute) -> Iterator[str]:
 
 
 def _read_attributes(
-    statements: Iterator[tuple[int, str, list[str]]], inside: str | None
+    statements: Iterator[tuple[int, str, list[str]]], limits: Limits, inside: str | None
 ) -> tuple[list[Attribute], list[int]]:
     closing = "@data" if inside is None else "@end"
     attributes: list[Attribute] = []
@@ -101,9 +102,13 @@ def _read_attributes(
                 raise FormatError(
                     "a relational attribute cannot hold another; flatten it.", line=number, attribute=name
                 )
-            attribute = Attribute(name, "relational", members=tuple(_read_attributes(statements, inside=name)[0]))
+            attribute = Attribute(
+                name, "relational", members=tuple(_read_attributes(statements, limits, inside=name)[0])
+            )
         attributes.append(attribute)
         declared_on[name] = number
+        if len(attributes) > limits.attributes:
+            limits._check("attributes", len(attributes), f"it has {len(attributes):,} attributes or more", number)
     raise FormatError(f"the file ends before {closing}; it may have been cut short.", attribute=inside)
 
 

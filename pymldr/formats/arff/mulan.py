@@ -1,13 +1,17 @@
 """MULAN's XML file, which lists the labels and may nest them."""
 
+import io
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from pymldr.core.errors import FormatError, show
 from pymldr.core.schema import Attribute
-from pymldr.formats.files import read_text, uncompressed_name
+from pymldr.formats.files import uncompressed_name
+from pymldr.formats.limits import Limits
+from pymldr.formats.source import Source
 
 _SPLIT_SUFFIX = re.compile(r"[-_.](?:train|test)$", re.IGNORECASE)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -24,34 +28,45 @@ def find_xml(arff: Path) -> Path | None:
     return next((path for path in own + shared if path.is_file()), None)
 
 
-def read_xml(path: Path, encoding: str | None) -> dict[str, str | None]:
+def read_xml(source: Source) -> dict[str, str | None]:
     """Each label's parent, by name."""
     from defusedxml import DefusedXmlException, ElementTree
 
-    text = read_text(path, encoding)
     try:
-        root = ElementTree.fromstring(text.lstrip())
+        text = source.text()
+        parents = _parents(ElementTree.iterparse(io.StringIO(text.lstrip()), ("start", "end")), source.limits)
     except ElementTree.ParseError as error:
         line = error.position[0] + text[: len(text) - len(text.lstrip())].count("\n")
         problem = (
             f"this is not well-formed XML ({str(error).split(':')[0]}); in a name, write & as &amp; and < as &lt;."
         )
-        raise FormatError(problem, path=path, line=line) from None
+        raise FormatError(problem, path=source.path, line=line) from None
     except DefusedXmlException:
-        raise FormatError("it defines XML entities, which are not read; write the names out.", path=path) from None
+        raise FormatError(
+            "it defines XML entities, which are not read; write the names out.", path=source.path
+        ) from None
+    except FormatError as error:
+        error.path = source.path
+        raise
+    return parents
+
+
+def _parents(events: Iterable[tuple[str, Any]], limits: Limits) -> dict[str, str | None]:
     parents: dict[str, str | None] = {}
-    pending = [(root, None)]
-    while pending:
-        element, parent = pending.pop()
+    enclosing: list[str | None] = [None]  # for each open element, the label that it is or stands in
+    for event, element in events:
+        if event == "end":
+            enclosing.pop()
+            continue
+        limits._check("xml_depth", len(enclosing), f"its elements nest {len(enclosing):,} deep or more")
+        name = enclosing[-1]
         if element.tag.rpartition("}")[2].lower() == "label":
-            name = element.get("name")
-            if name is None:
-                raise FormatError('a <label> has no name; write <label name="...">.', path=path)
-            parents.setdefault(name, parent)
-            parent = name
-        pending += [(child, parent) for child in reversed(element)]
+            if (name := element.get("name")) is None:
+                raise FormatError('a <label> has no name; write <label name="...">.')
+            parents.setdefault(name, enclosing[-1])
+        enclosing.append(name)
     if not parents:
-        raise FormatError('it lists no label; write <label name="..."/> for each inside <labels>.', path=path)
+        raise FormatError('it lists no label; write <label name="..."/> for each inside <labels>.')
     return parents
 
 

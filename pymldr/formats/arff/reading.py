@@ -1,88 +1,73 @@
 """An ARFF file -> stored data: finding the labels and parting them from the features."""
 
+import itertools
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.data import Data, Matrix
+from pymldr.core.data import Data, Matrix, dense
 from pymldr.core.errors import FormatError, counted, listing, show, suggestion
 from pymldr.core.indicators import MissingLabels, settle_labels
 from pymldr.core.schema import Schema, truth_of
-from pymldr.core.selection import checked_positions, named_positions
 from pymldr.formats.arff import meka, mulan
-from pymldr.formats.arff.header import Header, read_header
+from pymldr.formats.arff.header import Header, Lines, read_header
 from pymldr.formats.arff.rows import read_rows
-from pymldr.formats.files import read_text, uncompressed_name
+from pymldr.formats.label_choice import LabelChoice
 from pymldr.formats.registry import reader
+from pymldr.formats.source import Source
 
 
 @reader("mulan")
 @reader("meka")
 @reader("arff", ".arff")
 def read_arff(
-    path: Path,
+    source: Source,
     *,
-    label_indices: Any = None,
-    label_names: Any = None,
-    label_amount: int | None = None,
+    choice: LabelChoice,
     xml_file: str | PathLike[str] | None = None,
     missing_labels: MissingLabels = "zero",
-    encoding: str | None = None,
 ) -> Data:
-    text = read_text(path, encoding)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    lines = enumerate(text.split("\n"), 1)
-    del text
-    header = read_header(lines)
-    attributes = header.attributes
-    names = [attribute.name for attribute in attributes]
+    lines = numbered_lines(source)
+    header = read_header(lines, source.limits)
+    names = [attribute.name for attribute in header.attributes]
     name, meka_amount = meka.split_relation(header.relation)
 
-    if label_indices is not None or label_names is not None or label_amount is not None:
-        positions = _chosen_by_user(names, label_indices, label_names, label_amount)
-    elif xml := Path(xml_file).expanduser() if xml_file is not None else mulan.find_xml(path):
-        parents = _as_declared(mulan.read_xml(xml, encoding), names)
+    if choice.option:
+        positions = choice.positions(names)
+    elif xml := Path(xml_file).expanduser() if xml_file is not None else mulan.find_xml(source.path):
+        parents = _as_declared(mulan.read_xml(replace(source, path=xml)), names)
         positions = _listed_in_xml(names, list(parents), xml)
         attributes = [
-            replace(each, parent=parents[each.name]) if parents.get(each.name) else each for each in attributes
+            replace(each, parent=parents[each.name]) if parents.get(each.name) else each for each in header.attributes
         ]
+        header = replace(header, attributes=attributes)
     else:
-        positions = _given_by_meka(names, meka_amount, path)
-    flipped = np.array([_declares_one_first(header, position) for position in sorted(positions)])
-    schema = Schema.from_columns(attributes, positions)
+        positions = _given_by_meka(names, meka_amount, source.path)
+    return data_under(header, positions, lines, name or source.stem, missing_labels)
 
-    rows = read_rows(lines, attributes)
+
+def numbered_lines(source: Source) -> Lines:
+    blocks = (block.removesuffix("\n").split("\n") for block in source.blocks(source.text()))
+    return enumerate(itertools.chain.from_iterable(blocks), 1)
+
+
+def data_under(
+    header: Header, label_positions: list[int], lines: Lines, name: str, missing_labels: MissingLabels
+) -> Data:
+    flipped = np.array([_declares_one_first(header, position) for position in sorted(label_positions)])
+    schema = Schema.from_columns(header.attributes, label_positions)
+    rows = read_rows(lines, header.attributes)
     features = rows.values[:, np.array(schema.feature_positions, dtype=np.intp)]
     labels = _label_values(rows.values[:, np.array(schema.label_positions)], flipped)
     return settle_labels(
-        Data(name or uncompressed_name(path).stem, schema, features, labels, rows.texts, rows.weights),
+        Data(name, schema, features, labels, rows.texts, rows.weights),
         missing_labels,
         lambda problem, row, label: FormatError(problem, line=rows.lines[row], attribute=label),
     )
-
-
-def _chosen_by_user(names: list[str], indices: Any, chosen: Any, amount: int | None) -> list[int]:
-    option = "label_indices" if indices is not None else "label_names" if chosen is not None else "label_amount"
-    try:
-        if indices is not None:
-            positions = named_positions(checked_positions(indices, len(names), "attribute"), names, "attribute")
-        elif chosen is not None:
-            positions = named_positions(chosen, names, "attribute")
-        elif isinstance(amount, int | np.integer) and 0 < amount <= len(names):
-            positions = np.arange(len(names) - amount, len(names))
-        else:
-            raise ValueError(f"it must be a whole number from 1 to the {counted(len(names), 'attribute')}.")
-    except (LookupError, ValueError) as error:
-        raise FormatError(f"{option} does not fit this file: {error.args[0]}") from None
-    if not positions.size:
-        raise FormatError(f"{option} is empty; name at least one label.")
-    return positions.tolist()
 
 
 def _as_declared(parents: dict[str, str | None], names: list[str]) -> dict[str, str | None]:
@@ -138,5 +123,5 @@ def _label_values(stored: Matrix, flipped: np.ndarray) -> csr_array:
     if not flipped.any():
         return csr_array(stored)
     by_column = sparse.csc_array(stored)
-    columns = sparse.hstack([by_column[:, ~flipped], sparse.csc_array(1 - by_column[:, flipped].toarray())], "csc")
+    columns = sparse.hstack([by_column[:, ~flipped], sparse.csc_array(1 - dense(by_column[:, flipped]))], "csc")
     return columns[:, np.argsort(np.argsort(flipped, kind="stable"))].tocsr()

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from scipy import sparse as sp
 from scipy.sparse import csr_array
 
@@ -17,8 +16,10 @@ from pymldr.core.schema import Attribute
 from pymldr.formats.arff import dates, meka, mulan
 from pymldr.formats.arff.header import declaration_lines
 from pymldr.formats.arff.tokens import quote, quote_name
-from pymldr.formats.files import write_whole
+from pymldr.formats.files import require_room_for_cells, write_whole
 from pymldr.formats.registry import writer
+from pymldr.formats.source import Source
+from pymldr.formats.words import spelled
 
 _BATCH_CELLS = 500_000
 
@@ -30,7 +31,7 @@ def write_mulan(data: Data, path: Path, *, sparse: bool | None = None) -> None:
     if xml == path:
         raise ValueError(f"{path} is the name that the XML file of labels needs; end the name in .arff.")
     labels = mulan.xml_text(data.schema.labels).encode()
-    write_whole({path: _arff(data, meka.join_relation(data.name, None), sparse), xml: [labels]})
+    write_whole({path: _arff(data, path, meka.join_relation(data.name, None), sparse), xml: [labels]})
 
 
 @writer("meka")
@@ -42,7 +43,7 @@ def write_meka(data: Data, path: Path, *, sparse: bool | None = None) -> None:
         amount = -amount
     else:
         data = replace(data, schema=replace(schema, label_positions=tuple(range(amount))))
-    contents = {path: _arff(data, meka.join_relation(data.name, amount), sparse)}
+    contents = {path: _arff(data, path, meka.join_relation(data.name, amount), sparse)}
     if _other_labels_beside(path, data):  # an XML file outranks -C, so it must not name other labels
         contents[mulan.own_xml(path)] = iter([mulan.xml_text(schema.labels).encode()])
     write_whole(contents)
@@ -51,25 +52,30 @@ def write_meka(data: Data, path: Path, *, sparse: bool | None = None) -> None:
 def _other_labels_beside(path: Path, data: Data) -> bool:
     xml = mulan.find_xml(path)
     with suppress(FormatError):
-        return xml is not None and mulan.read_xml(xml, None).keys() != set(data.schema.label_names)
+        return xml is not None and mulan.read_xml(Source(xml)).keys() != set(data.schema.label_names)
     return True
 
 
-def _arff(data: Data, relation: str, sparse: bool | None) -> Iterator[bytes]:
+def _arff(data: Data, path: Path, relation: str, sparse: bool | None) -> Iterator[bytes]:
+    if data.is_sparse and sparse is False:
+        require_room_for_cells(len(data), len(data.schema.columns), path)
     columns = _as_written(data)
     declarations = itertools.chain.from_iterable(map(declaration_lines, columns))
     yield "\n".join([f"@relation {quote_name(relation)}", "", *declarations, "", "@data", ""]).encode()
+    yield from row_lines(data, sparse=data.is_sparse if sparse is None else sparse)
 
-    as_sparse = data.is_sparse if sparse is None else sparse
+
+def row_lines(data: Data, *, sparse: bool) -> Iterator[bytes]:
+    columns = _as_written(data)
     stored_per_row = (data.features.size + data.labels.nnz) // max(len(data), 1) + len(data.texts)
-    step = max(1, _BATCH_CELLS // max(1, stored_per_row if as_sparse else len(columns)))
+    step = max(1, _BATCH_CELLS // max(1, stored_per_row if sparse else len(columns)))
     spelling = _Spelling(columns)
     for start in range(0, len(data), step):
         batch = data.take_rows(np.arange(start, min(start + step, len(data))))
-        rows = spelling.sparse_rows(batch) if as_sparse else spelling.dense_rows(batch)
+        rows = spelling.sparse_rows(batch) if sparse else spelling.dense_rows(batch)
         if batch.weights is not None:
-            weights = batch.weights.tolist()
-            rows = [row if w == 1 else f"{row},{{{_number(w)}}}" for row, w in zip(rows, weights, strict=True)]
+            weights = spelled(batch.weights, "Infinity")
+            rows = [row if w == "1" else f"{row},{{{w}}}" for row, w in zip(rows, weights, strict=True)]
         yield ("\n".join(rows) + "\n").encode()
 
 
@@ -120,8 +126,7 @@ class _Spelling:
         tokens = np.full(len(numbers), "?", dtype=object)
         present = ~np.isnan(numbers)
         numeric, nominal, date = (present & (self._kinds == kind)[columns] for kind in ("numeric", "nominal", "date"))
-        codes, distinct = pd.factorize(numbers[numeric])
-        tokens[numeric] = np.array(list(map(_number, distinct.tolist())), dtype=object)[codes]
+        tokens[numeric] = spelled(numbers[numeric], "Infinity")
         tokens[nominal] = self._values[self._first_value[columns[nominal]] + numbers[nominal].astype(np.intp)]
         moments = numbers[date].astype(np.int64).astype("datetime64[ms]")
         precise, plain = (np.datetime_as_string(moments, unit) for unit in ("ms", "s"))
@@ -130,7 +135,3 @@ class _Spelling:
             texts = batch.texts[self._columns[place].name]
             tokens[columns == place] = np.array(["?" if text is None else quote(text) for text in texts], dtype=object)
         return tokens
-
-
-def _number(value: float) -> str:
-    return repr(value).removesuffix(".0").replace("inf", "Infinity")

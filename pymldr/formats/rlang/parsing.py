@@ -1,10 +1,10 @@
 """R's serialized bytes -> RValue, through rdata's parser. Nothing in them is ever evaluated."""
 
-import bz2
-import gzip
 import lzma
+import math
 import struct
 import zlib
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,12 @@ from rdata.parser import DEFAULT_ALTREP_MAP, CharFlags, RData, RObject, RObjectI
 from rdata.parser._xdr import ParserXDR
 
 from pymldr.core.errors import FormatError
+from pymldr.formats.limits import Limits
 from pymldr.formats.rlang.values import AS_CHARACTER, RValue, Strings
+from pymldr.formats.source import decompressed
 
-_DECOMPRESSORS = {b"\x1f\x8b": gzip.decompress, b"BZh": bz2.decompress, b"\xfd7zXZ": lzma.decompress}
+_NO_LIMIT = Limits(decompressed_bytes=math.inf)  # for objects that come from a running R
+_COMPRESSIONS = {b"\x1f\x8b": ".gz", b"BZh": ".bz2", b"\xfd7zXZ": ".xz"}
 _TWO_INTEGERS = struct.Struct(">ii")
 _HAS_ATTRIBUTES = 1 << 9
 _VECTORS = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL)
@@ -26,15 +29,17 @@ _SIGNS_OF_DAMAGE = (
 )
 
 
-def parse(raw: bytes, encoding: str | None = None) -> RValue:
+def parse(raw: bytes, encoding: str | None = None, limits: Limits = _NO_LIMIT) -> RValue:
     """The value in an .rds file or from `serialize`; for an .rda file, the named list of its objects."""
     try:
-        for magic, decompress in _DECOMPRESSORS.items():
+        for magic, suffix in _COMPRESSIONS.items():
             if raw.startswith(magic):
-                raw = decompress(raw)
-        parsed = _parse(raw)
+                raw = decompressed(raw, suffix, limits)
+        parsed = _parse(raw, _ALTREP | {b"compact_intseq": partial(_sequence, limits)})
         native = "cp1252" if parsed.extra.encoding in ("CP1252", "ISO-8859-1", "ISO8859-1") else "utf-8"
         return _Conversion(encoding or native).value(parsed.object)
+    except FormatError:
+        raise
     except UnicodeDecodeError as error:
         raise FormatError(f"its text is not {error.encoding}; pass the encoding= of the R that wrote it.") from None
     except _SIGNS_OF_DAMAGE as error:
@@ -44,11 +49,11 @@ def parse(raw: bytes, encoding: str | None = None) -> RValue:
         ) from error
 
 
-def _parse(raw: bytes) -> RData:
+def _parse(raw: bytes, altrep: Any) -> RData:
     start = 5 if raw.startswith((b"RDX2\n", b"RDX3\n")) else 0
     if not raw.startswith(b"X\n", start):  # R's rarely used text and native formats
-        return parse_data(raw, altrep_constructor_dict=_ALTREP, extension=".rda" if raw.startswith(b"RD") else ".rds")
-    parser = _Parser(raw, start + 2)
+        return parse_data(raw, altrep_constructor_dict=altrep, extension=".rda" if raw.startswith(b"RD") else ".rds")
+    parser = _Parser(raw, start + 2, altrep)
     parsed = parser.parse_all()
     parser.check_complete()
     return parsed
@@ -60,8 +65,8 @@ class _Parser(ParserXDR):
     This reads a character vector at one go, as codes and the distinct (flags, bytes).
     """
 
-    def __init__(self, raw: bytes, start: int) -> None:
-        super().__init__(raw, expand_altrep=True, altrep_constructor_dict=_ALTREP)  # type: ignore[arg-type]
+    def __init__(self, raw: bytes, start: int, altrep: Any) -> None:
+        super().__init__(raw, expand_altrep=True, altrep_constructor_dict=altrep)  # type: ignore[arg-type]
         self._raw = raw
         self.file.seek(start)
 
@@ -111,9 +116,10 @@ def _info(kind: RObjectType) -> RObjectInfo:
     return RObjectInfo(kind, object=False, attributes=False, tag=False, gp=0, reference=0)
 
 
-def _sequence(state: RObject) -> tuple[RObjectInfo, Any]:
+def _sequence(limits: Limits, state: RObject) -> tuple[RObjectInfo, Any]:
     """rdata cuts a falling sequence such as 5:1 short."""
     size, start, step = state.value
+    limits._check("decompressed_bytes", 8 * size, f"it holds a sequence that unpacks to {8 * size:,.0f} bytes")
     return _info(RObjectType.INT), (start + step * np.arange(int(size))).astype(np.int32)
 
 
@@ -132,7 +138,7 @@ def _number_text(number: float, scipen: int) -> str:
     return (scientific if len(fixed) > len(scientific) + scipen else fixed).replace("inf", "Inf")
 
 
-_ALTREP = {**DEFAULT_ALTREP_MAP, b"compact_intseq": _sequence, b"deferred_string": _numbers_as_text}
+_ALTREP = {**DEFAULT_ALTREP_MAP, b"deferred_string": _numbers_as_text}
 
 
 class _Conversion:

@@ -78,3 +78,18 @@ test_that("without the Python package, the error says how to install it", {
   expect_false(pymldr_available())
   expect_error(load_mld("emotions"), "pip install.*RETICULATE_PYTHON")
 })
+
+test_that("R's own CSV files are read, and tags go both ways", {
+  need_python()
+  path <- tempfile(fileext = ".csv")
+  write.csv2(data.frame(hours = c(1.5, NA, 3), zip = c(10, 20, 10), topics = c("bug|ui", "", "ui")), path)
+  tickets <- read_mld(path, tags = "topics", types = list(zip = "category"), limits = list(attributes = 9))
+  expect_equal(tickets$dataset$hours, c(1.5, NA, 3))
+  expect_identical(rownames(tickets$labels), c("bug", "ui"))
+  expect_equal(tickets$labels$count, c(1, 2))
+  expect_identical(tickets$attributes[["zip"]], "{10,20}")
+  write_mld(tickets, path, tags = "kinds")
+  expect_identical(read.csv(path)$kinds, c("bug; ui", "", "ui"))
+  expect_error(read_mld(path), "kinds")
+  expect_error(fetch_mld("../x"), "not the name of a data set")
+})

@@ -1,0 +1,99 @@
+"""KEEL's .dat files: ARFF with ranges, and with @inputs and @outputs to tell features from labels."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pymldr.core.data import Data, dense
+from pymldr.core.errors import FormatError, LossWarning, listing, suggestion, warn
+from pymldr.core.indicators import MissingLabels
+from pymldr.core.schema import Attribute
+from pymldr.core.to_frames import all_whole
+from pymldr.formats.arff.header import Lines, declared_type, read_header
+from pymldr.formats.arff.reading import data_under, numbered_lines
+from pymldr.formats.arff.tokens import quote_name, split, unquote
+from pymldr.formats.arff.writing import row_lines
+from pymldr.formats.files import require_room_for_cells, write_whole
+from pymldr.formats.label_choice import LabelChoice
+from pymldr.formats.registry import reader, writer
+from pymldr.formats.source import Source
+from pymldr.formats.words import spelled
+
+_ROLE = re.compile(r"\s*@(input|output)s?\b(.*)", re.IGNORECASE | re.DOTALL)
+_NULL = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")|(?<![^\s,])<null>(?![^\s,])""")
+
+
+@reader("keel", ".dat")
+def read_keel(source: Source, *, choice: LabelChoice, missing_labels: MissingLabels = "zero") -> Data:
+    lines, roles = numbered_lines(source), dict[str, list[str]]()
+    header = read_header(_without_roles(lines, roles), source.limits)
+    names = [attribute.name for attribute in header.attributes]
+    if unknown := sorted({*roles.get("input", ()), *roles.get("output", ())} - set(names)):
+        raise FormatError(
+            f"@inputs or @outputs names {listing(unknown)}, which is no attribute; {suggestion(unknown[0], names)}"
+        )
+    inputs = set(roles.get("input", names))
+    outputs = set(roles.get("output", set(names) - inputs))
+    if not (outputs or choice.option):
+        raise FormatError("nothing says which attributes are the labels; add @outputs, or pass label_amount=.")
+    positions = (
+        choice.positions(names) if choice.option else [place for place, name in enumerate(names) if name in outputs]
+    )
+    # R's mldr would not know a type that is spelled with its range.
+    header = replace(header, attributes=[replace(each, spelling=None) for each in header.attributes])
+    rows = ((number, _NULL.sub(lambda m: m[1] or "?", line) if "<null>" in line else line) for number, line in lines)
+    data = data_under(header, positions, rows, header.relation or source.stem, missing_labels)
+    used = np.flatnonzero([name in inputs or name in outputs for name in data.schema.feature_names])
+    return data if len(used) == len(data.schema.features) else data.take_columns(features=used)
+
+
+def _without_roles(lines: Lines, roles: dict[str, list[str]]) -> Lines:
+    for number, line in lines:
+        if match := _ROLE.match(line):
+            roles.setdefault(match[1].lower(), []).extend(map(unquote, split(match[2], number)))
+        else:
+            yield number, line
+
+
+@writer("keel", ".dat")
+def write_keel(data: Data, path: Path) -> None:
+    require_room_for_cells(len(data), len(data.schema.columns), path)
+    plain = _in_keels_types(data)
+    write_whole({path: itertools.chain([("\n".join(_header(plain)) + "\n").encode()], row_lines(plain, sparse=False))})
+    changed = [each.name for each in data.schema.features if each.kind not in ("numeric", "nominal")]
+    losses = [f"{listing(changed)} as such: text is nominal, and a date seconds since 1970"] * bool(changed)
+    if losses := losses + ["the weights"] * (data.weights is not None):
+        warn(f"{path.name} does not hold {' or '.join(losses)}; ARFF and Parquet keep everything.", LossWarning)
+
+
+def _in_keels_types(data: Data) -> Data:
+    features, matrix = list(data.schema.features), np.array(dense(data.features))
+    for place, feature in enumerate(features):
+        if feature.is_text:
+            codes, values = pd.factorize(data.texts[feature.name], sort=True)
+            features[place] = Attribute(feature.name, "nominal", tuple(values))
+            matrix[:, place] = np.where(codes < 0, np.nan, codes)
+        elif feature.kind == "date":
+            features[place] = Attribute(feature.name)
+            matrix[:, place] /= 1000
+    schema = replace(data.schema, features=tuple(features))
+    return replace(data, schema=schema, features=matrix, texts={}, weights=None)
+
+
+def _header(data: Data) -> Iterator[str]:
+    types = {label.name: declared_type(label) for label in data.schema.labels}
+    for feature, column in zip(data.schema.features, data.features.T, strict=True):
+        known = column[~np.isnan(column)]
+        low, high = spelled(np.array([known.min(), known.max()] if known.size else [0.0, 0.0]), "Infinity")
+        number = f"{'integer' if feature.whole and all_whole(known) else 'real'} [{low}, {high}]"
+        types[feature.name] = number if feature.kind == "numeric" else declared_type(feature)
+    yield f"@relation {quote_name(data.name)}"
+    yield from (f"@attribute {quote_name(each.name)} {types[each.name]}" for each in data.schema.columns)
+    yield f"@inputs {', '.join(map(quote_name, data.schema.feature_names))}"
+    yield f"@outputs {', '.join(map(quote_name, data.schema.label_names))}"
+    yield "@data"

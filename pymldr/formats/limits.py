@@ -1,0 +1,40 @@
+"""How large a file may claim to be."""
+
+from dataclasses import dataclass, fields
+from numbers import Real
+
+from pymldr.core.errors import FormatError, show
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """What `read` refuses, so that a small file cannot ask for all of the machine. ``math.inf`` lifts a limit.
+
+    Parameters
+    ----------
+    decompressed_bytes
+        What a compressed file, an R file, a workbook or a Parquet file may unpack to.
+    attributes
+        Features and labels together.
+    sparse_index
+        The largest number of a feature or a label in a LibSVM file.
+    xml_depth
+        How deeply the elements of MULAN's XML file may nest.
+    """
+
+    decompressed_bytes: float = 4_000_000_000
+    attributes: float = 10_000_000
+    sparse_index: float = 10_000_000
+    xml_depth: float = 10_000
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            if not isinstance(value := getattr(self, field.name), Real) or not float(value) > 0:
+                raise ValueError(f"the limit {field.name} must be a number above 0, got {show(value)}.")
+
+    def _check(self, name: str, value: float, what: str, line: int | None = None) -> None:
+        if value > (limit := getattr(self, name)):
+            raise FormatError(
+                f"{what}, past the limit of {limit:,.0f}. If the file is sound, pass limits=Limits({name}=...).",
+                line=line,
+            )

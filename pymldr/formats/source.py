@@ -1,0 +1,117 @@
+"""A file that is being read: its bytes and its text, within the limits, and the progress through it."""
+
+import io
+import lzma
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from pymldr.core.errors import FormatError
+from pymldr.formats.files import COMPRESSIONS, uncompressed_name
+from pymldr.formats.limits import Limits
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_CHUNK = 2**22
+_KEPT_ON_TRUST = 2**26  # more is first only counted, and then unpacked again
+_WORTH_A_BAR = 10**7  # bytes
+_SECONDS_BEFORE_A_BAR = 2
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    encoding: str | None = None
+    limits: Limits = field(default_factory=Limits)
+    progress: bool | None = None
+
+    @property
+    def stem(self) -> str:
+        return uncompressed_name(self.path).stem
+
+    def content(self) -> bytes:
+        raw, suffix = self.path.read_bytes(), self.path.suffix.lower()
+        try:
+            return decompressed(raw, suffix, self.limits) if suffix in COMPRESSIONS else raw
+        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+            raise FormatError(
+                f"it is not a whole {suffix} file ({error}). Get it again, or drop the suffix if it is not compressed.",
+                path=self.path,
+            ) from error
+
+    def text(self) -> str:
+        """The one place where bytes become text. Every line ends in a line feed."""
+        text = self._decoded(self.content())
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+    def _decoded(self, raw: bytes) -> str:
+        if self.encoding is not None:
+            try:
+                return raw.decode(self.encoding).removeprefix("\ufeff")
+            except UnicodeDecodeError as error:
+                problem = f"this is not {self.encoding} text; pass another encoding=."
+                raise FormatError(problem, path=self.path, line=raw.count(b"\n", 0, error.start) + 1) from None
+        from charset_normalizer import from_bytes
+
+        # Data is not prose, so how odd it looks must not count: any text that decodes does, UTF-8 first.
+        matches = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+        if not matches:
+            raise FormatError("this is not UTF-8, UTF-16 or Windows-1252 text; pass its encoding=.", path=self.path)
+        return str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding)))
+
+    @contextmanager
+    def advancing(self, total: int, *, size: int | None = None) -> Iterator[Callable[[int], Any]]:
+        """Gives the function to call with each part of `total` that is done. `size` is in bytes, if `total` is not."""
+        is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+        if not (is_watched and (size or total) > _WORTH_A_BAR if self.progress is None else self.progress):
+            yield lambda done: None
+            return
+        from tqdm import tqdm
+
+        delay, layout = 0 if self.progress else _SECONDS_BEFORE_A_BAR, "{l_bar}{bar}| {elapsed}<{remaining}"
+        with tqdm(total=total, desc=f"Reading {self.path.name}", delay=delay, bar_format=layout) as bar:
+            yield lambda done: bar.update(min(done, total - bar.n))
+            bar.update(total - bar.n)
+
+    def lines(self, text: str) -> Iterator[str]:
+        """With their line feeds."""
+        for block in self.blocks(text):
+            yield from io.StringIO(block)
+
+    def blocks(self, text: str, start: int = 0) -> Iterator[str]:
+        """Stretches of whole lines."""
+        with self.advancing(len(text) - start) as advance:
+            while start < len(text):
+                stop = text.find("\n", start + 2**18) + 1 or len(text)
+                yield text[start:stop]
+                advance(stop - start)
+                start = stop
+
+
+def decompressed(raw: bytes, suffix: str, limits: Limits) -> bytes:
+    packed, chunks, size = _Sips(raw), [], 0
+    stream: BinaryIO = COMPRESSIONS[suffix](packed, "rb")
+    while chunk := stream.read(_CHUNK):
+        size += len(chunk)
+        limits._check("decompressed_bytes", size, f"it unpacks to {size:,} bytes or more")
+        if size <= _KEPT_ON_TRUST:
+            chunks.append(chunk)
+        elif (expected := size / packed.tell() * len(raw)) > 2 * limits.decompressed_bytes:
+            limits._check(
+                "decompressed_bytes", expected, f"at the rate of its start it unpacks to {expected:,.0f} bytes"
+            )
+    return b"".join(chunks) if size <= _KEPT_ON_TRUST else COMPRESSIONS[suffix](io.BytesIO(raw), "rb").read()
+
+
+class _Sips(io.BytesIO):
+    """Gives little at a time, so that its position tells how much a decompressor has really used."""
+
+    def __init__(self, raw: bytes) -> None:
+        super().__init__(raw)
+        self._most = max(64, len(raw) // 64)
+
+    def read(self, size: int | None = -1) -> bytes:
+        return super().read(self._most if size is None or size < 0 else min(size, self._most))

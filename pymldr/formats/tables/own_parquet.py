@@ -1,0 +1,210 @@
+"""Our own Parquet files: ordinary columns, with the schema as JSON in the metadata. docs/tables.md has the layout."""
+
+import io
+import json
+import zlib
+from collections.abc import Iterator
+from dataclasses import MISSING, fields, replace
+from typing import Any, get_args
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from scipy.sparse import csr_array
+
+from pymldr.core.data import Data, Matrix
+from pymldr.core.errors import FormatError, listing, show
+from pymldr.core.from_memory import matrix_from_columns
+from pymldr.core.indicators import MissingLabels, settle_labels
+from pymldr.core.schema import Attribute, Kind, Schema
+from pymldr.formats.limits import Limits
+from pymldr.formats.tables.writing import check_tag_column
+
+KEY = b"pymldr"
+VERSION = 1
+
+_MOST_LABEL_COLUMNS = 200
+_GROUP_VALUES = 4_000_000
+_CHANGED = "Write it again with pymldr, or pass tags= or label_names= to read it as any table."
+
+
+def chunks(data: Data, tags: str | None) -> Iterator[bytes]:
+    check_tag_column(data, tags)
+    schema, taken = data.schema, {*data.schema.feature_names, *data.schema.label_names, tags}
+
+    def unused(name: str) -> str:
+        return unused(f"{name}_") if name in taken else name
+
+    as_list = len(schema.labels) > _MOST_LABEL_COLUMNS or data.is_sparse
+    layout = {
+        "tags": tags or (unused("labels") if as_list else None),
+        "indices": unused("feature_indices") if data.is_sparse else None,
+        "values": unused("feature_values") if data.is_sparse else None,
+        "weights": None if data.weights is None else unused("weight"),
+    }
+    description = {
+        "name": data.name,
+        "citation": data.citation,
+        "features": list(map(_described, schema.features)),
+        "labels": list(map(_described, schema.labels)),
+        "label_positions": schema.label_positions,
+        "columns": layout,
+    }
+    metadata = {KEY: json.dumps({"version": VERSION, "checksum": _checksum(description), "data": description})}
+    per_row = (data.features.size + data.labels.nnz) // max(1, len(data)) + (
+        1 if layout["tags"] else len(schema.labels)
+    )
+    step, sink = max(1000, _GROUP_VALUES // per_row), _Sink()
+    label_names = pa.array(schema.label_names, pa.string())
+    types = _table(data.take_rows(np.arange(0)), layout, label_names).schema.with_metadata(metadata)
+    with pq.ParquetWriter(sink, types, compression="zstd", write_page_checksum=True) as file:
+        for start in range(0, len(data), step):
+            file.write_table(
+                _table(data.take_rows(np.arange(start, min(start + step, len(data)))), layout, label_names)
+            )
+            yield sink.drained()
+    yield sink.drained()
+
+
+class _Sink(io.BytesIO):
+    def drained(self) -> bytes:
+        written = self.getvalue()
+        self.seek(0)
+        self.truncate()
+        return written
+
+
+def _checksum(description: Any) -> int:
+    """Parquet checks its pages, but not its metadata."""
+    return zlib.crc32(json.dumps(description, sort_keys=True).encode())
+
+
+def _described(attribute: Attribute) -> dict[str, Any]:
+    values = {
+        each.name: getattr(attribute, each.name)
+        for each in fields(attribute)
+        if each.default is MISSING or getattr(attribute, each.name) != each.default
+    }
+    return values | ({"members": list(map(_described, attribute.members))} if attribute.members else {})
+
+
+def _attribute(described: dict[str, Any]) -> Attribute:
+    members = tuple(map(_attribute, described.get("members", ())))
+    attribute = replace(Attribute(**described), values=tuple(described.get("values", ())), members=members)
+    if attribute.kind not in get_args(Kind) or not isinstance(attribute.name, str):
+        raise ValueError("a column is described wrongly")
+    return attribute
+
+
+def _table(data: Data, layout: dict[str, Any], label_names: Any) -> Any:
+    columns = {name: pa.array(texts, pa.large_string()) for name, texts in data.texts.items()}
+    if isinstance(data.features, csr_array):
+        columns[layout["indices"]] = _lists(data.features, pa.array(data.features.indices, pa.int32()))
+        columns[layout["values"]] = _lists(data.features, pa.array(data.features.data, pa.float64()))
+    else:
+        stored = zip(data.schema.features, data.features.T, strict=True)
+        columns |= {each.name: _column(each, values) for each, values in stored if not each.is_text}
+    if layout["tags"]:
+        columns[layout["tags"]] = _lists(data.labels, label_names.take(data.labels.indices))
+    else:
+        columns |= dict(
+            zip(data.schema.label_names, map(pa.array, data.labels.astype(np.int8).toarray().T), strict=True)
+        )
+    if layout["weights"]:
+        columns[layout["weights"]] = pa.array(data.weights, pa.float64())
+    names = [each.name for each in data.schema.columns if each.name != layout["tags"]] if not data.is_sparse else []
+    return pa.table({name: columns[name] for name in names if name in columns} | columns)
+
+
+def _lists(matrix: csr_array, values: Any) -> Any:
+    return pa.ListArray.from_arrays(pa.array(matrix.indptr, pa.int32()), values)
+
+
+def _column(feature: Attribute, values: np.ndarray) -> Any:
+    missing = np.isnan(values)
+    if feature.kind == "numeric":
+        return pa.array(np.ascontiguousarray(values), mask=missing)
+    whole = pa.array(np.where(missing, 0, values).astype(np.int64), mask=missing)
+    return (
+        whole.cast(pa.timestamp("ms")) if feature.kind == "date" else pa.array(feature.values, pa.string()).take(whole)
+    )
+
+
+def data_of(table: Any, metadata: bytes, limits: Limits, missing_labels: MissingLabels) -> Data:
+    stored = json.loads(metadata)
+    if stored["version"] != VERSION:
+        raise FormatError(f"it has version {show(stored['version'])} of pymldr's format; upgrade pymldr to read it.")
+    description = stored["data"]
+    if stored["checksum"] != _checksum(description):
+        raise ValueError("its schema does not match its checksum")
+    size, layout = len(description["features"]) + len(description["labels"]), description["columns"]
+    limits._check("attributes", size, f"it has {size:,} features and labels")
+    features, labels = (tuple(map(_attribute, description[part])) for part in ("features", "labels"))
+    schema = Schema(features, labels, tuple(description["label_positions"]))
+    expected = {each.name for each in features if each.is_text or not layout["indices"]}
+    expected |= {*filter(None, layout.values()), *(() if layout["tags"] else schema.label_names)}
+    if changed := sorted(expected ^ set(table.column_names)):
+        raise FormatError(f"the column {listing(changed)} was added or removed after pymldr wrote it. {_CHANGED}")
+
+    if layout["tags"]:
+        places = _positions(pc.list_flatten(table[layout["tags"]]), schema.label_names, layout["tags"])
+        label_matrix = _sparse(table[layout["tags"]], places, np.ones(len(places)), len(labels))
+    else:
+        label_matrix = matrix_from_columns(
+            (table[name].to_numpy() for name in schema.label_names), len(table), as_sparse=True
+        )
+    texts = {
+        each.name: np.array(table[each.name].cast(pa.large_string()).to_pylist(), object)
+        for each in features
+        if each.is_text
+    }
+    weights = table[layout["weights"]].to_numpy().astype(float) if layout["weights"] else None
+    data = Data(
+        description["name"],
+        schema,
+        _features(table, features, layout),
+        label_matrix,
+        texts,
+        weights,
+        description["citation"],
+    )
+    return settle_labels(data, missing_labels)
+
+
+def _features(table: Any, features: tuple[Attribute, ...], layout: dict[str, Any]) -> Matrix:
+    if layout["indices"]:
+        indices, values = (pc.list_flatten(table[layout[part]]).to_numpy() for part in ("indices", "values"))
+        matrix = _sparse(table[layout["indices"]], indices, np.require(values, float, "W"), len(features))
+        sizes = np.array([len(each.values) if each.kind == "nominal" else np.nan for each in features])
+        if not np.isnan(sizes).all() and (matrix.data >= sizes[matrix.indices]).any():
+            raise ValueError("a category is out of range")
+        return matrix
+    matrix = np.zeros((len(table), len(features)))
+    for place, feature in enumerate(features):
+        column = table[feature.name]
+        if feature.kind == "nominal":
+            matrix[:, place] = _positions(column, feature.values, feature.name)
+        elif not feature.is_text:
+            matrix[:, place] = (
+                column.cast(pa.timestamp("ms")).cast(pa.int64()) if feature.kind == "date" else column
+            ).to_numpy()
+    return matrix
+
+
+def _positions(column: Any, values: tuple[str, ...], name: str) -> np.ndarray:
+    positions = pc.index_in(column.cast(pa.string()), pa.array(values, pa.string()))
+    if positions.null_count > column.null_count:
+        raise FormatError(f"it has values that pymldr did not write. {_CHANGED}", attribute=name)
+    return positions.to_numpy()
+
+
+def _sparse(lists: Any, indices: np.ndarray, values: np.ndarray, width: int) -> csr_array:
+    starts = np.append(0, np.cumsum(pc.list_value_length(lists).fill_null(0).to_numpy()))
+    if len(indices) != len(values) or indices.dtype.kind != "i":
+        raise ValueError("its lists do not match")
+    index = np.int32 if len(indices) < 2**31 else np.int64
+    matrix = csr_array((values, np.require(indices, index, "W"), starts.astype(index)), (len(lists), width))
+    matrix.check_format()
+    matrix.sum_duplicates()
+    return matrix

@@ -1,0 +1,141 @@
+"""A grid of text -> stored data."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from pymldr.core.data import Data
+from pymldr.core.errors import FormatError, listing, show, suggestion
+from pymldr.core.from_memory import matrix_from_columns
+from pymldr.core.indicators import CROSSES, LABEL_VALUES, MissingLabels, marked, settle_labels
+from pymldr.core.label_hints import SAMPLE_ROWS, LabelHints
+from pymldr.core.schema import Attribute, Schema
+from pymldr.core.tags import TagSeparator, read_tags
+from pymldr.formats.label_choice import LabelChoice
+from pymldr.formats.source import Source
+from pymldr.formats.tables.columns import COLUMN_TYPES, Column, Typing
+from pymldr.formats.tables.grid import Grid
+from pymldr.formats.tables.numbers import is_number
+
+
+class LabelsNeeded(FormatError):
+    """A table was read without saying which columns are its labels."""
+
+    hints: LabelHints
+
+    @classmethod
+    def among(cls, hints: LabelHints) -> "LabelsNeeded":
+        error = cls(hints.advice())
+        error.hints = hints
+        return error
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """The arguments of `read` that all tables take."""
+
+    tags: str | None = None
+    tag_separator: TagSeparator = None
+    types: Mapping[str, str] = field(default_factory=dict)
+    decimal: str | None = None
+    dayfirst: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise ValueError(f"decimal must be '.' or ',', got {show(self.decimal)}.")
+        if not isinstance(self.types, Mapping) or not set(self.types.values()) <= set(COLUMN_TYPES):
+            raise ValueError(f"types must give columns one of {listing(COLUMN_TYPES)}, got {show(self.types)}.")
+        if not isinstance(self.tags, str | None):
+            raise TypeError("tags is the name of one column; for several yes/no columns, pass label_names=.")
+
+    def header_names(self, choice: LabelChoice) -> list[str]:
+        return choice.names if self.tags is None else [self.tags]
+
+    def label_places(self, names: list[str], choice: LabelChoice) -> list[int]:
+        """Of the label columns, or of the column of tags."""
+        if self.tags is not None and choice.option:
+            raise ValueError(f"the labels are either tags or yes/no columns; pass tags= or {choice.option}=, not both.")
+        for option, name in [("tags", self.tags), *(("types", each) for each in self.types)]:
+            if name is not None and name not in names:
+                raise FormatError(
+                    f"{option} does not fit this file: there is no column {show(name)}; {suggestion(name, names)}"
+                )
+        return choice.positions(names, "column") if self.tags is None else [names.index(self.tags)]
+
+
+def data_of(
+    grid: Grid,
+    source: Source,
+    choice: LabelChoice,
+    options: TableOptions,
+    missing_labels: MissingLabels,
+    delimiter: str | None = None,
+) -> Data:
+    def error_at(problem: str, row: int, column: str) -> FormatError:
+        return FormatError(problem, line=grid.lines[row] if grid.lines else None, attribute=column)
+
+    if options.tags is None and not choice.option:
+        samples = {name: cells[:SAMPLE_ROWS].tolist() for name, cells in zip(grid.names, grid.columns, strict=True)}
+        raise LabelsNeeded.among(LabelHints.of(samples))
+    label_places = options.label_places(grid.names, choice)
+    skipped = {*label_places, *(place for place, name in enumerate(grid.names) if options.types.get(name) == "skip")}
+    places = [place for place in range(len(grid.names)) if place not in skipped]
+    if options.tags is None:
+        _refuse_data_as_header(grid, label_places, choice)
+        names, labels = [grid.names[place] for place in label_places], _indicators(grid, label_places)
+        positions = np.searchsorted(sorted(places + label_places), label_places).tolist()
+    else:
+        taken = [grid.names[place] for place in places]
+        cells = grid.columns[label_places[0]].tolist()
+        names, labels = read_tags(cells, options.tags, options.tag_separator, taken, error_at)
+        positions = list(range(len(places), len(places) + len(names)))
+        source.limits._check(
+            "attributes", len(places) + len(names), f"it has {len(places) + len(names):,} columns and tags"
+        )
+
+    typing = Typing(options.decimal, options.dayfirst, delimiter)
+    encoded, matrix = {}, np.zeros((len(grid.lines), len(places)))
+    for step in (typing.encode, typing.settle):
+        for target, place in enumerate(places):
+            name = grid.names[place]
+            if target not in encoded and (
+                found := step(Column(name, grid.columns[place], grid.lines), options.types.get(name))
+            ):
+                encoded[target] = found[0], found[1] if found[0].is_text else None
+                matrix[:, target] = 0 if found[0].is_text else found[1]
+    features = tuple(encoded[target][0] for target in range(len(places)))
+    texts = {attribute.name: values for attribute, values in encoded.values() if values is not None}
+    schema = Schema(features, tuple(map(Attribute.label, names)), tuple(positions))
+    return settle_labels(Data(source.stem, schema, matrix, labels, texts), missing_labels, error_at)
+
+
+def _refuse_data_as_header(grid: Grid, label_places: list[int], choice: LabelChoice) -> None:
+    are_values = all(marked(grid.names[place]) is not None for place in label_places)
+    are_positions = grid.names == [str(place) for place in range(len(grid.names))]  # as pandas writes an array
+    if grid.header_line and not choice.names and are_values and not are_positions and any(map(is_number, grid.names)):
+        raise FormatError(
+            "this looks like data, not a header; pass header=False if there is none.", line=grid.header_line
+        )
+
+
+def _indicators(grid: Grid, places: list[int]) -> csr_array:
+    """An empty cell says no in a column of crosses, or if nothing else in the table does. Otherwise it is missing."""
+    columns, truths = [Column(grid.names[place], grid.columns[place], grid.lines) for place in places], []
+    for column in columns:
+        truths.append([marked(cell) for cell in column.known])
+        if None in truths[-1]:
+            cell = column.known[truths[-1].index(None)]
+            problem = f"a label is {LABEL_VALUES}, but this is {show(cell)}. Correct it, or choose other columns."
+            raise column.error(problem, cell)
+    says_no = any(0 in each for each in truths)
+
+    def values(column: Column, known: list[int | None]) -> np.ndarray:
+        by_cell = dict(zip(column.known, known, strict=True))
+        if not says_no or (column.known and all(cell.lower() in CROSSES for cell in column.known)):
+            by_cell[""] = by_cell["-"] = 0
+        return np.array([by_cell.get(cell, math.nan) for cell in column.distinct], float)[column.codes]
+
+    return matrix_from_columns(map(values, columns, truths), len(grid.lines), as_sparse=True)

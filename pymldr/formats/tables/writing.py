@@ -1,0 +1,77 @@
+"""Stored data -> the rows of a table."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pymldr.core.data import Data, dense
+from pymldr.core.errors import LossWarning, show, warn
+from pymldr.core.schema import Attribute
+from pymldr.core.tags import needs_lists, tag_cells
+from pymldr.formats.files import require_room_for_cells
+
+_BATCH_CELLS = 200_000
+
+
+class TableRows:
+    """Cells are None, numbers, text, datetimes, and lists of tags where text would not do."""
+
+    def __init__(self, data: Data, path: Path, tags: str | None, *, lists: bool = False) -> None:
+        self._data, self._path, self._tags, schema = data, path, tags, data.schema
+        check_tag_column(data, tags)
+        self.names = [each.name for each in schema.columns] if tags is None else [*schema.feature_names, tags]
+        require_room_for_cells(len(data), len(self.names), path)
+        # A row of nothing but empty cells would be skipped.
+        self._lists = tags is not None and (
+            needs_lists(data.labels, schema.label_names) or lists or self._has_empty_row()
+        )
+
+    def batches(self) -> Iterator[list[tuple[Any, ...]]]:
+        step = max(1, _BATCH_CELLS // len(self.names))
+        for start in range(0, len(self._data), step):
+            batch = self._data.take_rows(np.arange(start, min(start + step, len(self._data))))
+            columns = [
+                batch.texts[feature.name].tolist() if feature.is_text else _cells(feature, values)
+                for feature, values in zip(batch.schema.features, dense(batch.features).T, strict=True)
+            ]
+            if self._tags is None:
+                columns += batch.labels.toarray().T.tolist()
+                columns = [columns[place] for place in batch.schema.column_order]
+            else:
+                columns.append(tag_cells(batch.labels, batch.schema.label_names, as_lists=self._lists))
+            yield list(zip(*columns, strict=True))
+
+    def announce_losses(self) -> None:
+        absent = self._tags is not None and not self._data.statistics.counts.all()
+        if lost := ["the weights"] * (self._data.weights is not None) + ["the labels that never occur"] * absent:
+            warn(f"{self._path.name} does not hold {' or '.join(lost)}; ARFF and Parquet keep everything.", LossWarning)
+
+    def _has_empty_row(self) -> bool:
+        rows = self._data.take_rows(np.flatnonzero(self._data.statistics.label_count == 0))
+        is_text = np.array([each.is_text for each in rows.schema.features], bool)
+        return bool((np.isnan(dense(rows.features)) | is_text).all(axis=1).any())
+
+
+def check_tag_column(data: Data, tags: str | None) -> None:
+    if tags is not None and (not isinstance(tags, str) or not tags.strip() or tags in data.schema.feature_names):
+        raise ValueError(f"tags must be a name for the column of tags that no feature has, got {show(tags)}.")
+
+
+def _cells(feature: Attribute, values: np.ndarray) -> list[Any]:
+    missing = np.isnan(values)
+    known = np.where(missing, 0, values)
+    if feature.kind == "nominal":
+        cells = np.array([*feature.values, None], object)[known.astype(np.intp)]
+    elif feature.kind == "date":
+        cells = known.astype(np.int64).astype("datetime64[ms]").astype(object)
+    else:
+        cells, is_whole = known.astype(object), (np.abs(known) <= 2**53) & (known == np.rint(known))
+        cells[is_whole] = known[is_whole].astype(np.int64)
+    cells[missing] = None
+    return cells.tolist()
+
+
+def iso_date(moment: Any) -> str:
+    return moment.isoformat(timespec="milliseconds").removesuffix(".000").removesuffix("T00:00:00")

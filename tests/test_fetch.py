@@ -1,0 +1,77 @@
+"""`fetch`, against a server on loopback."""
+
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
+
+import pytest
+
+import pymldr
+
+
+@pytest.fixture
+def site(tmp_path, tickets, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    tickets.write(tmp_path / "served.rds")
+    state = SimpleNamespace(
+        body=(tmp_path / "served.rds").read_bytes(), sent=None, requests=[], cache=tmp_path / "cache"
+    )
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            state.requests.append(self.path)
+            self.send_response(200 if self.path.endswith("/tickets.rds") else 404)
+            self.send_header("Content-Length", str(len(state.body)))
+            self.end_headers()
+            self.wfile.write(state.body[: state.sent])
+
+        def log_message(self, *_):
+            pass
+
+    state.server = HTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=state.server.serve_forever, args=(0.01,), daemon=True).start()
+    base = f"http://127.0.0.1:{state.server.server_port}/public/full"
+    state.fetch = lambda name="tickets", under="", **more: pymldr.fetch(
+        name, base_url=base + under, cache=state.cache, **more
+    )
+    state.files = lambda: [path.name for path in state.cache.rglob("*") if path.is_file()]
+    yield state
+    state.server.shutdown()
+    state.server.server_close()
+
+
+def test_it_downloads_once_for_each_address(site, tickets):
+    assert site.fetch(sha256=hashlib.sha256(site.body).hexdigest()) == site.fetch(under="/") == tickets
+    assert site.requests == ["/public/full/tickets.rds"]
+    site.fetch(under="/mirror")
+    assert len(site.requests) == 2
+    site.server.shutdown()
+    assert site.fetch() == tickets
+
+
+def test_an_interrupted_download_leaves_nothing(site, tickets):
+    site.sent = 100
+    with pytest.raises(ConnectionError, match="cannot download http://127.0.0.1.*Try again"):
+        site.fetch()
+    assert site.files() == []
+    site.sent = None
+    assert site.fetch() == tickets
+
+
+def test_what_is_not_the_data_is_not_kept(site):
+    with pytest.raises(FileNotFoundError, match="no data set 'yeast'"):
+        site.fetch("yeast")
+    with pytest.raises(ValueError, match="does not match"):
+        site.fetch(sha256="0" * 64)
+    site.body = b"<html>Please log in</html>"
+    with pytest.raises(pymldr.FormatError, match="tickets.rds gave no usable data set"):
+        site.fetch()
+    assert site.files() == []
+
+
+@pytest.mark.parametrize("name", ["../tickets", "a/b", "", "a?b"])
+def test_a_name_is_no_path(site, name):
+    with pytest.raises(ValueError, match="not the name of a data set"):
+        site.fetch(name)
+    assert site.requests == []
