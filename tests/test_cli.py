@@ -77,3 +77,27 @@ def test_split(capsys):
     assert [len(pymldr.read(f"e-{part}")) for part in ("train", "validation", "test")] == [415, 89, 89]
     assert main(arguments) == 1
     assert "--force" in capsys.readouterr().err
+
+
+def test_tables_and_the_flags_that_errors_name(capsys, tmp_path):
+    (tmp_path / "t.csv").write_text("n;day;topics\n1.234;01/02/2024;a|b\n7;;b, a\n")
+    flags = []
+    for words, more in [
+        ("--tags 'topics'", ["--tags", "topics"]),
+        ("--tag-separator", ["--tag-separator", "|", "--tag-separator", ","]),
+        ("--decimal ','", ["--decimal", ","]),
+        ("--dayfirst or --monthfirst", ["--monthfirst"]),
+    ]:
+        assert main(["summary", "t.csv", *flags]) == 1
+        assert words in capsys.readouterr().err
+        flags += more
+    assert main(["convert", "t.csv", "out.tsv", "--tag-column", "kinds", "--type", "n=text", *flags]) == 0
+    assert (tmp_path / "out.tsv").read_text() == "n\tday\tkinds\n1.234\t2024-01-02\ta; b\n7\t\ta; b\n"
+    assert main(["summary", "t.csv", "--limit", "attributes=2", *flags]) == 1
+    assert "--limit attributes=NUMBER" in capsys.readouterr().err
+
+
+def test_several_summaries_side_by_side(capsys):
+    assert main(["summary", "emotions", "birds", "--extended"]) == 0
+    rows = [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert (rows[0], rows[2], rows[-1][0]) == (["emotions", "birds"], ["num_instances", "593", "645"], "unique_share")

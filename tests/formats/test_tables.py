@@ -75,6 +75,8 @@ VARIANTS = {
     "spaced thousands": with_column("price", "1\xa0234,5", "0,25", "-", "-3"),
     "currency": with_column("price", "$1,234.50", "$0.25", "?", "($3.00)"),
     "percent": with_column("price", "123450%", "25 %", "", "-300%"),
+    "wide digits and a minus behind": with_column("price", "１２３４．５", "0.25", "", "3.0-"),
+    "the tags' name in capitals": CLEAN.replace("topics", " TOPICS "),
     "Excel's hint": "sep=;\n" + joined(ROWS, ";"),
     "empty rows": "\n" + CLEAN.replace("\n", "\n,,,,,\n\n"),
     "a title": "Tickets, by month\nExported today\n\n" + CLEAN,
@@ -104,7 +106,11 @@ def test_variants_of_a_csv_file(read, name):
     assert read(VARIANTS[name], tags="topics") == EXPECTED
 
 
-def test_a_row_of_totals_is_left_out_with_a_warning(read):
+def test_totals_units_and_categories_in_two_cases_get_a_warning(read):
+    with pytest.warns(PymldrWarning, match="line 2 gives units"):
+        assert read(CLEAN.replace("topics\n", "topics\n,EUR,-,,,\n"), tags="topics") == EXPECTED
+    with pytest.warns(PymldrWarning, match="'Fine' and 'fine' are different categories"):
+        read(CLEAN.replace("yes,,", "yes,Fine,"), tags="topics")
     with pytest.warns(PymldrWarning, match="line 6 is a row of totals"):
         assert read(CLEAN + "Total,1231.75,,,,\n", tags="topics") == EXPECTED
 
@@ -123,7 +129,7 @@ def test_a_row_of_totals_is_left_out_with_a_warning(read):
         (CLEAN.replace('"slow, again"', '"slow, again'), 3, "does not end with one", None),
         (CLEAN[:-15], 5, "4 cells for 6 columns", None),
         (CLEAN.replace("paid", "note"), 1, "more than one column is named 'note'", None),
-        (CLEAN.replace("topics", "Topics"), None, "did you mean 'Topics'", None),
+        (CLEAN.replace("topics", "topic"), None, "did you mean 'topic'", None),
         (CLEAN.encode("utf-16-le"), None, "encoding='utf-16-le'", {"encoding": "utf-16-le"}),
         ("\n\n", None, "holds no table", None),
     ],
@@ -302,7 +308,7 @@ def test_json_lines(read):
     )
     for line, words in [
         ('{"a": 1,', "character"),
-        ("[1]", "no object"),
+        ("[1]", "a list"),
         ('{"a": 1, "a": 2}', "'a' twice"),
         ("[" * 10**5, ""),
     ]:

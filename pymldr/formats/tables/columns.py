@@ -91,7 +91,9 @@ class Typing:
                 )
         if not column.numbers:
             self._warn_of_strays(column)
-        return encode_text(column.name, pd.Series(column.texts(), dtype=object))
+        attribute, encoded = encode_text(column.name, pd.Series(column.texts(), dtype=object))
+        _warn_of_case(column.name, attribute.values)
+        return attribute, encoded
 
     def _numbers(self, column: Column, numbers: Numbers, is_last_word: bool) -> tuple[Attribute, np.ndarray] | None:
         mark = numbers.marks[0]
@@ -149,3 +151,13 @@ class Typing:
                     f"Correct that, or pass types={{{column.name!r}: 'category'}}.",
                     PymldrWarning,
                 )
+
+
+def _warn_of_case(name: str, categories: tuple[str, ...]) -> None:
+    last = {each.casefold(): each for each in categories}
+    if twin := next((each for each in categories if last[each.casefold()] != each), None):
+        warn(
+            f"in the column {show(name)}, {show(twin)} and {show(last[twin.casefold()])} are different categories. "
+            f"Spell them alike, or pass types={{{name!r}: 'category'}} if they do differ.",
+            PymldrWarning,
+        )

@@ -12,6 +12,8 @@ import numpy as np
 from pymldr.core.errors import FormatError, PymldrWarning, counted, listing, show, warn
 from pymldr.core.indicators import marked
 from pymldr.formats.limits import Limits
+from pymldr.formats.tables.columns import MISSING
+from pymldr.formats.tables.numbers import is_number
 
 Row = tuple[int, list[str]]  # its line, and its cells
 
@@ -39,7 +41,9 @@ def tidy_name(cell: str) -> str:
 
 
 def has_names(cells: list[str], names: Sequence[str]) -> bool:
-    return bool(names) and not set(names).isdisjoint(map(tidy_name, cells))
+    return bool(names) and not {name.casefold() for name in names}.isdisjoint(
+        tidy_name(cell).casefold() for cell in cells
+    )
 
 
 def grid_of(
@@ -71,6 +75,9 @@ def grid_of(
     if len(cells) > 1 and _is_total(cells):
         warn(f"line {lines[-1]} is a row of totals, and is left out.", PymldrWarning)
         cells, lines = cells[:-1], lines[:-1]
+    if line and len(cells) > 3 and _are_units(cells):
+        warn(f"line {lines[0]} gives units, not data, and is left out.", PymldrWarning)
+        cells, lines = cells[1:], lines[1:]
     kept = [
         place
         for place, name in enumerate(names)
@@ -135,6 +142,16 @@ def _is_total(cells: np.ndarray) -> bool:
     place, word = next((place, cell.strip()) for place, cell in enumerate(cells[-1]) if cell.strip())
     numbers_follow = not any(letter.isalpha() for cell in cells[-1, place + 1 :] for letter in cell)
     return bool(_TOTAL.fullmatch(word)) and numbers_follow and word not in cells[:-1, place].tolist()
+
+
+def _are_units(cells: np.ndarray) -> bool:
+    """Whether all that the first row holds is words above columns of numbers."""
+    for first, *below in cells[:LEADING_ROWS].T.tolist():
+        known = [cell.strip() for cell in below if cell.strip().lower() not in MISSING]
+        is_word = marked(first) is None and not any(map(str.isdigit, first))
+        if first.strip() and not (is_word and known and all(is_number(cell) or cell[0].isdigit() for cell in known)):
+            return False
+    return any(cell.strip().lower() not in MISSING for cell in cells[0].tolist())
 
 
 def _is_spare(column: np.ndarray, may_be_index: bool, may_be_margin: bool) -> bool:

@@ -44,6 +44,7 @@ def read_json_lines(
                 (name + cell).encode()  # JSON can spell half of a character
         except (ValueError, RecursionError) as error:
             why = f"{error.msg} at character {error.colno}" if isinstance(error, json.JSONDecodeError) else error
+            why = "it is a list, not one object" if text.lstrip().startswith("[") else why
             raise FormatError(f"cannot read this line ({why}); {_ONE_A_LINE}.", line=line) from None
         lines.append(line)
         source.limits._check("attributes", len(columns), f"it has {len(columns):,} keys or more", line)

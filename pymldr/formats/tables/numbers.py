@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-_SIGNS = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "’": "'"})
+_SIGNS = str.maketrans(
+    {"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "’": "'"}
+    | dict(zip("０１２３４５６７８９．，－", "0123456789.,-", strict=True))
+)
 _UNIT = re.compile(r"\A([-+]?)[$€£¥] ?| ?[$€£¥%]\Z")
-_IN_PARENTHESES = re.compile(r"\((.*[.,].*)\)")  # an accountant's minus
+_ACCOUNTANTS_MINUS = re.compile(r"\(([^.,]*[.,].*)\)|([^.,]*[.,].*)-")
 
 
 def _form(point: str, group: str) -> str:
@@ -38,7 +41,7 @@ class Numbers(NamedTuple):
         text, are_percent = "".join(f"{cell}\n" for cell in cells), np.zeros(len(cells), bool)
         if text.count("\n") > len(cells):
             return None
-        if not text.isascii() or any(sign in text for sign in "$%("):
+        if not text.isascii() or any(sign in text for sign in ("$", "%", "(", "-\n")):
             if len(set(re.findall("[$€£¥]", text))) > 1:
                 return None
             text = "".join(f"{_bare(cell)}\n" for cell in cells)
@@ -71,6 +74,6 @@ def is_number(cell: str, marks: str = ".,") -> bool:
 
 def _bare(cell: str) -> str:
     cell = cell.translate(_SIGNS)
-    if match := _IN_PARENTHESES.fullmatch(cell):
-        cell = f"-{match[1]}"
+    if match := _ACCOUNTANTS_MINUS.fullmatch(cell):
+        cell = f"-{match[1] or match[2]}"
     return _UNIT.sub(lambda unit: unit[1] or "", cell)

@@ -55,7 +55,7 @@ def read_parquet(
             columns=[name for name, kind in table.types.items() if kind == "skip" and name not in labels]
         )
         if table.tags is not None:
-            return from_memory.from_tags(frame, table.tags, table.tag_separator, source.stem)
+            return from_memory.from_tags(frame, labels[0], table.tag_separator, source.stem)
         return from_memory.from_frame(frame, labels, source.stem, missing_labels)
     except ValueError as error:
         raise FormatError(str(error)) from None

@@ -1,8 +1,10 @@
 """A grid of text -> stored data."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -58,12 +60,23 @@ class TableOptions:
         """Of the label columns, or of the column of tags."""
         if self.tags is not None and choice.option:
             raise ValueError(f"the labels are either tags or yes/no columns; pass tags= or {choice.option}=, not both.")
-        for option, name in [("tags", self.tags), *(("types", each) for each in self.types)]:
+        tags = _as_spelled([self.tags], names)[0]
+        if choice.names:
+            given = [choice.label_names] if isinstance(choice.label_names, str) else choice.label_names
+            choice = replace(choice, label_names=_as_spelled(given, names))
+        for option, name in [("tags", tags), *(("types", each) for each in self.types)]:
             if name is not None and name not in names:
                 raise FormatError(
                     f"{option} does not fit this file: there is no column {show(name)}; {suggestion(name, names)}"
                 )
-        return choice.positions(names, "column") if self.tags is None else [names.index(self.tags)]
+        return choice.positions(names, "column") if self.tags is None else [names.index(tags)]
+
+
+def _as_spelled(wanted: Iterable[Any], names: list[str]) -> list[Any]:
+    """A name that the file has in just one other case is that one."""
+    uses = Counter(map(str.casefold, names))
+    spellings = {name.casefold(): name for name in names if uses[name.casefold()] == 1}
+    return [spellings.get(each.casefold(), each) if isinstance(each, str) else each for each in wanted]
 
 
 def data_of(
