@@ -34,7 +34,18 @@ __all__ = [
 ]
 
 # These bring in heavy libraries, so they are imported when first used.
-_SUBPACKAGES = ("classifiers", "encoding", "ensembles", "experiments", "model_selection", "plots", "r", "resampling")
+_SUBPACKAGES = (
+    "classifiers",
+    "encoding",
+    "ensembles",
+    "experiments",
+    "gui",
+    "model_selection",
+    "plots",
+    "r",
+    "report",
+    "resampling",
+)
 
 
 def __getattr__(name: str) -> Any:

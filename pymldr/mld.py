@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from pymldr.encoding import Encoder
+    from pymldr.report import Report
 
 
 class MLD:
@@ -312,6 +313,12 @@ class MLD:
     def concurrence_report(self, *, proportion: float | None = None) -> ConcurrenceReport:
         """SCUMBLE, the labels by falling SCUMBLE and their interactions. Print it, or save it as text or PDF."""
         return ConcurrenceReport(self._data, proportion)
+
+    def report(self) -> "Report":
+        """Findings in plain words, then measures, tables and plots. It shows in a notebook, and saves as one file."""
+        from pymldr.report import Report
+
+        return Report(self)
 
     def plot(
         self,

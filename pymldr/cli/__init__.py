@@ -15,7 +15,15 @@ from pymldr.cli.messages import in_shell_terms
 __all__ = ["main"]
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
-for command in (explore.summary, explore.plot, explore.convert, learn.split, learn.compare):
+for command in (
+    explore.summary,
+    explore.plot,
+    explore.report,
+    explore.convert,
+    learn.split,
+    learn.compare,
+    explore.gui,
+):
     app.command()(command)
 
 

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 import typer
 
 from pymldr import MLD, side_by_side
-from pymldr.cli.source import Format, TagColumn, file_stem, split_names, takes_data
+from pymldr.cli.source import Format, TagColumn, split_names, takes_data, takes_reading_options
 from pymldr.display import number, text_table
-from pymldr.formats.files import write_whole
+from pymldr.formats.files import file_stem, write_whole
 
 _LABELS_IN_A_SUMMARY = 30
 
@@ -84,7 +84,7 @@ def plot(
     from pymldr.plots.saving import image_bytes, image_format
 
     names = list(KINDS) if kinds == ["all"] else [kind_named(kind) for kind in kinds or ["concurrence"]]
-    base = output or Path(f"{file_stem(mld)}.png")
+    base = output or Path(f"{file_stem(mld.name)}.png")
     file_format = image_format(base)
     options = {
         "title": title,
@@ -98,6 +98,36 @@ def plot(
         write_whole({path: [image_bytes(ax.figure, file_format)]})
         pyplot.close(ax.figure)
         print(f"Wrote {path}")
+
+
+@takes_data
+def report(
+    mld: MLD,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="An .html file, or a .json of the findings.")
+    ] = None,
+) -> None:
+    """Print the findings, and write the whole report, by default to NAME-report.html."""
+    document, path = mld.report(), output or Path(f"{file_stem(mld.name)}-report.html")
+    document.save(path)
+    print(f"{document}\nWrote {path}")
+
+
+@takes_reading_options
+def gui(
+    options: dict[str, Any],
+    data: Annotated[str | None, typer.Argument(metavar="[DATA]", help="A file, or birds, emotions or genbase.")] = None,
+    host: Annotated[str, typer.Option(help="Anyone who can reach this address can use the GUI.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(help="By default one that is free.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open it in the browser.")] = True,
+    max_upload_mb: Annotated[float, typer.Option(help="The largest file that may be uploaded.")] = 500,
+) -> None:
+    """Look at data and prepare it in a web browser."""
+    from pymldr.gui import launch
+
+    launch(
+        data, read_options=options, host=host, port=port, open_browser=browser, block=True, max_upload_mb=max_upload_mb
+    )
 
 
 @takes_data

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from pymldr import MLD
-from pymldr.cli.source import Format, TagColumn, file_stem, takes_data
-from pymldr.formats.files import uncompressed_name, write_whole
+from pymldr.cli.source import Format, TagColumn, takes_data
+from pymldr.formats.files import file_stem, uncompressed_name, write_whole
 
 _PART_NAMES = {2: ["train", "test"], 3: ["train", "validation", "test"]}
 
@@ -37,7 +37,7 @@ def split(
     options: dict[str, Any] = {"method": method.replace("-", "_"), "groups": groups, "random_state": seed}
     parts = model_selection.split(mld, shares, **options)
     names = _PART_NAMES.get(len(parts), [f"part{number}" for number in range(1, len(parts) + 1)])
-    base = output or Path(f"{file_stem(mld)}.arff")
+    base = output or Path(f"{file_stem(mld.name)}.arff")
     stem = uncompressed_name(base).stem
     paths = [base.with_name(f"{stem}-{name}{base.name[len(stem) :]}") for name in names]
     # These are also the names of a published split, which the user never typed.

@@ -3,7 +3,6 @@
 import csv
 import functools
 import inspect
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -22,11 +21,6 @@ TagColumn = Annotated[str | None, typer.Option(help="In a table, write the label
 def split_names(text: str | None) -> list[str] | None:
     """Names parted by commas; one that holds a comma goes in double quotes."""
     return None if text is None else [name.strip() for name in next(csv.reader([text], skipinitialspace=True))]
-
-
-def file_stem(mld: MLD) -> str:
-    """The data set's name, made safe as the start of a file's."""
-    return re.sub(r"\W+", "-", mld.name).strip("-")[:60] or "data"
 
 
 def _positions(text: str | None) -> list[int] | None:
@@ -108,9 +102,18 @@ def _by_stem(names: list[str], datasets: list[MLD]) -> dict[str, MLD]:
     return dict(zip(stems if len(set(stems)) == len(names) else names, datasets, strict=True))
 
 
+def takes_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's first parameter, the arguments for `read`, by their flags."""
+    flags = inspect.signature(reading_options).parameters.values()
+
+    def run(**arguments: Any) -> None:
+        command(reading_options(**{each.name: arguments.pop(each.name) for each in flags}), **arguments)
+
+    return _posing_as(run, command, [*list(inspect.signature(command).parameters.values())[1:], *flags])
+
+
 def takes_data(command: Callable[..., None]) -> Callable[..., None]:
     """Replace a command's first parameter, an MLD or a dict of them by name, by DATA and the reading options."""
-    options = inspect.signature(reading_options).parameters.values()
     first, *own = inspect.signature(command).parameters.values()
     takes_one = first.annotation is MLD
     argument = typer.Argument(
@@ -120,13 +123,15 @@ def takes_data(command: Callable[..., None]) -> Callable[..., None]:
         name="data", annotation=Annotated[str, argument] if takes_one else Annotated[list[str], argument]
     )
 
-    @functools.wraps(command)
-    def run(data: Any, **arguments: Any) -> None:
-        reading = reading_options(**{each.name: arguments.pop(each.name) for each in options})
-        datasets = _open_all([data] if takes_one else data, reading)
+    def run(options: dict[str, Any], data: Any, **arguments: Any) -> None:
+        datasets = _open_all([data] if takes_one else data, options)
         command(datasets[0] if takes_one else _by_stem(data, datasets), **arguments)
 
-    parameters = [data, *own, *options]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return takes_reading_options(_posing_as(run, command, [first, data, *own]))
+
+
+def _posing_as(run: Any, command: Callable[..., None], parameters: list[inspect.Parameter]) -> Callable[..., None]:
+    functools.update_wrapper(run, command)
+    run.__signature__ = inspect.Signature(parameters)
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     return run

@@ -126,11 +126,20 @@ def columns_of(matrix: Matrix) -> Iterator[np.ndarray]:
     if isinstance(matrix, np.ndarray):
         yield from matrix.T
         return
+    for rows, values in stored_columns(matrix):
+        column = np.zeros(matrix.shape[0])
+        column[rows] = values
+        yield column
+
+
+def stored_columns(matrix: Matrix) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each column, the rows in which it is not 0, and its values there."""
+    if isinstance(matrix, np.ndarray):
+        yield from ((np.flatnonzero(column), column[column != 0]) for column in matrix.T)
+        return
     by_column = matrix.tocsc()
     for start, stop in itertools.pairwise(by_column.indptr):
-        column = np.zeros(matrix.shape[0])
-        column[by_column.indices[start:stop]] = by_column.data[start:stop]
-        yield column
+        yield by_column.indices[start:stop], by_column.data[start:stop]
 
 
 def stored_counts(matrix: Matrix) -> np.ndarray:

@@ -4,10 +4,13 @@ import difflib
 import inspect
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 _PACKAGE_FOLDER = str(Path(__file__).parent.parent) + os.sep
+_collector: ContextVar[list[str] | None] = ContextVar("collector", default=None)
 
 
 class FormatError(ValueError):
@@ -48,8 +51,22 @@ class LossWarning(PymldrWarning):
     """A conversion left something out."""
 
 
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """Takes the messages of our warnings. Unlike `warnings.catch_warnings`, it leaves other threads alone."""
+    messages: list[str] = []
+    token = _collector.set(messages)
+    try:
+        yield messages
+    finally:
+        _collector.reset(token)
+
+
 def warn(message: str, category: type[Warning]) -> None:
     """Warn at the user's line, however deep in the package the cause lies."""
+    if (collected := _collector.get()) is not None:
+        collected.append(message)
+        return
     frame, level = inspect.currentframe(), 1
     while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):
         frame, level = frame.f_back, level + 1

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from pymldr.core.errors import listing
+from pymldr.core.errors import FormatError, listing
 from pymldr.core.indicators import marked
 from pymldr.core.tags import SEPARATORS
 
@@ -18,6 +18,7 @@ class LabelHints(NamedTuple):
     columns: list[str]
     indicators: list[str]
     tags: list[str]  # the likeliest first
+    may_have_tags: bool = True
 
     @classmethod
     def of(cls, samples: Mapping[str, Sequence[str]]) -> "LabelHints":
@@ -38,6 +39,18 @@ class LabelHints(NamedTuple):
         if not hints:
             hints = [f"Pass tags= for a column of tags, or {names}= for yes/no columns, from {listing(self.columns)}."]
         return f"nothing says which columns are the labels. {' '.join(hints)}"
+
+
+class LabelsNeeded(FormatError):
+    """A file was read without saying which columns are its labels."""
+
+    hints: LabelHints
+
+    @classmethod
+    def among(cls, hints: LabelHints, problem: str | None = None) -> "LabelsNeeded":
+        error = cls(problem or hints.advice())
+        error.hints = hints
+        return error
 
 
 def _look_like_tags(name: str, cells: list[str]) -> bool:

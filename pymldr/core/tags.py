@@ -1,5 +1,6 @@
 """A column of tags, such as ``sport; politics`` or ``["sport", "politics"]``, as a label matrix."""
 
+import itertools
 import json
 import re
 import unicodedata
@@ -53,11 +54,9 @@ def read_tags(
     return _apart_from([winners[key] for key in keys], set(taken)), matrix[codes]
 
 
-def tag_cells(labels: csr_array, names: Sequence[str], *, as_lists: bool) -> list[Any]:
-    """Each row's tags, as a list or as one text."""
+def tag_lists(labels: csr_array, names: Sequence[str]) -> list[list[str]]:
     chosen = np.array(names, object)[labels.indices].tolist()
-    lists = [chosen[start:stop] for start, stop in zip(labels.indptr, labels.indptr[1:], strict=False)]
-    return lists if as_lists else ["; ".join(tags) for tags in lists]
+    return [chosen[start:stop] for start, stop in itertools.pairwise(labels.indptr.tolist())]
 
 
 def needs_lists(labels: csr_array, names: Sequence[str]) -> bool:

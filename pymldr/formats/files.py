@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Callable, Iterable, Mapping
@@ -22,6 +23,11 @@ COMPRESSIONS: dict[str, Callable[..., Any]] = {
 
 def uncompressed_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
+
+
+def file_stem(name: str) -> str:
+    """A data set's name, made safe as the start of a file's."""
+    return re.sub(r"\W+", "-", name).strip("-")[:60] or "data"
 
 
 def require_room_for_cells(n_rows: int, n_columns: int, path: Path) -> None:

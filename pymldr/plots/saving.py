@@ -35,6 +35,14 @@ def image_bytes(figure: Figure, format: str) -> bytes:
     return buffer.getvalue()
 
 
+def svg_for_a_page(figure: Figure) -> bytes:
+    """Its text is left to the browser, which has fonts for every script. The same figure gives the same bytes."""
+    buffer, settings = io.BytesIO(), {"svg.fonttype": "none", "svg.hashsalt": "pymldr"}
+    with matplotlib.rc_context(settings):  # type: ignore[arg-type]
+        figure.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})
+    return buffer.getvalue()
+
+
 def text_and_plot(text: str, draw: Callable[[Axes], object]) -> bytes:
     """A PDF of A4 pages. The first has the plot, and the text starts below it."""
     lines = iter([part for line in text.split("\n") for part in _folded(line)])

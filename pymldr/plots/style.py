@@ -2,10 +2,15 @@
 
 import itertools
 import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import is_color_like
+from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
@@ -23,7 +28,22 @@ LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 LINE_SPACING = 1.25
 
 
+_is_apart = ContextVar("is_apart", default=False)
+
+
+@contextmanager
+def apart_from_pyplot() -> Iterator[None]:
+    """New figures are known only to the caller, in whichever thread that runs."""
+    token = _is_apart.set(True)
+    try:
+        yield
+    finally:
+        _is_apart.reset(token)
+
+
 def new_axes(width: float, height: float) -> Axes:
+    if _is_apart.get():
+        return FigureCanvasAgg(Figure((width, height), layout="constrained")).figure.add_subplot()
     from matplotlib import pyplot
 
     return pyplot.figure(figsize=(width, height), layout="constrained").add_subplot()

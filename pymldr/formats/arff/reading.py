@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from pymldr.core.data import Data, Matrix, dense
 from pymldr.core.errors import FormatError, counted, listing, show, suggestion
 from pymldr.core.indicators import MissingLabels, settle_labels
+from pymldr.core.label_hints import LabelHints, LabelsNeeded
 from pymldr.core.schema import Schema, truth_of
 from pymldr.formats.arff import meka, mulan
 from pymldr.formats.arff.header import Header, Lines, read_header
@@ -46,7 +47,7 @@ def read_arff(
         ]
         header = replace(header, attributes=attributes)
     else:
-        positions = _given_by_meka(names, meka_amount, source.path)
+        positions = _given_by_meka(header, meka_amount, source.path)
     return data_under(header, positions, lines, name or source.stem, missing_labels)
 
 
@@ -86,11 +87,16 @@ def _listed_in_xml(names: list[str], labels: list[str], xml: Path) -> list[int]:
     return [places[label] for label in labels]
 
 
-def _given_by_meka(names: list[str], amount: int | None, path: Path) -> list[int]:
+def _given_by_meka(header: Header, amount: int | None, path: Path) -> list[int]:
+    names = [attribute.name for attribute in header.attributes]
     if amount is None:
-        raise FormatError(
+        # Labels usually come last; in a bag of words, though, every attribute is binary.
+        binary = itertools.takewhile(lambda each: set(each.values) == {"0", "1"}, header.attributes[::-1])
+        likely = [each.name for each in binary][::-1]
+        raise LabelsNeeded.among(
+            LabelHints(names, likely if len(likely) < len(names) else [], [], may_have_tags=False),
             f"nothing says which attributes are the labels: there is no {mulan.own_xml(path).name} beside it and no "
-            "-C in its @relation. Pass xml_file=, label_amount= (the last n), label_names= or label_indices=."
+            "-C in its @relation. Pass xml_file=, label_amount= (the last n), label_names= or label_indices=.",
         )
     if not 0 < abs(amount) <= len(names):
         raise FormatError(

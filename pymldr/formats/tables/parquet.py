@@ -12,11 +12,12 @@ from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, show
 from pymldr.core.extras import require_extra
 from pymldr.core.indicators import MissingLabels
+from pymldr.core.label_hints import LabelsNeeded
 from pymldr.formats.files import write_whole
 from pymldr.formats.label_choice import LabelChoice
 from pymldr.formats.registry import reader, writer
 from pymldr.formats.source import Source
-from pymldr.formats.tables.reading import LabelsNeeded, TableOptions
+from pymldr.formats.tables.reading import TableOptions
 
 _DTYPES = {"number": float, "category": "category", "text": "string"}
 

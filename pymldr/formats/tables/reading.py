@@ -13,7 +13,7 @@ from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, show, suggestion
 from pymldr.core.from_memory import matrix_from_columns
 from pymldr.core.indicators import CROSSES, LABEL_VALUES, MissingLabels, marked, settle_labels
-from pymldr.core.label_hints import SAMPLE_ROWS, LabelHints
+from pymldr.core.label_hints import SAMPLE_ROWS, LabelHints, LabelsNeeded
 from pymldr.core.schema import Attribute, Schema
 from pymldr.core.tags import TagSeparator, read_tags
 from pymldr.formats.label_choice import LabelChoice
@@ -21,18 +21,6 @@ from pymldr.formats.source import Source
 from pymldr.formats.tables.columns import COLUMN_TYPES, Column, Typing
 from pymldr.formats.tables.grid import Grid
 from pymldr.formats.tables.numbers import is_number
-
-
-class LabelsNeeded(FormatError):
-    """A table was read without saying which columns are its labels."""
-
-    hints: LabelHints
-
-    @classmethod
-    def among(cls, hints: LabelHints) -> "LabelsNeeded":
-        error = cls(hints.advice())
-        error.hints = hints
-        return error
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from pymldr.core.data import Data, dense
 from pymldr.core.errors import LossWarning, show, warn
 from pymldr.core.schema import Attribute
-from pymldr.core.tags import needs_lists, tag_cells
+from pymldr.core.tags import needs_lists, tag_lists
 from pymldr.formats.files import require_room_for_cells
 
 _BATCH_CELLS = 200_000
@@ -40,7 +40,8 @@ class TableRows:
                 columns += batch.labels.toarray().T.tolist()
                 columns = [columns[place] for place in batch.schema.column_order]
             else:
-                columns.append(tag_cells(batch.labels, batch.schema.label_names, as_lists=self._lists))
+                lists = tag_lists(batch.labels, batch.schema.label_names)
+                columns.append(lists if self._lists else list(map("; ".join, lists)))
             yield list(zip(*columns, strict=True))
 
     def announce_losses(self) -> None:

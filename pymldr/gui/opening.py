@@ -1,0 +1,160 @@
+"""Choosing a bundled set, uploading a file, and asking what the file leaves open."""
+
+from typing import Any
+
+from shiny import reactive, ui
+
+from pymldr.datasets import BUNDLED
+from pymldr.formats.limits import Limits
+from pymldr.gui import widgets
+from pymldr.gui.sources import Files, bundled
+from pymldr.gui.steps import Step
+from pymldr.gui.tab import Tab
+from pymldr.gui.widgets import button, name_picker, picked, quiet
+
+_FORMATS = {"arff": "ARFF", "csv": "CSV or TSV", "excel": "Excel", "jsonl": "JSON Lines", "parquet": "Parquet"}
+_FORMATS |= {"libsvm": "LibSVM", "keel": "KEEL", "rds": "R"}
+# By the argument of `read`, which its messages name: the label, and the choices or the type of what is typed.
+_OPTIONS: dict[str, tuple[str, Any]] = {
+    "format": ("Format", {label: name for name, label in _FORMATS.items()}),
+    "label_amount": ("The last n are labels", int),
+    "tag_separator": (
+        "Between tags",
+        {
+            "; semicolon": ";",
+            ", comma": ",",
+            "| bar": "|",
+            "space": " ",
+            "/ slash": "/",
+            "any of ; , |": [";", ",", "|", "\n"],
+        },
+    ),
+    "decimal": ("Decimals", {"1.5 with a point": ".", "1,5 with a comma": ","}),
+    "dayfirst": ("Dates", {"day first": True, "month first": False}),
+    "delimiter": ("Between cells", {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}),
+    "header": ("Header's line, 0 for none", int),
+    "sheet": ("Sheet", str),
+    "object_name": ("R object", str),
+    "encoding": ("Encoding", str),
+    "missing_labels": ("A missing label", {"drops the row": "drop", "is an error": "error"}),
+}
+
+
+def panel() -> Any:
+    upload = ui.input_file(
+        "upload",
+        ui.span("Upload", class_="visually-hidden"),
+        multiple=True,
+        width="100%",
+        placeholder="or drop it here",
+    )
+    return ui.div(
+        widgets.panel(
+            "Open your data",
+            upload,
+            quiet("ARFF (with its XML file, if any), CSV, Excel, JSON Lines, Parquet, LibSVM, KEEL or R."),
+        ),
+        widgets.panel(
+            "Or try a bundled set",
+            widgets.row(*(button(name, "bundled", name) for name in BUNDLED)),
+            quiet("Bird songs by species, music by mood, and proteins by function."),
+        ),
+        class_="pair",
+    )
+
+
+def serve(tab: Tab, waiting: Files | None, most_bytes: int, limits: Limits | None) -> None:
+    pending = reactive.value(waiting)
+    if waiting:
+        ui.modal_show(_dialog(waiting, {}))
+
+    def read(files: Files, options: dict[str, Any]) -> None:
+        def then(result: Step | Files) -> None:
+            if isinstance(result, Step):
+                ui.modal_remove()
+                tab.adopt(result)
+            else:
+                pending.set(result)
+                ui.modal_show(_dialog(result, options))
+
+        tab.work(f"Reading {files.name}", lambda: files.read(options, limits), then)
+
+    tab.on("bundled")(lambda name: tab.adopt(bundled(name)))
+    tab.on("upload")(lambda uploads: read(Files.uploaded(uploads, tab.new_folder(), most_bytes), {}))
+
+    @tab.on("reread")
+    def _reread(_: str) -> None:
+        if files := pending():
+            read(files, _answers(tab.input, files))
+
+
+def _dialog(files: Files, given: dict[str, Any]) -> Any:
+    fields = [_field(name, given.get(name)) for name in _OPTIONS]
+    is_asked_for = any(f"{name}=" in files.problem for name in _OPTIONS)
+    return ui.modal(
+        ui.div(files.problem, id="problem", class_="alert alert-danger", role="alert") if files.problem else None,
+        *_label_fields(files, given),
+        ui.tags.details(ui.tags.summary("How to read the file"), ui.div(*fields, class_="fields"), open=is_asked_for),
+        title=f"Cannot read {files.name}" if files.problem else f"Which columns of {files.name} are the labels?",
+        footer=[
+            ui.modal_button("Keep the current data", class_="btn-sm btn-outline-secondary"),
+            button("Read", "reread", primary=True),
+        ],
+        size="l",
+        fade=False,
+    )
+
+
+def _label_fields(files: Files, given: dict[str, Any]) -> list[Any]:
+    if files.hints is None:
+        return []
+    columns, indicators, likely_tags, _ = files.hints
+    tags = given.get("tags") if given else next(iter(likely_tags), None) if len(indicators) < 2 else None
+    choices = {"": "None"} | {str(place): name for place, name in enumerate(columns)}
+    chosen = given.get("label_names", []) if given else [] if tags else indicators
+    return [
+        ui.input_select(
+            "read_tags",
+            "One column of tags, such as “sport; politics”",
+            choices,
+            selected=str(columns.index(tags)) if tags else "",
+            width="100%",
+        )
+        if files.hints.may_have_tags
+        else None,
+        name_picker(
+            "read_label_names",
+            f"{'Or a' if files.hints.may_have_tags else 'A'} yes/no column for each label",
+            columns,
+            chosen,
+        ),
+    ]
+
+
+def _field(name: str, value: Any) -> Any:
+    text, kind = _OPTIONS[name]
+    label = ui.span(text, " ", ui.tags.code(name))
+    if kind is int:
+        return ui.input_numeric(f"read_{name}", label, None if value is None else int(value), min=0, width="100%")
+    if kind is str:
+        return ui.input_text(f"read_{name}", label, value or "", width="100%")
+    selected = next((shown for shown, meant in kind.items() if meant == value), "")
+    default = "counts as absent" if name == "missing_labels" else "automatic"
+    return ui.input_select(
+        f"read_{name}", label, {"": default} | {shown: shown for shown in kind}, selected=selected, width="100%"
+    )
+
+
+def _answers(input: Any, files: Files) -> dict[str, Any]:
+    options = {}
+    for name, (_, kind) in _OPTIONS.items():
+        if (value := input[f"read_{name}"]()) not in (None, ""):
+            options[name] = kind[value] if isinstance(kind, dict) else kind(value)
+    if options.get("header") == 0:
+        options["header"] = False
+    if files.hints and "label_amount" not in options:
+        if files.hints.may_have_tags and (place := input.read_tags()):
+            options["tags"] = files.hints.columns[int(place)]
+        elif names := picked(input.read_label_names(), files.hints.columns):
+            options["label_names"] = names
+    return options

@@ -1,0 +1,114 @@
+"""Starting and stopping the web server."""
+
+import asyncio
+import ipaddress
+import socket
+import sys
+import threading
+import time
+import webbrowser
+from collections.abc import Mapping
+from functools import cache
+from html import escape
+from os import PathLike
+from typing import Any, Self
+
+from pymldr.core.extras import require_extra
+from pymldr.gui.guard import Guard
+from pymldr.gui.sources import starting_point
+from pymldr.learning.parameters import POSITIVE, check_values
+from pymldr.mld import MLD
+
+
+@cache
+def _event_loop() -> asyncio.AbstractEventLoop:
+    """One for all servers: Shiny has one lock for the process, which belongs to the first loop that uses it."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
+class Running:
+    """A GUI that is being served at `url`, until `stop` is called or Python ends. It is also a context manager."""
+
+    def __init__(self, app: Any, listener: socket.socket) -> None:
+        import uvicorn
+
+        host, port = listener.getsockname()[:2]
+        address = ipaddress.ip_address(host)
+        self.url = (
+            f"http://{'localhost' if address.is_unspecified else f'[{host}]' if address.version == 6 else host}:{port}/"
+        )
+        self._server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=2))
+        self._serving = asyncio.run_coroutine_threadsafe(self._server.serve([listener]), _event_loop())
+        while not self._serving.done() and not self._server.started:
+            time.sleep(0.01)
+
+    def stop(self) -> None:
+        self._server.should_exit = True
+        self._serving.result()
+
+    def wait(self) -> None:
+        """Serve until Ctrl-C."""
+        try:
+            while not self._serving.done():
+                time.sleep(0.2)
+        except KeyboardInterrupt:
+            self.stop()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def __repr__(self) -> str:
+        return "pymldr has stopped" if self._serving.done() else f"pymldr is at {self.url}"
+
+    def _repr_html_(self) -> str:
+        return f'pymldr is at <a href="{escape(self.url)}" target="_blank">{escape(self.url)}</a>'
+
+
+def launch(
+    data: MLD | str | PathLike[str] | None = None,
+    *,
+    read_options: Mapping[str, Any] | None = None,
+    host: str = "127.0.0.1",
+    port: int = 0,
+    open_browser: bool = True,
+    block: bool | None = None,
+    max_upload_mb: float = 500,
+) -> Running:
+    """Serve the GUI. Each browser tab has its own data.
+
+    Parameters
+    ----------
+    data
+        What a tab starts with: an MLD, a file, or a bundled set's name. By default emotions.
+    read_options
+        For a file, the arguments of `pymldr.read`. Its `limits` apply to uploads too.
+    host
+        By default only this computer can connect. There is no login: whoever reaches another address can use it.
+    port
+        By default one that is free.
+    block
+        Whether to wait for Ctrl-C. By default a script does, while a prompt or a notebook goes on.
+    """
+    require_extra("gui", "The GUI", "shiny", "cloudpickle")
+    check_values("launch", {"max_upload_mb": (max_upload_mb, POSITIVE)})
+    from pymldr.gui.app import Settings, create_app
+
+    options = dict(read_options or {})
+    settings = Settings(starting_point(data, options), int(max_upload_mb * 1e6), options.get("limits"))
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise OSError(f"cannot listen on {host}, port {port} ({error}); choose another port or host.") from None
+    is_local = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+    running = Running(Guard(create_app(settings), is_local, settings.most_bytes), listener)
+    if open_browser:
+        threading.Thread(target=webbrowser.open, args=(running.url,), daemon=True).start()
+    if not (hasattr(sys, "ps1") or "ipykernel" in sys.modules) if block is None else block:
+        print(f"{running}; press Ctrl-C to stop.", flush=True)
+        running.wait()
+    return running

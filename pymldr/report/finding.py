@@ -1,0 +1,62 @@
+"""One thing that a user should know about a data set."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """
+    Attributes
+    ----------
+    kind
+        Its name for programs, such as ``"rare_labels"``.
+    severity
+        A ``"problem"`` spoils results unless it is dealt with; a ``"note"`` may be as it should be.
+    title, text, next_step
+        What was found, the numbers, and what to do.
+    code
+        The next step in Python, if there is a short way to say it.
+    names
+        All the labels or features concerned.
+    """
+
+    kind: str
+    severity: Literal["problem", "note"]
+    title: str
+    text: str
+    next_step: str
+    code: str = ""
+    names: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.title}. {self.text} Next: {self.next_step}"
+
+
+def quoted(name: str) -> str:
+    return f"“{name}”"
+
+
+def in_words(items: Sequence[str], total: int | None = None) -> str:
+    """The first few of `total` items, as in "a, b and 3 more"."""
+    shown, total = list(items[:_MOST_NAMED]), len(items) if total is None else total
+    shown += [f"{total - len(shown):,} more"] * (total > len(shown))
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def agreeing(count: int, noun: str, one: str, many: str) -> str:
+    """Such as "1 label is" or "2 labels are"."""
+    return f"1 {noun} {one}" if count == 1 else f"{count:,} {noun}s {many}"
+
+
+def percent(share: float) -> str:
+    return "under 0.1%" if 0 < share < 0.001 else f"{share:.1%}".replace(".0%", "%")
+
+
+def drop_code(what: str, names: Sequence[str], kind: str) -> str:
+    if len(names) <= _MOST_NAMED:
+        return f"mld = mld.drop({what}={list(names)!r})"
+    return f"mld = mld.drop({what}=mld.report()[{kind!r}].names)"

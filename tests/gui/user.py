@@ -1,0 +1,63 @@
+"""Someone in front of the page."""
+
+from playwright.sync_api import expect
+
+TABS = ["Main", "Findings", "Labels", "Labelsets", "Attributes", "Concurrence", "Prepare", "Learn", "Export"]
+
+_IS_SETTLED = """() => !document.querySelector("html.shiny-busy, #shiny-notification-busy")
+  && ![...document.querySelectorAll(".shiny-html-output")].some(
+    each => each.matches(".recalculating") && each.parentElement.checkVisibility())
+  && document.querySelector("#inventory")"""
+
+
+class User:
+    def __init__(self, browser, address, folder, width=1366):
+        self.page, self.folder, self.troubles = browser.new_page(viewport={"width": width, "height": 800}), folder, []
+        self.page.set_default_timeout(30_000)
+        self.page.on("console", lambda message: message.type == "error" and self.troubles.append(message.text))
+        self.page.on("pageerror", lambda error: self.troubles.append(str(error)))
+        self.page.on("dialog", lambda dialog: (self.troubles.append(f"a dialog: {dialog.message}"), dialog.dismiss()))
+        self.page.on(
+            "request", lambda request: request.url.startswith((address, "data:")) or self.troubles.append(request.url)
+        )
+        self.page.goto(address)
+
+    def settled(self):
+        for _ in range(2):
+            self.page.wait_for_timeout(150)
+            self.page.wait_for_function(_IS_SETTLED)
+        assert self.page.locator(".shiny-output-error").all_inner_texts() == []
+        return self
+
+    def go(self, tab):
+        self.page.get_by_role("tab", name=tab, exact=True).click()
+        return self.settled()
+
+    def press(self, text):
+        self.page.get_by_role("button", name=text, exact=True).click()
+        return self.settled()
+
+    def sees(self, selector, text):
+        expect(self.page.locator(selector).last).to_contain_text(text)
+        return self
+
+    def pick(self, field, name):
+        self.page.locator(f"#{field}-selectized").press_sequentially(name)
+        self.page.locator(f"#{field} + .selectize-control .option").get_by_text(name, exact=True).click()
+        self.page.keyboard.press("Escape")
+        return self.settled()
+
+    def upload(self, *paths):
+        self.page.set_input_files("#upload", paths)
+        return self
+
+    def download(self, selector):
+        self.settled()
+        with self.page.expect_download() as started:
+            self.page.click(selector)
+        path = self.folder / "downloads" / started.value.suggested_filename
+        started.value.save_as(path)
+        return path
+
+    def column(self, table, place=0):
+        return self.page.locator(f"#{table} tbody td:nth-child({place + 1})").all_inner_texts()
