@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from pymldr.core import numeric
@@ -227,24 +228,26 @@ def _rows(data: Data, first_feature: int) -> Iterator[bytes]:
     features = data.schema.features
     width = int(numeric.encoded_widths(features).sum())
     are_numbers = all(feature.kind == "numeric" for feature in features)
-    prefixes = np.array([f"{first_feature + place}:" for place in range(width)], object)
-    label_numbers = np.arange(len(data.schema.labels)).astype(str).astype(object)
+    prefixes = np.array([f" {first_feature + place}:" for place in range(width)], "S")
+    label_numbers = np.array([f",{place}" for place in range(len(data.schema.labels))], "S")
+    nothing = f" {first_feature}:0".encode() if width else b""  # most readers skip a blank line
     step = max(1, _BATCH_ENTRIES * len(data) // max(1, data.features.size + data.labels.nnz + len(data)))
     for start in range(0, len(data), step):
         block, labels = csr_array(data.features[start : start + step]), data.labels[start : start + step]
         block = csr_array(block if are_numbers else numeric.encode(block, features)).sorted_indices()
-        entries = _joined_by_row(" ", (prefixes[block.indices] + spelled(block.data, "inf")).tolist(), block)
+        codes, distinct = pd.factorize(block.data, use_na_sentinel=False)
+        entries = _by_row(np.strings.add(prefixes[block.indices], spelled(distinct, "inf").astype("S")[codes]), block)
         if not start and first_feature and width and width - 1 not in block.indices[: block.indptr[1]]:
-            entries[0] = f"{entries[0]} {width}:0".lstrip()  # the only way to tell how many features there are
-        tags = _joined_by_row(",", label_numbers[labels.indices].tolist(), labels)
-        nothing = f" {first_feature}:0" if width else ""  # most readers skip a blank line
-        yield "".join(
-            f"{f'{each} {row}'.rstrip() or nothing}\n" for each, row in zip(tags, entries, strict=True)
-        ).encode()
+            entries[0] += f" {width}:0".encode()  # the only way to tell how many features there are
+        tags = _by_row(label_numbers[labels.indices], labels)
+        yield b"".join((each[1:] + row or nothing) + b"\n" for each, row in zip(tags, entries, strict=True))
 
 
-def _joined_by_row(separator: str, entries: list[str], matrix: csr_array) -> list[str]:
-    return [separator.join(entries[start:stop]) for start, stop in itertools.pairwise(matrix.indptr.tolist())]
+def _by_row(entries: np.ndarray, matrix: csr_array) -> list[bytes]:
+    """Joins each row's entries, which NumPy has padded with zero bytes, without a Python object for each."""
+    padded = entries.tobytes()
+    places = (matrix.indptr.astype(np.int64) * entries.itemsize).tolist()
+    return [padded[start:stop].translate(None, b"\0") for start, stop in itertools.pairwise(places)]
 
 
 def _announce_losses(data: Data, path: Path, more: list[str]) -> None:

@@ -39,7 +39,7 @@ def create_app(settings: Settings) -> App:
 
 def _page() -> Any:
     tabs = explore.tabs(opening.panel()) | {"Prepare": prepare.page(), "Learn": learn.page(), "Export": export.page()}
-    page = ui.page_navbar(
+    page: Any = ui.page_navbar(
         *(ui.nav_panel(title, content) for title, content in tabs.items()),
         ui.head_content(
             ui.tags.link(rel="icon", href="data:,"),

@@ -9,9 +9,10 @@ from pymldr.core.errors import counted
 from pymldr.gui.tab import Tab
 from pymldr.gui.widgets import button, panel, part, plot_panel, row, serve_plot, serve_table, table_panel
 from pymldr.report import rendering
+from pymldr.report.summaries import LABELSET_BARS
 
 _OVERVIEW = ("attribute_types", "cardinality", "label_histogram", "labelset_histogram")
-_USUAL_BARS, _MOST_BARS, _LABELSET_BARS = 30, 100, 25
+_USUAL_BARS, _MOST_BARS = 30, 100
 _MEASURES = {"phi": "Phi", "jaccard": "Jaccard index", "conditional": "Conditional probability", "chi2": "Chi-square"}
 
 
@@ -33,7 +34,7 @@ def tabs(opening: Any) -> dict[str, Any]:
         ),
         "Labels": pair(table_panel("labels_table", "Labels"), plot_panel("label_bars", ranks)),
         "Labelsets": ui.TagList(
-            pair(table_panel("labelsets_table", "Labelsets"), plot_panel("labelset_bars")), plot_panel("upset")
+            table_panel("labelsets_table", "Labelsets"), plot_panel("labelset_bars"), plot_panel("upset")
         ),
         "Attributes": table_panel("attributes_table", "Features"),
         "Concurrence": pair(
@@ -51,7 +52,7 @@ def serve(tab: Tab) -> None:
     tab.output("findings")(lambda: part("findings", summaries().findings))
     for kind in (*_OVERVIEW, "upset"):
         serve_plot(tab, kind, lambda kind=kind: partial(summaries().mld.plot, kind))  # type: ignore[misc]
-    serve_plot(tab, "labelset_bars", lambda: partial(summaries().mld.plot, "labelset_bars", top=_LABELSET_BARS))
+    serve_plot(tab, "labelset_bars", lambda: partial(summaries().mld.plot, "labelset_bars", top=LABELSET_BARS))
     serve_table(tab, "labels_table", lambda: summaries().labels)
     serve_table(tab, "labelsets_table", lambda: summaries().labelsets)
     serve_table(tab, "attributes_table", lambda: summaries().attributes)

@@ -61,10 +61,9 @@ def serve(tab: Tab) -> Callable[[], str]:
     @tab.on("validate")
     def _start(_: str) -> None:
         if not is_running():
-            current.set(
-                Validation(tab.summaries().mld, tab.input.classifiers(), min(10, max(2, int(tab.input.folds()))))
-            )
-            task.invoke(current())
+            n_folds = min(10, max(2, int(tab.input.folds())))
+            current.set(validation := Validation(tab.summaries().mld, tab.input.classifiers(), n_folds))
+            task.invoke(validation)
 
     @reactive.effect
     def _follow() -> None:
@@ -100,22 +99,17 @@ def serve(tab: Tab) -> Callable[[], str]:
 
     @tab.output("validation_results")
     def _results() -> Any:
-        done()
-        if (validation := current()) is None or not (is_running() or task.status()):
+        done(), task.status()  # the results grow with these
+        if (validation := current()) is None:
             return None
         failures = [
             ui.div(f"{name} failed: {why}", class_="alert alert-danger")
             for name, why in validation.failures.copy().items()
         ]
-        table = validation.table()
-        return ui.TagList(
-            *failures,
-            *(
-                [part("table", table, sortable=False, decimals=3), row(button("Download CSV", "validation_save"))]
-                if len(table)
-                else []
-            ),
-        )
+        if not len(table := validation.table()):
+            return ui.TagList(*failures)
+        shown = part("table", table, sortable=False, decimals=3)
+        return ui.TagList(*failures, shown, row(button("Download CSV", "validation_save")))
 
     @tab.on("validation_save")
     def _save(_: str) -> None:

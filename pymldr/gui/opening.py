@@ -135,7 +135,7 @@ def _field(name: str, value: Any) -> Any:
     text, kind = _OPTIONS[name]
     label = ui.span(text, " ", ui.tags.code(name))
     if kind is int:
-        return ui.input_numeric(f"read_{name}", label, None if value is None else int(value), min=0, width="100%")
+        return ui.input_numeric(f"read_{name}", label, 0 if value is False else value, min=0, width="100%")
     if kind is str:
         return ui.input_text(f"read_{name}", label, value or "", width="100%")
     selected = next((shown for shown, meant in kind.items() if meant == value), "")
@@ -155,6 +155,6 @@ def _answers(input: Any, files: Files) -> dict[str, Any]:
     if files.hints and "label_amount" not in options:
         if files.hints.may_have_tags and (place := input.read_tags()):
             options["tags"] = files.hints.columns[int(place)]
-        elif names := picked(input.read_label_names(), files.hints.columns):
+        if names := picked(input.read_label_names(), files.hints.columns):
             options["label_names"] = names
     return options

@@ -22,8 +22,8 @@ _METHODS = {
 
 
 def page() -> Any:
-    def number(name: str, label: str, value: Any = None, **limits: Any) -> Any:
-        return ui.input_numeric(name, label, value, **{"min": 0} | limits)
+    def number(name: str, label: str, value: Any = None, min: int = 0, **limits: Any) -> Any:
+        return ui.input_numeric(name, label, value, min=min, **limits)
 
     samplers = {name: f"{name}: {what}" for name, what in steps.SAMPLERS.items()}
     return ui.TagList(

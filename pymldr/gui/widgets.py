@@ -44,7 +44,13 @@ def name_picker(name: str, label: str, names: Sequence[str], selected: Sequence[
     choices = {str(place): each for place, each in enumerate(names) if place < _MOST_CHOICES or each in wanted}
     chosen = [place for place, each in choices.items() if each in wanted]
     return ui.input_selectize(
-        name, label, choices, selected=chosen, multiple=True, width="100%", options={"placeholder": "Type to search"}
+        name,
+        label,
+        choices,
+        selected=chosen,
+        multiple=True,
+        width="100%",
+        options={"placeholder": "Type to search", "maxOptions": 100},
     )
 
 

@@ -15,7 +15,7 @@ from pymldr.formats.files import write_whole
 from pymldr.mld import MLD
 from pymldr.report import rendering
 from pymldr.report.finding import Finding
-from pymldr.report.summaries import Summaries
+from pymldr.report.summaries import LABELSET_BARS, Summaries
 
 _MOST_ROWS = 1000
 _MOST_LABELSETS = 100
@@ -82,6 +82,7 @@ class Report:
         draw = {
             kind: partial(summaries.mld.plot, kind, title=subject.capitalize()) for kind, subject in subjects.items()
         }
+        draw["labelset_bars"] = partial(draw["labelset_bars"], top=LABELSET_BARS)
         return (
             rendering.templates()
             .get_template("report.html")

@@ -48,6 +48,8 @@ MEASURES = {
         "maxIR_within": "Largest such ratio",
     },
 }
+LABELSET_BARS = 25
+
 _CATEGORIES_LISTED = 4
 _INTERACTIONS_LISTED, _PARTNERS_LISTED = 10, 6
 

@@ -186,7 +186,7 @@ def test_the_table_of_features_is_pandas(is_sparse):
 def test_a_report_of_next_to_nothing(tickets, rows):
     report = tickets[:rows].select(features=[] if rows else None).report()
     assert ("no_rows" in report) == (not rows)
-    assert report.to_html().count("<img ") >= 8
+    assert report.to_html().count("<img ") == 9
 
 
 def test_the_command(tmp_path, monkeypatch, capsys):
