@@ -236,6 +236,18 @@ def test_ctrl_c_in_this_process_keeps_the_trials_so_far(wine):
     assert_legible(model.plot_sizes())
 
 
+@pytest.mark.parametrize("stage", ["selection.Selector.blend", "ensemble.refit"])
+def test_ctrl_c_after_the_search_loses_nothing(wine, monkeypatch, stage):
+    def interrupt(*_):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(f"pymldr.ensembles.auto.{stage}", interrupt)
+    model = AutoEnsemble(n_trials=2, random_state=0).fit(wine[0], wine[2])
+    assert "interrupted" in model.describe()
+    assert model.score(wine[1], wine[3]) > 0.9
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no process groups")
 def test_ctrl_c_in_a_script_without_a_main_guard(tmp_path):
     script = tmp_path / "script.py"

@@ -15,6 +15,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import assume, given, settings
@@ -181,6 +182,16 @@ def test_limits_are_adjustable(tmp_path, emotions, suffix):
 def test_huge_indices(tmp_path, text, limit):
     (tmp_path / "t.svm").write_text(text)
     assert peak_of_refusal(tmp_path / "t.svm", limit) < 1e7
+
+
+def test_tables_that_are_wide_only_in_name(tmp_path):
+    (tmp_path / "t.csv").write_text("n,a" + "," * 10**5 + "\n" + "5,1\n" * 10**4)
+    assert pymldr.read(tmp_path / "t.csv", label_amount=1).dataset.shape == (10**4, 2)
+    book = openpyxl.Workbook()
+    for row in range(1, 20_000):
+        book.active.cell(row, 16_384, 1)
+    book.save(tmp_path / "t.xlsx")
+    assert peak_of_refusal(tmp_path / "t.xlsx", "decompressed_bytes", label_amount=1) < 3e7
 
 
 def test_xml_nesting_and_entities(tmp_path, tickets):

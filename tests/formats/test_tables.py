@@ -13,9 +13,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import pymldr
 from pymldr import MLD, FormatError, MissingLabelsWarning, PymldrWarning
+from pymldr.formats.tables.columns import Column, Typing
+from pymldr.formats.tables.grid import TEXT
+from pymldr.formats.tables.numbers import plain_numbers
 
 CLEAN = """zip,price,opened,paid,note,topics
 01234,1234.5,2024-01-31,yes,café is closed,sport; politics
@@ -143,6 +148,19 @@ def test_what_is_ambiguous_or_broken_is_named(read, content, line, words, remedy
         assert len(read(content, tags="topics", **remedy)) == 4
 
 
+@given(
+    st.lists(st.text("0123456789", min_size=1, max_size=17) | st.text("-+.,019 e", max_size=5), min_size=1, max_size=5)
+)
+@pytest.mark.filterwarnings("ignore::pymldr.PymldrWarning")
+def test_the_shortcut_for_plain_numbers_changes_nothing(cells):
+    cells, lines = np.array(cells, TEXT), range(len(cells))
+    if plain_numbers(cells):
+        quick = Typing(None, None, ";").encode("n", cells, lines, None, is_last_word=True)
+        slow = Typing(None, None, ";")._encode(Column("n", cells, lines), None, is_last_word=True)
+        assert (quick[0], quick[0].whole) == (slow[0], slow[0].whole)
+        np.testing.assert_array_equal(quick[1], slow[1])
+
+
 def test_other_columns_settle_a_doubt(read):
     frame = read("a;b;d;e;y\n1.234;0,5;1/2/2024;2/13/2024;1\n7;2;;;0\n", label_amount=1).dataset
     assert (frame["a"].tolist(), frame["d"][0]) == ([1234, 7], pd.Timestamp("2024-01-02"))
@@ -200,6 +218,11 @@ def test_a_blank_among_zeros_is_missing_and_anything_else_is_refused(read):
         read("n,a,b\n5,1,0\n6,,1\n", label_amount=2, missing_labels="error")
     with pytest.raises(FormatError, match="line 3, attribute 'b': .* but this is '2'"):
         read("n,a,b\n5,1,0\n6,0,2\n", label_amount=2)
+
+
+def test_a_header_that_names_only_the_labels(read):
+    mld = read(",,,y,z\n1.5,2,3,1,0\n4.5,5,6,0,1\n", label_names=["y", "z"])
+    assert (len(mld), mld.feature_names) == (2, ["column 1", "column 2", "column 3"])
 
 
 def test_a_file_without_a_header(read):

@@ -143,7 +143,14 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
         ):
             schedule = Schedule(workers, budget, start, bar)
             self._trials = Search(problem, space, schedule, rng).run(self.n_trials)
-            pipelines = self._combine(problem, schedule, draw_seed(rng))
+            seed, was_interrupted = draw_seed(rng), schedule.interrupted
+            try:
+                pipelines = self._combine(problem, schedule, seed)
+            except KeyboardInterrupt:  # a first Ctrl-C must not cost the whole search, whenever it comes
+                if was_interrupted:
+                    raise
+                schedule.interrupted = True
+                pipelines = self._combine(problem, schedule, seed)
             self._held_out_truth, self._objective = problem.truth, objective
             self._adopt(chosen(self._candidates), pipelines)
             bar.set_description("Done")

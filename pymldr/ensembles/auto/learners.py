@@ -33,6 +33,9 @@ class JointLearner:
     def scores(self, X: Matrix) -> np.ndarray:
         raise NotImplementedError
 
+    def forget_training(self) -> None:
+        """Free what only `held_out_scores` needs."""
+
     def _squashed(self, regressed: np.ndarray) -> np.ndarray:
         """Regression on 0 and 1 overshoots both; this keeps its order there, which clipping would lose."""
         return expit(4 * regressed - 2) if self.is_multi_label else softmax(3 * regressed, axis=1)
@@ -64,8 +67,8 @@ class KernelRidge(JointLearner):
         inverse = linalg.lapack.dtrtri(self._factor, lower=True, overwrite_c=True)[0]
         return self._squashed(truth - self._weights / np.einsum("ij,ij->j", inverse, inverse)[:, None])
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_factor"}
+    def forget_training(self) -> None:
+        del self._factor
 
     def _similarities(self, X: Matrix) -> np.ndarray:
         if self.kernel in ("linear", "quadratic"):
@@ -127,8 +130,8 @@ class Forest(JointLearner):
         votes = self._votes[:, None]
         return np.where(votes > 0, self._sums / np.maximum(votes, 1), self._prior)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_sums", "_votes")}
+    def forget_training(self) -> None:
+        del self._sums, self._votes
 
     def _counts(self, truth: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         if self.sample == "all":

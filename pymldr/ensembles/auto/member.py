@@ -14,7 +14,14 @@ from pymldr.metrics.scoring import label_scores
 class Pipeline:
     """Its scores are probabilities, as rows × labels or rows × classes."""
 
-    def __init__(self, table: Table, configuration: Configuration, rows: np.ndarray | None = None) -> None:
+    def __init__(
+        self,
+        table: Table,
+        configuration: Configuration,
+        rows: np.ndarray | None = None,
+        *,
+        scoring_itself: bool = False,
+    ) -> None:
         entry, rng = configuration.entry, np.random.default_rng(configuration.seed)
         X, truth = (table.X, table.truth) if rows is None else (table.X[rows], table.truth[rows])
         self._treatment, self._needs_dense, self._n_outputs = Treatment(), entry.needs_dense, table.n_outputs
@@ -23,6 +30,8 @@ class Pipeline:
         X = dense(X) if self._needs_dense else X
         if entry.kind == "joint":
             self.learner = entry.build(table.is_multi_label, **configuration.settings).fit(X, truth, rng)
+            if not scoring_itself:
+                self.learner.forget_training()
         elif table.is_multi_label:
             estimator = entry.build(**configuration.settings)
             if configuration.transformation is not None:

@@ -94,7 +94,7 @@ def quietly() -> Iterator[None]:
 def attempt(problem: Problem, seconds: float | None, configuration: Configuration) -> Outcome:
     table, objective, truth, start = problem.table, problem.objective, problem.truth, time.perf_counter()
     if problem.rows_are_independent and scores_itself(configuration):
-        raw = Pipeline(table, configuration).learner.held_out_scores(table.truth)[problem.held_out]
+        raw = Pipeline(table, configuration, scoring_itself=True).learner.held_out_scores(table.truth)[problem.held_out]
         refit_seconds = time.perf_counter() - start
     else:
         sums, counts = np.zeros(table.truth.shape), np.zeros((table.n_rows, 1))

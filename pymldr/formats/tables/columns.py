@@ -12,7 +12,7 @@ from pymldr.core.from_memory import encode_text
 from pymldr.core.schema import Attribute
 from pymldr.core.to_frames import all_whole
 from pymldr.formats.tables import dates
-from pymldr.formats.tables.numbers import Numbers, is_number
+from pymldr.formats.tables.numbers import Numbers, is_number, plain_numbers
 
 ColumnType = Literal["number", "category", "text", "date", "skip"]
 COLUMN_TYPES = get_args(ColumnType)
@@ -63,12 +63,15 @@ class Typing:
         self._marks_shown: set[str] = set()
         self._orders_shown: set[bool] = set()
 
-    def encode(self, column: Column, wanted: str | None) -> tuple[Attribute, np.ndarray] | None:
-        """None if only the other columns can tell how to read it; then `settle` has the last word."""
-        return self._encode(column, wanted, is_last_word=False)
-
-    def settle(self, column: Column, wanted: str | None) -> Any:
-        return self._encode(column, wanted, is_last_word=True)
+    def encode(
+        self, name: str, cells: np.ndarray, lines: Sequence[int], wanted: str | None, *, is_last_word: bool
+    ) -> tuple[Attribute, np.ndarray] | None:
+        """None if only the other columns can tell how to read it, unless this is the last word."""
+        if wanted in (None, "number") and (plain := plain_numbers(cells)):
+            values, has_points = plain
+            self._marks_shown |= {"."} if has_points else set()
+            return Attribute(name, whole=not has_points), values
+        return self._encode(Column(name, cells, lines), wanted, is_last_word=is_last_word)
 
     def _encode(self, column: Column, wanted: str | None, *, is_last_word: bool) -> tuple[Attribute, np.ndarray] | None:
         if wanted == "text":

@@ -25,6 +25,7 @@ from pymldr.formats.tables.reading import TableOptions, data_of
 from pymldr.formats.tables.writing import TableRows, iso_date
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_576, 16_384, 32_767
+_FAR_RIGHT = re.compile(rb'<c r="([A-Z]{3})')
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)"')
 _NEVER_COMPUTED = re.compile(rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -49,6 +50,8 @@ def read_excel(
             size = sum(member.file_size for member in archive.infolist())
             source.limits._check("decompressed_bytes", size, f"it unpacks to {size:,} bytes")
             book = openpyxl.load_workbook(content, read_only=True, data_only=True, keep_links=False)
+            for each in book.worksheets:
+                _check_rectangle(archive.read(each._worksheet_path), source)
             chosen = _sheet(book.worksheets, sheet, wanted)
             markup = archive.read(chosen._worksheet_path)
             if formula := _NEVER_COMPUTED.search(markup):
@@ -62,6 +65,15 @@ def read_excel(
             "it is damaged, has a password, or is not an .xlsx workbook. Get it again, or save it from Excel as .xlsx."
         ) from error
     return data_of(grid_of(rows, header, wanted, source.limits, ragged=True), source, choice, table, missing_labels)
+
+
+def _check_rectangle(markup: bytes, source: Source) -> None:
+    """One cell far to the right in each row would be filled up to a vast table."""
+    from openpyxl.utils import column_index_from_string
+
+    if last := max((match[1] for match in _FAR_RIGHT.finditer(markup)), default=None):
+        size = 16 * markup.count(b"<row ") * column_index_from_string(last.decode())
+        source.limits._check("decompressed_bytes", size, f"a sheet's cells unpack to {size:,} bytes")
 
 
 def _sheet(sheets: list[Any], asked: str | int | None, wanted: Sequence[str]) -> Any:

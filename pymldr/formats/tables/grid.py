@@ -63,15 +63,13 @@ def grid_of(
         line, titles = leading[start - 1]
     limits._check("attributes", len(titles), f"it has {len(titles):,} columns", line)
     body: Iterator[Row] = itertools.chain(leading[start:], filled)
-    width = (
-        max(len(titles), *(_filled_width(cells) for _, cells in leading[start - 1 :]))
-        if ragged and line
-        else len(titles)
-    )
+    width = max(_filled_width(cells) for _, cells in leading[max(0, start - 1) :])
+    # A column may lack its name, but the delimiters that end a header make no columns by themselves.
+    width = max(width, len(titles)) if ragged or not line else min(width, len(titles))
     if len(titles) > 1 and all(marked(title) is None for title in titles):  # files that were joined repeat it
         body = (row for row in body if row[1] != titles)
     cells, lines = _rectangle(body, width, 0 if ragged else _filled_width(titles) or width)
-    names = [tidy_name(title) for title in titles] + [""] * (width - len(titles))
+    names = [tidy_name(title) for title in titles[:width]] + [""] * (width - len(titles))
     if len(cells) > 1 and _is_total(cells):
         warn(f"line {lines[-1]} is a row of totals, and is left out.", PymldrWarning)
         cells, lines = cells[:-1], lines[:-1]
@@ -104,7 +102,7 @@ def _header_place(leading: list[Row], wanted: Sequence[str], ragged: bool) -> in
     full = [2 * count > max(counts) for count in counts]
     named = [has_names(cells, wanted) for _, cells in leading]
     long = [ragged or len(cells) >= usual_length - 1 for _, cells in leading]
-    for conditions in ((full, named), (full, long), (full,)):
+    for conditions in ((full, named), (named, long), (full, long), (full,)):
         if places := [place for place, holds in enumerate(zip(*conditions, strict=True)) if all(holds)]:
             return places[0]
     return 0

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from pymldr.core.data import Data
-from pymldr.core.errors import FormatError, listing
+from pymldr.core.errors import FormatError, show
 from pymldr.core.indicators import MissingLabels
 from pymldr.core.memory import require_memory
 from pymldr.formats.files import write_whole
@@ -63,8 +64,8 @@ def read_json_lines(
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(record := dict(pairs)) < len(pairs):
-        keys = [key for key, _ in pairs]
-        raise ValueError(f"it has the key {listing([key for key in record if keys.count(key) > 1][:1])} twice")
+        repeated = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise ValueError(f"it has the key {show(repeated)} twice")
     return record
 
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pymldr.formats.words import Words
+
 _SIGNS = str.maketrans(
     {"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "’": "'"}
     | dict(zip("０１２３４５６７８９．，－", "0123456789.,-", strict=True))
@@ -66,6 +68,21 @@ class Numbers(NamedTuple):
         values = np.array(list(map(float, plain)))
         values[self.are_percent] = [float(f"{each / 100:.15g}") for each in values[self.are_percent]]  # 0.07, exactly
         return values
+
+
+def plain_numbers(cells: np.ndarray) -> tuple[np.ndarray, bool] | None:
+    """A shortcut for a column of gaps and undoubted numbers such as -12.5: its values, and whether it has points."""
+    is_filled = cells != ""
+    start = Numbers.of(cells[is_filled][:100].tolist())
+    if start is None or "." not in start.marks:
+        return None
+    raw = "\n".join(["", *cells.tolist()]).encode()
+    words, has_points = Words.between(b"\n", raw), b"." in raw
+    if len(words) != is_filled.sum() or (has_points and start.marks != ".") or re.search(rb"\n0\d", raw):
+        return None
+    values = np.full(len(cells), np.nan)
+    values[is_filled] = words.decimals()
+    return None if np.isnan(values[is_filled]).any() else (values, has_points)
 
 
 def is_number(cell: str, marks: str = ".,") -> bool:

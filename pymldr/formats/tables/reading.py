@@ -1,5 +1,6 @@
 """A grid of text -> stored data."""
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -98,17 +99,21 @@ def data_of(
         )
 
     typing = Typing(options.decimal, options.dayfirst, delimiter)
-    encoded, matrix = {}, np.zeros((len(grid.lines), len(places)))
-    for step in (typing.encode, typing.settle):
-        for target, place in enumerate(places):
-            name = grid.names[place]
-            if target not in encoded and (
-                found := step(Column(name, grid.columns[place], grid.lines), options.types.get(name))
-            ):
-                encoded[target] = found[0], found[1] if found[0].is_text else None
-                matrix[:, target] = 0 if found[0].is_text else found[1]
-    features = tuple(encoded[target][0] for target in range(len(places)))
-    texts = {attribute.name: values for attribute, values in encoded.values() if values is not None}
+    attributes: dict[int, Attribute] = {}
+    matrix, texts = np.zeros((len(grid.lines), len(places))), {}
+    for is_last_word, (target, place) in itertools.product((False, True), enumerate(places)):
+        name = grid.names[place]
+        if target in attributes:
+            continue
+        if found := typing.encode(
+            name, grid.columns[place], grid.lines, options.types.get(name), is_last_word=is_last_word
+        ):
+            attributes[target], values = found
+            if attributes[target].is_text:
+                texts[name] = values
+            else:
+                matrix[:, target] = values
+    features = tuple(attributes[target] for target in range(len(places)))
     schema = Schema(features, tuple(map(Attribute.label, names)), tuple(positions))
     return settle_labels(Data(source.stem, schema, matrix, labels, texts), missing_labels, error_at)
 
