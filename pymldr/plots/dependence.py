@@ -38,7 +38,7 @@ class DependenceDisplay(Display):
 
             distances = 1 - dependence_table(data, "phi", shown).to_numpy()[np.triu_indices(len(shown), 1)]
             shown = shown[leaves_list(linkage(distances.clip(0), "average"))]
-        self.counts = dependence_table(data, self.measure, shown)
+        self.counts = dependence_table(data, self._measure, shown)
         self._names = [style.shortened(name, 40 if ax is None else 20) for name in self.counts.index]
         self.note = commonest_note(len(shown), len(counts), "labels")
         if self.note and len(shown) == len(varying):
@@ -56,7 +56,7 @@ class DependenceDisplay(Display):
         values = self.counts.to_numpy(copy=True)
         np.fill_diagonal(values, np.nan)
         high, low = style.colors(color, 2, ("#2166AC", "#B2182B"))
-        signed, largest = self.measure == "phi", max(np.nanmax(np.abs(values)), 0.1)
+        signed, largest = self._measure == "phi", max(np.nanmax(np.abs(values)), 0.1)
         ends = [low if to_rgb(low) != to_rgb(high) else style.QUIET] * signed + ["white", high]
         shades = LinearSegmentedColormap.from_list("", ends).with_extremes(bad="#E6E6E6")
         self.image_ = ax.imshow(values, cmap=shades, vmin=-largest * signed, vmax=largest, interpolation="nearest")
@@ -68,10 +68,10 @@ class DependenceDisplay(Display):
         ax.set_yticks(places, self._names, fontsize=8, **style.LITERAL)
         scale = ax.figure.colorbar(self.image_, cax=ax.inset_axes((1.03, 0.15, 0.035, 0.7)))
         scale.ax.tick_params(labelsize=8)
-        scale.set_label(_SCALES[self.measure], fontsize=8.5)
+        scale.set_label(_SCALES[self._measure], fontsize=8.5)
         if len(values) <= _NUMBERED_UP_TO and min(style.size_in_points(ax)) / len(values) > 26:
             for (row, column), value in np.ndenumerate(values):
                 if row != column:
-                    text = f"{value:.0f}" if self.measure == "chi2" else f"{value:z.2f}".replace("-", "−")
+                    text = f"{value:.0f}" if self._measure == "chi2" else f"{value:z.2f}".replace("-", "−")
                     ink = "white" if abs(value) > 0.65 * largest else "black"
                     ax.text(column, row, text, ha="center", va="center", fontsize=7, color=ink)

@@ -23,7 +23,7 @@ class Display(ABC):
     counts: Any
     note: str = ""
     ax_: Axes
-    measure: str = "phi"
+    _measure: str = "phi"
     _labels_are_chosen = False
 
     @classmethod
@@ -51,7 +51,7 @@ class Display(ABC):
         if measure is not None and not cls.takes_measure:
             raise ValueError(f"measure does not apply to a plot of {cls.subject}; it is for the plot 'dependence'.")
         display = cls()
-        display.measure, display._labels_are_chosen = measure or cls.measure, labels is not None
+        display._measure, display._labels_are_chosen = measure or cls._measure, labels is not None
         return display._show(data, ax, title, color, top)
 
     def _show(self, data: Data, ax: Axes | None, title: str | None, color: Any, top: int | None) -> Self:

@@ -149,7 +149,11 @@ def test_what_is_ambiguous_or_broken_is_named(read, content, line, words, remedy
 
 
 @given(
-    st.lists(st.text("0123456789", min_size=1, max_size=17) | st.text("-+.,019 e", max_size=5), min_size=1, max_size=5)
+    st.lists(
+        st.text("0123456789", min_size=1, max_size=17) | st.floats().map(repr) | st.text("-+.,019 e", max_size=5),
+        min_size=1,
+        max_size=5,
+    )
 )
 @pytest.mark.filterwarnings("ignore::pymldr.PymldrWarning")
 def test_the_shortcut_for_plain_numbers_changes_nothing(cells):

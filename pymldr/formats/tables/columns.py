@@ -70,7 +70,7 @@ class Typing:
         if wanted in (None, "number") and (plain := plain_numbers(cells)):
             values, has_points = plain
             self._marks_shown |= {"."} if has_points else set()
-            return Attribute(name, whole=not has_points), values
+            return Attribute(name, whole=not has_points and all_whole(values[~np.isnan(values)])), values
         return self._encode(Column(name, cells, lines), wanted, is_last_word=is_last_word)
 
     def _encode(self, column: Column, wanted: str | None, *, is_last_word: bool) -> tuple[Attribute, np.ndarray] | None:

@@ -26,6 +26,7 @@ _ONE = {mark: re.compile(form, re.ASCII | re.IGNORECASE) for mark, form in _FORM
 _ALL = {mark: re.compile(rf"(?:{form}\n)*+", re.ASCII | re.IGNORECASE) for mark, form in _FORMS.items()}
 _GROUPING = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 _IDENTIFIER = re.compile(r"^(?:0\d++|\+\d{8,}+)$", re.MULTILINE)  # a code, or a telephone number
+_FRACTIONS = re.compile(rb"(?:-?\d++(?:\.\d++(?:e[-+]?\d++)?|e-\d++)\n)*+")
 _LONG_INTEGER = re.compile(r"^[-+]?\d{16,}+$", re.MULTILINE)
 
 
@@ -80,9 +81,13 @@ def plain_numbers(cells: np.ndarray) -> tuple[np.ndarray, bool] | None:
     words, has_points = Words.between(b"\n", raw), b"." in raw
     if len(words) != is_filled.sum() or (has_points and start.marks != ".") or re.search(rb"\n0\d", raw):
         return None
-    values = np.full(len(cells), np.nan)
-    values[is_filled] = words.decimals()
-    return None if np.isnan(values[is_filled]).any() else (values, has_points)
+    values, known = np.full(len(cells), np.nan), words.decimals()
+    longer = words[np.isnan(known)].as_bytes()
+    if not _FRACTIONS.fullmatch(b"\n".join([*longer, b""])):
+        return None
+    known[np.isnan(known)] = list(map(float, longer))
+    values[is_filled] = known
+    return values, has_points
 
 
 def is_number(cell: str, marks: str = ".,") -> bool:
