@@ -231,8 +231,12 @@ def test_a_header_that_names_only_the_labels(read):
 
 def test_a_file_without_a_header(read):
     content = "0.5,1,0\n0.7,0,1\n"
-    with pytest.raises(FormatError, match="header=False"):
-        read(content, label_amount=2)
+    for headless in (content, "red,x,\nblue,,x\n", "red,yes,no\nblue,no,no\n"):
+        with pytest.raises(FormatError, match="header=False"):
+            read(headless, label_amount=2)
+    assert read("colour,x,y\nred,1,0\n", label_amount=2).label_names == ["x", "y"]
+    with pytest.raises(FormatError, match="there is no column 'bug'"):
+        read("n,topics\n1,ui\n2,bug\n3,ui\n", tags="bug")
     assert read(content, label_amount=2, header=False).to_xy()[0].tolist() == [[0.5], [0.7]]
     assert len(read("a,b,c\nn,y,z\n" + content, label_amount=2, header=2)) == 2
     assert len(read(pd.DataFrame([[1, 0, 0.5]]).to_csv(index=False), label_indices=[0, 1])) == 1

@@ -8,7 +8,7 @@ from tests.gui.user import User
 from tests.support import require
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     require(program, "Chromium")
@@ -17,7 +17,7 @@ def browser():
         yield playwright.chromium.launch(executable_path=program)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def gui():
     with launch(open_browser=False, block=False, max_upload_mb=1) as running:
         yield running

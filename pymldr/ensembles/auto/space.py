@@ -60,9 +60,8 @@ class Space:
         for each in ["all"] if algorithms is None else algorithms:
             if not isinstance(each, str):
                 name = type(each).__name__
-                self.algorithms[
-                    f"{name} {len(self.algorithms) + 1}" if name in self.algorithms or name in ALGORITHMS else name
-                ] = each
+                is_taken = name in self.algorithms or name in ALGORITHMS
+                self.algorithms[f"{name} {len(self.algorithms) + 1}" if is_taken else name] = each
             elif each == "all" or each in ALGORITHMS:
                 self.algorithms |= dict.fromkeys(filter(self._suits, ALGORITHMS if each == "all" else [each]))
             else:

@@ -50,6 +50,8 @@ def grid_of(
     rows: Iterable[Row], header: int | bool | None, wanted: Sequence[str], limits: Limits, *, ragged: bool
 ) -> Grid:
     """`wanted` holds names that the header should have. Rows may end early only if they are `ragged` by nature."""
+    if not isinstance(header, int | None):
+        raise ValueError(f"header must be a line's number or False, got {show(header)}.")
     filled: Iterator[Row] = filter(is_filled, rows)
     if not isinstance(header, bool | None):
         filled = itertools.dropwhile(lambda row: row[0] < header, filled)
@@ -100,7 +102,7 @@ def _header_place(leading: list[Row], wanted: Sequence[str], ragged: bool) -> in
     counts = [sum(bool(cell.strip()) for cell in cells) for _, cells in leading]
     usual_length = Counter(len(cells) for _, cells in leading[::-1]).most_common(1)[0][0]
     full = [2 * count > max(counts) for count in counts]
-    named = [has_names(cells, wanted) for _, cells in leading]
+    named = [has_names(cells, wanted) and not any(map(is_number, cells)) for _, cells in leading]
     long = [ragged or len(cells) >= usual_length - 1 for _, cells in leading]
     for conditions in ((full, named), (named, long), (full, long), (full,)):
         if places := [place for place, holds in enumerate(zip(*conditions, strict=True)) if all(holds)]:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -15,7 +16,7 @@ from pymldr.core.errors import FormatError, listing, show, suggestion
 from pymldr.core.from_memory import matrix_from_columns
 from pymldr.core.indicators import CROSSES, LABEL_VALUES, MissingLabels, marked, settle_labels
 from pymldr.core.label_hints import SAMPLE_ROWS, LabelHints, LabelsNeeded
-from pymldr.core.schema import Attribute, Schema
+from pymldr.core.schema import Attribute, Schema, truth_of
 from pymldr.core.tags import TagSeparator, read_tags
 from pymldr.formats.label_choice import LabelChoice
 from pymldr.formats.source import Source
@@ -119,9 +120,13 @@ def data_of(
 
 
 def _refuse_data_as_header(grid: Grid, label_places: list[int], choice: LabelChoice) -> None:
-    are_values = all(marked(grid.names[place]) is not None for place in label_places)
-    are_positions = grid.names == [str(place) for place in range(len(grid.names))]  # as pandas writes an array
-    if grid.header_line and not choice.names and are_values and not are_positions and any(map(is_number, grid.names)):
+    titles = [grid.names[place] for place in label_places]
+    blank = [title for title in titles if re.fullmatch(r"column \d+", title)]
+    are_values = all(marked(title) is not None for title in set(titles) - set(blank))
+    # Labels may well be called x and y, and pandas calls an array's columns 0, 1, 2.
+    is_telling = blank or any(map(is_number, grid.names)) or any(truth_of(title) is not None for title in titles)
+    are_positions = grid.names == [str(place) for place in range(len(grid.names))]
+    if grid.header_line and not choice.names and are_values and is_telling and not are_positions:
         raise FormatError(
             "this looks like data, not a header; pass header=False if there is none.", line=grid.header_line
         )

@@ -1,0 +1,77 @@
+"""Stored data -> a LibSVM file."""
+
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from pymldr.core import numeric
+from pymldr.core.data import Data
+from pymldr.core.errors import LossWarning, warn
+from pymldr.formats.files import write_whole
+from pymldr.formats.registry import writer
+from pymldr.formats.words import spelled
+
+_BATCH_ENTRIES = 500_000
+
+
+@writer("libsvm", ".libsvm", ".svm", ".svmlight")
+def write_libsvm(data: Data, path: Path) -> None:
+    """Features count from 1 and labels from 0."""
+    write_whole({path: _rows(data, first_feature=1)})
+    unseen = not (data.statistics.counts[0] and data.statistics.counts[-1])
+    _announce_losses(
+        data, path, [f"the number of labels (read it with label_amount={len(data.schema.labels)})"] * unseen
+    )
+
+
+@writer("xc", ".xc")
+def write_extreme(data: Data, path: Path) -> None:
+    """Both count from 0."""
+    sizes = f"{len(data)} {numeric.encoded_widths(data.schema.features).sum()} {len(data.schema.labels)}\n"
+    write_whole({path: itertools.chain([sizes.encode()], _rows(data, first_feature=0))})
+    _announce_losses(data, path, [])
+
+
+def _rows(data: Data, first_feature: int) -> Iterator[bytes]:
+    features = data.schema.features
+    width = int(numeric.encoded_widths(features).sum())
+    are_numbers = all(feature.kind == "numeric" for feature in features)
+    prefixes = np.array([f" {first_feature + place}:" for place in range(width)], "S")
+    label_numbers = np.array([f",{place}" for place in range(len(data.schema.labels))], "S")
+    nothing = f" {first_feature}:0".encode() if width else b""  # most readers skip a blank line
+    step = max(1, _BATCH_ENTRIES * len(data) // max(1, data.features.size + data.labels.nnz + len(data)))
+    for start in range(0, len(data), step):
+        block, labels = csr_array(data.features[start : start + step]), data.labels[start : start + step]
+        block = csr_array(block if are_numbers else numeric.encode(block, features)).sorted_indices()
+        codes, distinct = pd.factorize(block.data, use_na_sentinel=False)
+        entries = _by_row(np.strings.add(prefixes[block.indices], spelled(distinct, "inf").astype("S")[codes]), block)
+        if not start and first_feature and width and width - 1 not in block.indices[: block.indptr[1]]:
+            entries[0] += f" {width}:0".encode()  # the only way to tell how many features there are
+        tags = _by_row(label_numbers[labels.indices], labels)
+        yield b"".join((each[1:] + row or nothing) + b"\n" for each, row in zip(tags, entries, strict=True))
+
+
+def _by_row(entries: np.ndarray, matrix: csr_array) -> list[bytes]:
+    """Joins each row's entries, which NumPy has padded with zero bytes, without a Python object for each."""
+    padded = entries.tobytes()
+    places = (matrix.indptr.astype(np.int64) * entries.itemsize).tolist()
+    return [padded[start:stop].translate(None, b"\0") for start, stop in itertools.pairwise(places)]
+
+
+def _announce_losses(data: Data, path: Path, more: list[str]) -> None:
+    schema = data.schema
+    are_numbered = all(name == f"x{place}" for place, name in enumerate(schema.feature_names)) and all(
+        name == f"y{place}" for place, name in enumerate(schema.label_names)
+    )
+    losses = {
+        "the names": not are_numbered,
+        "the types (the features are as in to_xy)": any(each.kind in ("nominal", "date") for each in schema.features),
+        "the text": bool(data.texts),
+        "the weights": data.weights is not None,
+    }
+    if lost := [what for what, is_lost in losses.items() if is_lost] + more:
+        warn(f"{path.name} does not hold {', '.join(lost)}; ARFF and Parquet keep everything.", LossWarning)
