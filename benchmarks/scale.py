@@ -34,7 +34,7 @@ def generated(sizes: np.ndarray) -> tuple[csr_array, csr_array]:
     return X, rows_of(sizes[0], sizes[2], 5, rng).astype(np.int8)
 
 
-def session(path: Path) -> None:
+def work_through(path: Path) -> None:
     """In a process of its own, as a user would: prints each step's seconds and the peak memory so far."""
     from matplotlib import pyplot
 
@@ -64,18 +64,18 @@ def session(path: Path) -> None:
 def measured(sizes: np.ndarray) -> pd.DataFrame:
     with tempfile.TemporaryDirectory() as folder:
         pymldr.MLD.from_arrays(*generated(sizes)).write(path := Path(folder, "large.libsvm"))
-        printed = subprocess.check_output([sys.executable, "-m", "benchmarks.scale", "--session", path])
+        printed = subprocess.check_output([sys.executable, "-m", "benchmarks.scale", "--work-through", path])
     return pd.DataFrame(json.loads(printed), index=["CPU seconds", "peak GB"]).T
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a tenth and a hundredth of the size")
-    parser.add_argument("--session", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--work-through", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     warnings.simplefilter("ignore", pymldr.PymldrWarning)
-    if options.session:
-        return session(options.session)
+    if options.work_through:
+        return work_through(options.work_through)
     sizes = SIZES // (10 if options.quick else 1)
 
     X, Y = generated(sizes)

@@ -5,11 +5,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pymldr.core.concurrence import by_falling, label_interactions
+from pymldr.core.arrays import by_falling
+from pymldr.core.concurrence import label_interactions
 from pymldr.core.data import Data
 from pymldr.core.to_frames import label_table
 from pymldr.display import number, printable, text_table
-from pymldr.formats.files import write_whole
+from pymldr.formats.files import suffix_among, write_whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -63,11 +64,9 @@ class ConcurrenceReport:
     def save(self, path: str | PathLike[str]) -> None:
         """Write a .pdf, with the plot, or a .txt."""
         target = Path(path).expanduser()
-        if target.suffix.lower() == ".pdf":
+        if suffix_among(target, ".pdf", ".txt") == ".pdf":
             from pymldr.plots.saving import text_and_plot
 
             write_whole({target: [text_and_plot(repr(self), lambda ax: self.plot(ax=ax))]})
-        elif target.suffix.lower() == ".txt":
-            write_whole({target: [f"{self!r}\n".encode()]})
         else:
-            raise ValueError(f"cannot tell which format {target} should have; end its name in .pdf or .txt.")
+            write_whole({target: [f"{self!r}\n".encode()]})

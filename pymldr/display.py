@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterable
 from html import escape
+from typing import Any
 
-from pymldr.core.concurrence import by_falling
+from pymldr.core.arrays import by_falling
 from pymldr.core.data import Data
 from pymldr.core.errors import counted
 
@@ -22,6 +23,11 @@ def inventory(data: Data) -> str:
 def number(value: float) -> str:
     """Seven digits, as R prints."""
     return str(value) if isinstance(value, int) else "NA" if math.isnan(value) else f"{value:.7g}"
+
+
+def for_json(record: dict[str, Any]) -> dict[str, Any]:
+    """JSON has no NaN or infinity."""
+    return {key: None if isinstance(v, float) and not math.isfinite(v) else v for key, v in record.items()}
 
 
 def printable(name: str) -> str:

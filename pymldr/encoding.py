@@ -11,9 +11,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pymldr.core import numeric
-from pymldr.core.data import Matrix, columns_of, dense, stored_counts
+from pymldr.core.arrays import Matrix, columns_of, dense, stored_counts
 from pymldr.core.errors import listing, show
-from pymldr.core.from_memory import encode_features, encode_like
+from pymldr.core.frame_columns import encode_features, encode_like
 from pymldr.core.identifiers import identifiers
 from pymldr.core.schema import Attribute, Schema
 from pymldr.metrics.scoring import label_scores

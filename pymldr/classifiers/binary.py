@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from pymldr.core.concurrence import by_falling
+from pymldr.core.arrays import by_falling
 from pymldr.core.selection import named_positions
 from pymldr.learning.base import Wrapper
 from pymldr.learning.features import take_rows, with_columns

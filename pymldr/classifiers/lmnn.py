@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pymldr.core.data import dense
+from pymldr.core.arrays import dense
 from pymldr.core.memory import require_memory
 from pymldr.learning.base import checked_classes
 from pymldr.learning.neighbors import nearest

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
-from pymldr.core.data import dense
+from pymldr.core.arrays import dense
 from pymldr.learning.base import MultiLabelClassifier
 from pymldr.learning.features import Numbers, with_columns
 from pymldr.learning.members import Member, positives

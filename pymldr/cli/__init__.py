@@ -11,6 +11,7 @@ import typer
 import pymldr
 from pymldr.cli import explore, learn
 from pymldr.cli.messages import in_shell_terms
+from pymldr.core.errors import EXPECTED_ERRORS, message_of
 
 __all__ = ["main"]
 
@@ -49,8 +50,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         except typer.TyperException as error:
             _tell("error", f"{error.format_message()} See pymldr --help.")
             return 2
-        except (ValueError, LookupError, OSError, MemoryError, ImportError) as error:
-            _tell("error", error.args[0] if isinstance(error, KeyError) else error)
+        except EXPECTED_ERRORS as error:
+            _tell("error", message_of(error))
             return 1
 
 

@@ -1,7 +1,6 @@
 """The commands that look at a data set or rewrite it."""
 
 import json
-import math
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +8,7 @@ import typer
 
 from pymldr import MLD, side_by_side
 from pymldr.cli.source import Format, TagColumn, split_names, takes_data, takes_reading_options
-from pymldr.display import number, text_table
+from pymldr.display import for_json, number, text_table
 from pymldr.formats.files import file_stem, write_whole
 
 _LABELS_IN_A_SUMMARY = 30
@@ -34,8 +33,8 @@ def summary(
 
 def _as_json(mld: MLD, extended: bool) -> dict[str, Any]:
     labels = mld.labels.join(mld.label_balance.drop(columns="IRLbl")) if extended else mld.labels
-    records = [_for_json(record) for record in labels.rename_axis("name").reset_index().to_dict("records")]
-    return {"name": mld.name, "measures": _for_json(mld.summary(extended=extended).to_dict()), "labels": records}
+    records = [for_json(record) for record in labels.rename_axis("name").reset_index().to_dict("records")]
+    return {"name": mld.name, "measures": for_json(mld.summary(extended=extended).to_dict()), "labels": records}
 
 
 def _print_summary(mld: MLD, *, extended: bool) -> None:
@@ -141,8 +140,3 @@ def convert(
     """Write the data in another format."""
     mld.write(output, format=format, sparse=sparse, tags=tag_column)
     print(f"Wrote {output}")
-
-
-def _for_json(record: dict[str, Any]) -> dict[str, Any]:
-    """JSON has no NaN or infinity."""
-    return {key: None if isinstance(v, float) and not math.isfinite(v) else v for key, v in record.items()}

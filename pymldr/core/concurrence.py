@@ -6,17 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from pymldr.core.arrays import by_falling
 from pymldr.core.data import Data
 
 
 def joint_counts(labels: csr_array, first: np.ndarray, second: np.ndarray) -> csr_array:
     """For each label of `first` and each of `second`, the instances that have both."""
     return csr_array(labels[:, first].astype(np.int64).T @ labels[:, second].astype(np.int64))
-
-
-def by_falling(values: np.ndarray) -> np.ndarray:
-    """Positions from the largest value to the smallest, ties staying in order."""
-    return np.argsort(-values, kind="stable")
 
 
 def label_interactions(data: Data, proportion: float | None) -> dict[str, pd.Series]:

@@ -1,21 +1,16 @@
 """The stored form of a multi-label data set."""
 
-import itertools
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse import csr_array
 
+from pymldr.core.arrays import Matrix, same_values, stack_rows
 from pymldr.core.measures import LabelStatistics, Measures
-from pymldr.core.memory import require_memory
 from pymldr.core.schema import Schema
-
-Matrix: TypeAlias = np.ndarray | csr_array
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +62,10 @@ class Data:
             weights=None if self.weights is None else self.weights[rows],
         )
 
+    def batches(self, n_rows: int) -> Iterator["Data"]:
+        for start in range(0, len(self), n_rows):
+            yield self.take_rows(np.arange(start, min(start + n_rows, len(self))))
+
     def take_columns(self, *, features: np.ndarray | None = None, labels: np.ndarray | None = None) -> "Data":
         schema = self.schema.subset(
             np.arange(len(self.schema.features)) if features is None else features,
@@ -98,8 +97,8 @@ class Data:
         """Equal features, labels and weights, wherever the labels stand among the columns and however it is stored."""
         return (
             (self.schema.features, self.schema.labels) == (other.schema.features, other.schema.labels)
-            and _same_values(self.labels, other.labels)
-            and _same_values(self.features, other.features)
+            and same_values(self.labels, other.labels)
+            and same_values(self.features, other.features)
             and all(np.array_equal(text, other.texts[name]) for name, text in self.texts.items())
             and np.array_equal(self.row_weights, other.row_weights)
         )
@@ -110,67 +109,3 @@ class HoldsData(Protocol):
 
     @property
     def _data(self) -> Data: ...
-
-
-def dense(matrix: Any) -> np.ndarray:
-    if not sparse.issparse(matrix):
-        return matrix
-    size = math.prod(matrix.shape) * matrix.dtype.itemsize
-    shape = " × ".join(f"{length:,}" for length in matrix.shape)
-    require_memory(size, f"a dense table of {shape}", "take fewer rows or columns, or a method that keeps them sparse.")
-    return matrix.toarray()
-
-
-def columns_of(matrix: Matrix) -> Iterator[np.ndarray]:
-    """Each column as a dense vector, one at a time."""
-    if isinstance(matrix, np.ndarray):
-        yield from matrix.T
-        return
-    for rows, values in stored_columns(matrix):
-        column = np.zeros(matrix.shape[0])
-        column[rows] = values
-        yield column
-
-
-def stored_columns(matrix: Matrix) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each column, the rows in which it is not 0, and its values there."""
-    if isinstance(matrix, np.ndarray):
-        yield from ((np.flatnonzero(column), column[column != 0]) for column in matrix.T)
-        return
-    by_column = matrix.tocsc()
-    for start, stop in itertools.pairwise(by_column.indptr):
-        yield by_column.indices[start:stop], by_column.data[start:stop]
-
-
-def stored_counts(matrix: Matrix) -> np.ndarray:
-    """For each column, how many of its values are not 0."""
-    if isinstance(matrix, np.ndarray):
-        return np.count_nonzero(matrix, axis=0)
-    return np.bincount(matrix.indices, minlength=matrix.shape[1])
-
-
-def only_zeros_and_ones(matrix: Matrix, *, gaps: bool) -> np.ndarray:
-    """For each column; with `gaps`, NaN is allowed too."""
-    values = matrix if isinstance(matrix, np.ndarray) else matrix.data
-    other = (values != 0) & (values != 1) & ~(np.isnan(values) & gaps)
-    if isinstance(matrix, np.ndarray):
-        return ~other.any(axis=0)
-    return np.bincount(matrix.indices[other], minlength=matrix.shape[1]) == 0
-
-
-def stack_rows(blocks: list[Matrix]) -> Matrix:
-    """The blocks one below the other: sparse if any is."""
-    if any(map(sparse.issparse, blocks)):
-        return sparse.vstack([csr_array(block) for block in blocks], format="csr")
-    return np.concatenate(blocks)
-
-
-def _same_values(first: Matrix, second: Matrix) -> bool:
-    if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):
-        return np.array_equal(first, second, equal_nan=True)
-    ours, theirs = csr_array(first), csr_array(second)
-    return (
-        np.array_equal(ours.indptr, theirs.indptr)
-        and np.array_equal(ours.indices, theirs.indices)
-        and np.array_equal(ours.data, theirs.data, equal_nan=True)
-    )

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pymldr.core.concurrence import by_falling, joint_counts
+from pymldr.core.arrays import by_falling
+from pymldr.core.concurrence import joint_counts
 from pymldr.core.data import Data
 from pymldr.core.errors import show, suggestion
 from pymldr.core.memory import require_memory

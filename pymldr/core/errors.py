@@ -12,6 +12,9 @@ from pathlib import Path
 _PACKAGE_FOLDER = str(Path(__file__).parent.parent) + os.sep
 _collector: ContextVar[list[str] | None] = ContextVar("collector", default=None)
 
+# What wrong input raises, as against a fault of ours. The command line, R and the GUI show these as plain messages.
+EXPECTED_ERRORS = (ValueError, TypeError, LookupError, OSError, MemoryError, ImportError)
+
 
 class FormatError(ValueError):
     """A file cannot be read. `path`, `line` (from 1) and `attribute` say where, as far as they are known."""
@@ -71,6 +74,10 @@ def warn(message: str, category: type[Warning]) -> None:
     while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
+
+
+def message_of(error: Exception) -> str:
+    return str(error.args[0] if isinstance(error, KeyError) and error.args else error)  # which would quote its text
 
 
 def show(value: object) -> str:

@@ -14,7 +14,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from pymldr.core.data import Data, dense
+from pymldr.core.arrays import dense
+from pymldr.core.data import Data
 from pymldr.core.errors import show, suggestion
 from pymldr.core.schema import truth_of
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pymldr.core.data import Matrix, columns_of, stored_counts
+from pymldr.core.arrays import Matrix, columns_of, stored_counts
 from pymldr.core.schema import Attribute
 
 _FEWEST_ROWS = 10

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from pymldr.core.data import Matrix, dense
+from pymldr.core.arrays import Matrix, dense
 from pymldr.core.memory import require_memory
 from pymldr.core.schema import Attribute
 

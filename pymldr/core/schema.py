@@ -80,6 +80,11 @@ class Schema:
             positions,
         )
 
+    @classmethod
+    def with_labels_last(cls, features: tuple[Attribute, ...], label_names: Sequence[str]) -> "Schema":
+        positions = range(len(features), len(features) + len(label_names))
+        return cls(features, tuple(map(Attribute.label, label_names)), tuple(positions))
+
     @cached_property
     def feature_names(self) -> tuple[str, ...]:
         return tuple(feature.name for feature in self.features)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pymldr.core.arrays import all_whole, columns_of
 from pymldr.core.data import Data
 from pymldr.core.memory import require_memory
 from pymldr.core.numeric import label_array
@@ -74,19 +75,15 @@ def _require_room(data: Data, n_labels: int) -> None:
 
 
 def _feature_columns(data: Data) -> Iterator[tuple[str, Any]]:
-    by_column = data.features if isinstance(data.features, np.ndarray) else data.features.tocsc()
     dtypes: dict[tuple[str, ...], pd.CategoricalDtype] = {}
+    by_column = data.features if isinstance(data.features, np.ndarray) else data.features.tocsc()
     for place, feature in enumerate(data.schema.features):
         if feature.is_text:
             yield feature.name, pd.array(data.texts[feature.name].copy(), dtype="string")
-        elif isinstance(by_column, np.ndarray):
-            yield feature.name, _decode(feature, by_column[:, place], dtypes)
-        elif feature.kind == "numeric":
+        elif data.is_sparse and feature.kind == "numeric":
             yield feature.name, _sparse_column(by_column[:, [place]])
         else:
-            entries, values = slice(*by_column.indptr[place : place + 2]), np.zeros(len(data))
-            values[by_column.indices[entries]] = by_column.data[entries]
-            yield feature.name, _decode(feature, values, dtypes)
+            yield feature.name, _decode(feature, next(columns_of(by_column[:, [place]])), dtypes)
 
 
 def _sparse_column(column: Any) -> Any:
@@ -108,7 +105,3 @@ def _decode(feature: Attribute, values: np.ndarray, dtypes: dict[tuple[str, ...]
         moments[missing] = np.datetime64("NaT", "ms")
         return moments
     return values.astype(np.int64) if feature.whole and all_whole(values) else values.copy()
-
-
-def all_whole(values: np.ndarray) -> bool:
-    return bool(((np.abs(values) <= 2**53) & (values == np.rint(values))).all())

@@ -6,11 +6,11 @@ mean, or with ``pairwise=True`` a members × members matrix.
 """
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
-from pymldr.core.data import dense
+from pymldr.core.arrays import dense
 from pymldr.core.errors import listing, show
 
 __all__ = [
@@ -29,7 +29,7 @@ __all__ = [
 ]
 
 Distance = Literal["double_fault", "disagreement", "q_statistic", "correlation"]
-DISTANCES = ("double_fault", "disagreement", "q_statistic", "correlation")
+DISTANCES = get_args(Distance)
 
 
 class Pairs(NamedTuple):

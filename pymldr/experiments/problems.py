@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.pipeline import make_pipeline
 
-from pymldr.core.data import dense
+from pymldr.core.arrays import dense
 from pymldr.learning.features import take_rows
 from pymldr.learning.seeding import seeded
 from pymldr.metrics.classes import ClassComparison, class_metrics, class_scores

@@ -12,7 +12,7 @@ from pymldr.core.errors import counted, show, suggestion
 from pymldr.experiments import tables
 from pymldr.experiments.significance import Friedman, friedman, holm, wilcoxon
 from pymldr.experiments.store import Store
-from pymldr.formats.files import write_whole
+from pymldr.formats.files import suffix_among, write_whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -114,10 +114,8 @@ class Results:
     def save(self, path: str | PathLike[str], metric: str | None = None) -> None:
         """Write `to_markdown`, `to_latex` or `to_csv`, by the suffix .md, .tex or .csv."""
         target = Path(path).expanduser()
-        render = {".md": self.to_markdown, ".tex": self.to_latex, ".csv": self.to_csv}.get(target.suffix.lower())
-        if render is None:
-            raise ValueError(f"cannot tell which format {target} should have; end its name in .md, .tex or .csv.")
-        write_whole({target: [render(metric).encode()]})  # type: ignore[operator]
+        ways: dict[str, Any] = {".md": self.to_markdown, ".tex": self.to_latex, ".csv": self.to_csv}
+        write_whole({target: [ways[suffix_among(target, *ways)](metric).encode()]})
 
     def __repr__(self) -> str:
         failed = f"; {counted(len(self.failures), 'cell')} without a result" if len(self.failures) else ""

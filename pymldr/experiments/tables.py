@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from pymldr.formats.tables.delimited import never_a_formula
+
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
@@ -29,7 +31,7 @@ def csv(frame: pd.DataFrame) -> str:
     """A name that a spreadsheet would take for a formula gets an apostrophe before it."""
 
     def as_text(value: object) -> object:
-        return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
+        return never_a_formula(value) if isinstance(value, str) else value
 
     return frame.map(as_text).rename(columns=as_text).to_csv(index=False, lineterminator="\n")
 

@@ -1,4 +1,4 @@
-"""Files' compression, and writing them whole."""
+"""What all writers share: names, compression, losses, and writing a file whole."""
 
 import bz2
 import gzip
@@ -7,11 +7,12 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import Any
 
+from pymldr.core.errors import LossWarning, warn
 from pymldr.core.memory import require_memory
 
 COMPRESSIONS: dict[str, Callable[..., Any]] = {
@@ -28,6 +29,20 @@ def uncompressed_name(path: Path) -> Path:
 def file_stem(name: str) -> str:
     """A data set's name, made safe as the start of a file's."""
     return re.sub(r"\W+", "-", name).strip("-")[:60] or "data"
+
+
+def suffix_among(path: Path, *suffixes: str, also: Collection[str] = ()) -> str:
+    """The suffix that decides what to write, in lower case. The error names only `suffixes`."""
+    if (suffix := path.suffix.lower()) not in (*suffixes, *also):
+        choices = f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
+        raise ValueError(f"cannot tell which format {path} should have; end its name in {choices}.")
+    return suffix
+
+
+def announce_losses(path: Path, losses: Mapping[str, object]) -> None:
+    """Warn of each thing whose value is true."""
+    if lost := [what for what, is_lost in losses.items() if is_lost]:
+        warn(f"{path.name} does not hold {', '.join(lost)}; ARFF and Parquet keep everything.", LossWarning)
 
 
 def require_room_for_cells(n_rows: int, n_columns: int, path: Path) -> None:

@@ -9,16 +9,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pymldr.core.data import Data, dense
-from pymldr.core.errors import FormatError, LossWarning, listing, suggestion, warn
+from pymldr.core.arrays import all_whole, dense
+from pymldr.core.data import Data
+from pymldr.core.errors import FormatError, listing, suggestion
 from pymldr.core.indicators import MissingLabels
 from pymldr.core.schema import Attribute
-from pymldr.core.to_frames import all_whole
 from pymldr.formats.arff.header import Lines, declared_type, read_header
 from pymldr.formats.arff.reading import data_under, numbered_lines
 from pymldr.formats.arff.tokens import quote_name, split, unquote
 from pymldr.formats.arff.writing import row_lines
-from pymldr.formats.files import require_room_for_cells, write_whole
+from pymldr.formats.files import announce_losses, require_room_for_cells, write_whole
 from pymldr.formats.label_choice import LabelChoice
 from pymldr.formats.registry import reader, writer
 from pymldr.formats.source import Source
@@ -66,9 +66,8 @@ def write_keel(data: Data, path: Path) -> None:
     plain = _in_keels_types(data)
     write_whole({path: itertools.chain([("\n".join(_header(plain)) + "\n").encode()], row_lines(plain, sparse=False))})
     changed = [each.name for each in data.schema.features if each.kind not in ("numeric", "nominal")]
-    losses = [f"{listing(changed)} as such: text is nominal, and a date seconds since 1970"] * bool(changed)
-    if losses := losses + ["the weights"] * (data.weights is not None):
-        warn(f"{path.name} does not hold {' or '.join(losses)}; ARFF and Parquet keep everything.", LossWarning)
+    types = f"{listing(changed)} as such: text is nominal, and a date seconds since 1970"
+    announce_losses(path, {types: changed, "the weights": data.weights is not None})
 
 
 def _in_keels_types(data: Data) -> Data:

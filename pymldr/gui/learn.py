@@ -21,7 +21,7 @@ def page() -> Any:
             ),
             ui.input_select("folds", "Stratified folds", ["2", "3", "5", "10"], selected="5"),
             ui.output_ui("validation_buttons"),
-            quiet("All but MLkNN are built on logistic regression."),
+            quiet("RAkEL is built on C4.5 trees, and the others but MLkNN on logistic regression."),
         ),
         panel(
             "Results",

@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from pymldr.core.errors import FormatError
+from pymldr.core.errors import EXPECTED_ERRORS, FormatError, message_of
 from pymldr.core.label_hints import LabelHints, LabelsNeeded
 from pymldr.datasets import BUNDLED, load
 from pymldr.formats.limits import Limits
@@ -61,10 +61,10 @@ class Files:
             return _read_step(read(self.path, **actual), self.name, shown | {"limits": limits})
         except LabelsNeeded as error:
             return replace(self, hints=error.hints, problem="")
-        except (ValueError, OSError, LookupError, MemoryError, ImportError) as error:
+        except EXPECTED_ERRORS as error:
             if isinstance(error, FormatError) and error.path:
                 error.path = Path(error.path.name)
-            return replace(self, problem=str(error))
+            return replace(self, problem=message_of(error))
 
 
 def _read_step(mld: MLD, name: str, options: Mapping[str, Any]) -> Step:

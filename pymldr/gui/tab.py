@@ -10,11 +10,9 @@ from typing import Any
 from shiny import Session, reactive, render, ui
 from starlette.responses import Response
 
-from pymldr.core.errors import collected_warnings
+from pymldr.core.errors import EXPECTED_ERRORS, collected_warnings, message_of
 from pymldr.formats.files import file_stem
 from pymldr.gui.steps import Step
-
-EXPECTED_ERRORS = (ValueError, TypeError, LookupError, OSError, MemoryError, ImportError)
 
 
 class Tab:
@@ -112,5 +110,5 @@ async def _telling_errors(act: Callable[[Any], Any], value: Any) -> None:
         if asyncio.iscoroutine(pending := act(value)):
             await pending
     except Exception as error:  # any that got through would end the session, and lose the user's steps
-        text = str(error.args[0] if isinstance(error, KeyError) else error)
-        ui.notification_show(text if isinstance(error, EXPECTED_ERRORS) else repr(error), type="error", duration=20)
+        text = message_of(error) if isinstance(error, EXPECTED_ERRORS) else repr(error)
+        ui.notification_show(text, type="error", duration=20)

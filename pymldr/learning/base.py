@@ -12,7 +12,7 @@ from sklearn.utils import assert_all_finite, check_consistent_length, column_or_
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from pymldr.core.data import Matrix, dense
+from pymldr.core.arrays import Matrix, dense, require_same_rows
 from pymldr.learning.features import Numbers, checked_features
 from pymldr.learning.members import Member
 from pymldr.learning.parallel import each_result
@@ -104,8 +104,7 @@ def checked_labels(estimator: Any, X: Any, y: Any) -> Matrix:
     if y is None:
         raise ValueError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
     Y = as_indicators(y, "Y")
-    if Y.shape[0] != X.shape[0]:
-        raise ValueError(f"X has {X.shape[0]:,} rows and Y has {Y.shape[0]:,}; both need one row per instance.")
+    require_same_rows(X.shape[0], Y.shape[0])
     if (
         isinstance(X, pd.DataFrame)
         and isinstance(y, pd.DataFrame)

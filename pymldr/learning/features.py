@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, PowerTransformer, StandardScaler
 from sklearn.utils.validation import validate_data
 
-from pymldr.core.data import Matrix, dense
+from pymldr.core.arrays import Matrix, dense
 from pymldr.encoding import Encoder
 from pymldr.mld import MLD
 

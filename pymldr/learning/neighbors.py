@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from pymldr.core.data import Matrix, dense
+from pymldr.core.arrays import Matrix, dense
 
 _CELLS_AT_ONCE = 2**21
 _TIE = 1e-11  # squared distances that differ by this share of the norms differ only by rounding

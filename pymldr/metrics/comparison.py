@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.data import Matrix, dense
+from pymldr.core.arrays import Matrix, dense
 from pymldr.metrics.inputs import as_indicators, as_scores, matched
 from pymldr.metrics.ranks import Ranks
 

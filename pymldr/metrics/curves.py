@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pymldr.core.concurrence import by_falling
+from pymldr.core.arrays import by_falling
 from pymldr.core.selection import named_positions
 from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.evaluation import curve_points

@@ -59,7 +59,7 @@ def evaluate_labels(y_true: Any, y_score: Any, *, threshold: Any = 0.5, y_pred: 
     counts = comparison.counts("macro")
     table = {"count": counts.tp + counts.fn, **counts._asdict()}
     for name in ("precision", "recall", "fmeasure", "specificity", "gmean"):
-        table[name] = METRICS[name].formula(counts)  # type: ignore[misc]
+        table[name] = METRICS[name].of_counts(counts)
     if y_score is not None:
         table |= {"auc": comparison.by_label.auc, "auprc": comparison.by_label.auprc}
     return pd.DataFrame(table, index=label_names_of(y_true) or label_names_of(y_score)).rename_axis("label")

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.data import Matrix, dense
+from pymldr.core.arrays import Matrix, dense
 from pymldr.core.errors import listing, show
 from pymldr.mld import MLD
 

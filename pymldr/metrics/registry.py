@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pymldr.core.errors import listing, show, suggestion
-from pymldr.metrics.comparison import Average, Comparison
+from pymldr.metrics.comparison import Average, Comparison, Counts
 
 Needs = Literal["predictions", "scores"]
 
@@ -35,6 +35,11 @@ class Metric:
     @property
     def sign(self) -> int:
         return -1 if self.minimize else 1
+
+    def of_counts(self, counts: Counts, **options: Any) -> np.ndarray:
+        """The values that a metric of predictions averages."""
+        assert self.formula is not None
+        return self.formula(counts, **options)
 
     def own_options(self, options: Mapping[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in options.items() if name in self.options}

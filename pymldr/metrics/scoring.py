@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pymldr.core.data import dense
+from pymldr.core.arrays import dense
 from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.registry import Metric, metric_named
 

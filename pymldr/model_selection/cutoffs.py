@@ -63,7 +63,7 @@ def _curve(
     """Every threshold of one label, and how good the metric is there, given the counts of the other labels."""
 
     def merit(counts: Any) -> np.ndarray:
-        return metric.sign * np.nan_to_num(metric.formula(Counts(*counts), **options))  # type: ignore[misc]
+        return metric.sign * np.nan_to_num(metric.of_counts(Counts(*counts), **options))
 
     thresholds, taken, order = _cuts(scores)
     if metric.average == "example":

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 from sklearn.model_selection import BaseCrossValidator
 
+from pymldr.core.arrays import require_same_rows
 from pymldr.learning.parameters import Rule, check_parameters, one_of, whole
 from pymldr.learning.seeding import generator
 from pymldr.metrics.inputs import as_indicators
@@ -139,8 +140,8 @@ def _strata_of(X: Any, y: Any) -> csr_array:
     labels = (
         one_hot(pd.factorize(pd.Series(y), use_na_sentinel=False)[0]) if is_classes else _sparse(as_indicators(y, "Y"))
     )
-    if X is not None and (n_rows := X.shape[0] if hasattr(X, "shape") else len(X)) != labels.shape[0]:
-        raise ValueError(f"X has {n_rows:,} rows and Y has {labels.shape[0]:,}; both need one row per instance.")
+    if X is not None:
+        require_same_rows(X.shape[0] if hasattr(X, "shape") else len(X), labels.shape[0])
     return labels
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.container import BarContainer
 
-from pymldr.core.concurrence import by_falling
+from pymldr.core.arrays import by_falling
 from pymldr.core.data import Data
 from pymldr.core.errors import counted
 from pymldr.plots import style

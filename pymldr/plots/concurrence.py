@@ -10,7 +10,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.text import Text
 
-from pymldr.core.concurrence import by_falling, joint_counts
+from pymldr.core.arrays import by_falling
+from pymldr.core.concurrence import joint_counts
 from pymldr.core.data import Data
 from pymldr.core.selection import named_positions
 from pymldr.plots import style

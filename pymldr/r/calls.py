@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from pymldr.core.errors import PymldrWarning
+from pymldr.core.errors import EXPECTED_ERRORS, PymldrWarning, message_of
 from pymldr.datasets import load
 from pymldr.fetching import fetch
 from pymldr.formats.limits import Limits
@@ -67,8 +67,8 @@ def call(name: str, arguments: bytearray, handles: dict[str, Any]) -> tuple[byte
                 handle = result.target
             else:
                 value = to_r_value(result)
-        except (ValueError, TypeError, LookupError, OSError, MemoryError, ImportError) as problem:
-            error = _in_r_terms(problem.args[0] if isinstance(problem, KeyError) else problem)
+        except EXPECTED_ERRORS as problem:
+            error = _in_r_terms(message_of(problem))
     reply = to_r_value({"warnings": [_in_r_terms(each.message) for each in caught], "error": error, "value": value})
     return bytearray(unparse(reply)), handle
 

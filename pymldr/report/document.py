@@ -1,7 +1,6 @@
 """The report: one HTML file that needs nothing else."""
 
 import json
-import math
 from dataclasses import asdict
 from functools import cached_property, partial
 from html import escape
@@ -10,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from pymldr.core.errors import show
-from pymldr.display import printable
-from pymldr.formats.files import write_whole
+from pymldr.display import for_json, printable
+from pymldr.formats.files import suffix_among, write_whole
 from pymldr.mld import MLD
 from pymldr.report import rendering
 from pymldr.report.finding import Finding
@@ -60,17 +59,14 @@ class Report:
     def to_dict(self) -> dict[str, Any]:
         """The name, the measures and the findings, with None for what is undefined."""
         mld = self._summaries.mld
-        measures = {
-            name: value if math.isfinite(value) else None for name, value in mld.measures.to_dict(extended=True).items()
-        }
+        measures = for_json(mld.measures.to_dict(extended=True))
         return {"name": mld.name, "measures": measures, "findings": list(map(asdict, self.findings))}
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write an .html file, or `to_dict` as a .json file."""
         target = Path(path).expanduser()
-        if target.suffix.lower() not in (".html", ".htm", ".json"):
-            raise ValueError(f"cannot tell which format {target} should have; end its name in .html or .json.")
-        text = json.dumps(self.to_dict(), indent=2) if target.suffix.lower() == ".json" else self.to_html()
+        as_json = suffix_among(target, ".html", ".json", also=[".htm"]) == ".json"
+        text = json.dumps(self.to_dict(), indent=2) if as_json else self.to_html()
         write_whole({target: [text.encode()]})
 
     @cached_property

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from pymldr.core.concurrence import by_falling
+from pymldr.core.arrays import by_falling
 from pymldr.core.data import Data
 from pymldr.core.identifiers import identifiers
 from pymldr.report.finding import Finding, agreeing, drop_code, in_words, percent, quoted

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pymldr.core.concurrence import by_falling, joint_counts
+from pymldr.core.arrays import by_falling
+from pymldr.core.concurrence import joint_counts
 from pymldr.core.data import Data
 from pymldr.core.errors import counted
 from pymldr.report.finding import Finding, agreeing, drop_code, in_words, percent, quoted

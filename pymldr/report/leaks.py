@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from pymldr.core.data import Data, stored_columns
+from pymldr.core.arrays import stored_columns
+from pymldr.core.data import Data
 
 _MOST_ROWS = 20_000
 _FEWEST_ROWS = 10  # with the label, and without

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pymldr.concurrence_report import ConcurrenceReport
-from pymldr.core.concurrence import by_falling
-from pymldr.core.data import stored_columns
+from pymldr.core.arrays import by_falling, stored_columns
 from pymldr.core.errors import counted
 from pymldr.core.schema import Attribute
 from pymldr.core.tags import tag_lists

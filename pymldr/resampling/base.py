@@ -10,8 +10,9 @@ from scipy import sparse
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator
 
-from pymldr.core.data import Data, Matrix, only_zeros_and_ones
-from pymldr.core.from_memory import encode_features, own_copy
+from pymldr.core.arrays import Matrix, only_zeros_and_ones, own_copy
+from pymldr.core.data import Data
+from pymldr.core.frame_columns import encode_features
 from pymldr.core.schema import Attribute, Schema
 from pymldr.core.to_frames import feature_frame
 from pymldr.learning.base import checked_labels
@@ -103,10 +104,7 @@ def _as_data(X: Any, labels: csr_array) -> Data:
             else Attribute(f"x{place}", whole=X.dtype.kind != "f")
             for place, is_flag in enumerate(only_zeros_and_ones(matrix, gaps=True))
         )
-    names = [f"y{place}" for place in range(labels.shape[1])]
-    schema = Schema(
-        features, tuple(map(Attribute.label, names)), tuple(range(len(features), len(features) + len(names)))
-    )
+    schema = Schema.with_labels_last(features, [f"y{place}" for place in range(labels.shape[1])])
     return Data("X", schema, matrix, labels, texts)
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pymldr.core.concurrence import by_falling
+from pymldr.core.arrays import by_falling
 from pymldr.mld import MLD
 
 if TYPE_CHECKING:

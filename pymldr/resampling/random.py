@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from pymldr.core.arrays import stored_columns
 from pymldr.core.data import Data
 from pymldr.learning.parameters import SHARE, Rule, between
 from pymldr.resampling.base import Sample, Sampler, share_of_rows
@@ -26,7 +27,7 @@ class MLROS(_Random):
     """
 
     def _sample(self, data: Data, rng: np.random.Generator) -> Sample:
-        counts, rows_of = data.statistics.counts.copy(), rows_by_column(data.labels)
+        counts, rows_of = data.statistics.counts.copy(), rows_by_label(data)
         waiting, largest = deque(np.flatnonzero(data.statistics.is_minority)), counts.max()
         clones: list[int] = []
         while waiting and len(clones) < share_of_rows(self.amount, data):
@@ -49,7 +50,7 @@ class MLRUS(_Random):
 
     def _sample(self, data: Data, rng: np.random.Generator) -> Sample:
         counts, spared = data.statistics.counts.copy(), has_minority_label(data)
-        unused = [rng.permutation(rows[~spared[rows]]).tolist() for rows in rows_by_column(data.labels)]
+        unused = [rng.permutation(rows[~spared[rows]]).tolist() for rows in rows_by_label(data)]
         waiting = deque(np.flatnonzero(~data.statistics.is_minority & (counts > 0)))
         dropped: set[int] = set()
         while waiting and len(dropped) < share_of_rows(self.amount, data):
@@ -90,9 +91,8 @@ def has_minority_label(data: Data) -> np.ndarray:
     return data.labels @ data.statistics.is_minority.astype(np.int64) > 0
 
 
-def rows_by_column(matrix: Any) -> list[np.ndarray]:
-    by_column = matrix.tocsc()
-    return np.split(by_column.indices.astype(np.intp), by_column.indptr[1:-1])
+def rows_by_label(data: Data) -> list[np.ndarray]:
+    return [rows for rows, _ in stored_columns(data.labels)]
 
 
 def _labels_of(data: Data, row: int) -> np.ndarray:

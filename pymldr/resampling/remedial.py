@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from pymldr.core.data import Data, stack_rows
+from pymldr.core.arrays import stack_rows
+from pymldr.core.data import Data
 from pymldr.learning.parameters import NONE, Rule
 from pymldr.learning.seeding import draw_seed, seeded
 from pymldr.resampling.base import Sample, Sampler

@@ -7,7 +7,8 @@ from scipy import sparse
 from scipy.sparse import csr_array
 
 from pymldr.core import numeric
-from pymldr.core.data import Data, Matrix, columns_of, dense, only_zeros_and_ones
+from pymldr.core.arrays import Matrix, columns_of, dense, only_zeros_and_ones
+from pymldr.core.data import Data
 from pymldr.learning.neighbors import group_sums
 
 

@@ -5,7 +5,8 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from sklearn.svm import SVC
 
-from pymldr.core.data import Data, dense, stack_rows
+from pymldr.core.arrays import dense, stack_rows
+from pymldr.core.data import Data
 from pymldr.learning.features import with_narrow_indices
 from pymldr.learning.members import Member
 from pymldr.learning.neighbors import group_sums, nearest
@@ -14,7 +15,7 @@ from pymldr.learning.parameters import Rule, between, one_of
 from pymldr.learning.seeding import draw_seed
 from pymldr.resampling import space
 from pymldr.resampling.base import Sample, Sampler, share_of_rows
-from pymldr.resampling.random import rows_by_column
+from pymldr.resampling.random import rows_by_label
 
 
 class MLSMOTE(Sampler):
@@ -45,7 +46,7 @@ class MLSMOTE(Sampler):
     def _sample(self, data: Data, rng: np.random.Generator) -> Sample:
         points = space.Space(data).points
         by_size: dict[int, list[np.ndarray]] = {}  # a label with few rows has fewer neighbours
-        for rows, is_minority in zip(rows_by_column(data.labels), data.statistics.is_minority, strict=True):
+        for rows, is_minority in zip(rows_by_label(data), data.statistics.is_minority, strict=True):
             if is_minority and len(rows) > 1:
                 groups = np.column_stack([rows, rows[nearest(points[rows], self.n_neighbors)]])
                 by_size.setdefault(groups.shape[1], []).append(groups)

@@ -17,7 +17,7 @@ from pymldr.ensembles.auto.algorithms import ALGORITHMS
 from pymldr.ensembles.auto.calibration import calibration
 from pymldr.ensembles.auto.combination import Candidate, chosen
 from pymldr.ensembles.auto.learners import Forest, KernelRidge
-from pymldr.ensembles.auto.member import Pipeline
+from pymldr.ensembles.auto.member import Model
 from pymldr.ensembles.auto.portfolio import portfolio
 from pymldr.ensembles.auto.selection import Selection, cluster_leaders, greedy
 from pymldr.ensembles.auto.space import TRANSFORMATIONS, Space
@@ -42,7 +42,7 @@ def table_of(kind, is_sparse=False, n_rows=150):
 
 def assert_sound(table, configuration):
     with quietly():
-        scores = Pipeline(table, configuration, np.arange(110)).scores(table.X[110:])
+        scores = Model(table, configuration, np.arange(110)).scores(table.X[110:])
     assert scores.shape == (40, table.n_outputs), configuration
     assert 0 <= scores.min() <= scores.max() <= 1 + 1e-6, configuration
     return roc_auc_score(table.truth[110:], scores)

@@ -14,7 +14,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import pymldr
 from pymldr import MLD
 from pymldr import resampling as rs
-from pymldr.core.data import dense
+from pymldr.core.arrays import dense
 from pymldr.resampling.local import _LocalImbalance
 from pymldr.resampling.space import Space
 from tests.plots.test_plots import assert_legible

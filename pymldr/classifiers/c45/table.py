@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pymldr.core.data import Matrix, columns_of, only_zeros_and_ones, stored_counts
-from pymldr.core.from_memory import encode_features, encode_like, own_copy
+from pymldr.core.arrays import Matrix, columns_of, only_zeros_and_ones, own_copy, stored_counts
+from pymldr.core.frame_columns import encode_features, encode_like
 from pymldr.core.schema import Attribute
 from pymldr.core.selection import named_positions
 

@@ -49,7 +49,7 @@ class _KernelSVM(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: np.ndarray) -> "_KernelSVM":
         centre = np.asarray(X.mean(axis=0)).ravel()
         gamma = self.gamma / max(2 * (row_norms(X, squared=True).mean() - centre @ centre), 1e-12)
-        weights = "balanced" if self.balanced else None
+        weights = _weights(self.balanced)
         # Without a limit, a run of n_trials could spend hours on one hopeless setting.
         options = {"coef0": 1, "class_weight": weights, "cache_size": 400, "max_iter": 200 * len(y), "random_state": 0}
         self.svm_ = svm.SVC(kernel=self.kernel, C=self.C, gamma=gamma, **options).fit(X, y)

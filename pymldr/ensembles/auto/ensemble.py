@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from pymldr.core.data import Matrix
+from pymldr.core.arrays import Matrix
 from pymldr.ensembles.auto.combination import Candidate, profiles_of
-from pymldr.ensembles.auto.member import Pipeline
+from pymldr.ensembles.auto.member import Model
 from pymldr.ensembles.auto.objective import Objective
 from pymldr.ensembles.auto.schedule import Job, Schedule
 from pymldr.ensembles.auto.search import Trial
@@ -17,17 +17,17 @@ from pymldr.ensembles.fusion import Average
 _CELLS_AT_ONCE = 2**22
 
 
-def refitted(trials: list[Trial], schedule: Schedule, end: float) -> dict[int, Pipeline]:
+def refitted(trials: list[Trial], schedule: Schedule, end: float) -> dict[int, Model]:
     """By trial number, those that are ready by `end`. They start in the order given."""
-    pipelines: dict[int, Pipeline] = {}
+    models: dict[int, Model] = {}
 
-    def finish(number: int, result: Pipeline | BaseException) -> None:
-        if isinstance(result, Pipeline):
-            pipelines[number] = result
+    def finish(number: int, result: Model | BaseException) -> None:
+        if isinstance(result, Model):
+            models[number] = result
 
     jobs = (Job(refit, (each.configuration,), partial(finish, each.number)) for each in trials)
     schedule.run("Refitting", jobs, lambda: end)
-    return pipelines
+    return models
 
 
 class Ensemble:
@@ -37,14 +37,14 @@ class Ensemble:
         self,
         candidate: Candidate,
         pool: list[Trial],
-        pipelines: Mapping[int, Pipeline],
+        models: Mapping[int, Model],
         truth: np.ndarray,
         objective: Objective,
     ) -> None:
-        places = [place for place in candidate.selection.members if pool[place].number in pipelines]
+        places = [place for place in candidate.selection.members if pool[place].number in models]
         self.n_left_out = len(candidate.selection.members) - len(places)
         self.trials, self.objective = [pool[place] for place in places], objective
-        self.pipelines = {each.number: pipelines[each.number] for each in self.trials}
+        self.models = {each.number: models[each.number] for each in self.trials}
         self.weights = candidate.selection.weights[places] / candidate.selection.weights[places].sum()
         profiles, method = profiles_of(self.trials), Average() if self.n_left_out else candidate.fusion
         with quietly():
@@ -60,7 +60,7 @@ class Ensemble:
         return np.vstack([self.fusion.predict_proba(self._profiles(part)) for part in parts])
 
     def _profiles(self, X: Matrix) -> np.ndarray:
-        raw = [np.nan_to_num(self.pipelines[each.number].scores(X)).clip(0, 1) for each in self.trials]
+        raw = [np.nan_to_num(self.models[each.number].scores(X)).clip(0, 1) for each in self.trials]
         return np.stack(
             [each.outcome.calibration(scores) for each, scores in zip(self.trials, raw, strict=True)], axis=1
         )

@@ -12,14 +12,14 @@ from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from pymldr.core.data import dense
+from pymldr.core.arrays import dense
 from pymldr.core.errors import show
 from pymldr.core.extras import require_extra
 from pymldr.ensembles import diversity
 from pymldr.ensembles.auto import summary
 from pymldr.ensembles.auto.combination import Combination, chosen
 from pymldr.ensembles.auto.ensemble import Ensemble, refitted
-from pymldr.ensembles.auto.member import Pipeline
+from pymldr.ensembles.auto.member import Model
 from pymldr.ensembles.auto.objective import Objective
 from pymldr.ensembles.auto.schedule import Schedule
 from pymldr.ensembles.auto.search import Search, Trial
@@ -145,14 +145,14 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
             self._trials = Search(problem, space, schedule, rng).run(self.n_trials)
             seed, was_interrupted = draw_seed(rng), schedule.interrupted
             try:
-                pipelines = self._combine(problem, schedule, seed)
+                models = self._combine(problem, schedule, seed)
             except KeyboardInterrupt:  # a first Ctrl-C must not cost the whole search, whenever it comes
                 if was_interrupted:
                     raise
                 schedule.interrupted = True
-                pipelines = self._combine(problem, schedule, seed)
+                models = self._combine(problem, schedule, seed)
             self._held_out_truth, self._objective = problem.truth, objective
-            self._adopt(chosen(self._candidates), pipelines)
+            self._adopt(chosen(self._candidates), models)
             bar.set_description("Done")
             bar.update(bar.total - bar.n)
         self._digest, self._seconds = _digest(table), time.monotonic() - start
@@ -189,11 +189,11 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
             raise ValueError("X and y differ from what this model was fitted on; pass the same rows, or fit anew.")
         members = [self._pool[place] for place in self._candidates[ensemble].selection.members]
         with quietly(), one_blas_thread, threadpool_limits(1, "openmp"):
-            pipelines = {
-                each.number: self._ensemble.pipelines.get(each.number) or Pipeline(table, each.configuration)
+            models = {
+                each.number: self._ensemble.models.get(each.number) or Model(table, each.configuration)
                 for each in members
             }
-            other._adopt(ensemble, pipelines)
+            other._adopt(ensemble, models)
         return other
 
     def plot_diversity(self, *, ax: "Axes | None" = None, title: str = "Diversity and accuracy") -> "Axes":
@@ -222,7 +222,7 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
             raise ValueError(f"y has one class, {show(self.classes_[0])}; at least two are needed to learn from.")
         return codes[:, None] == np.arange(len(self.classes_))
 
-    def _combine(self, problem: Problem, schedule: Schedule, seed: int) -> dict[int, Pipeline]:
+    def _combine(self, problem: Problem, schedule: Schedule, seed: int) -> dict[int, Model]:
         """Select and fuse, and return the refitted members."""
         end = schedule.budget
         usable = [each for each in self._trials if each.status == "ok"] or [
@@ -246,14 +246,14 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
         members = [
             self._pool[place] for place in np.argsort(-selection.weights, kind="stable")[: len(selection.members)]
         ]
-        if not (pipelines := refitted(members, schedule, _LAST_MOMENT * end)):
+        if not (models := refitted(members, schedule, _LAST_MOMENT * end)):
             raise _nothing_finished([], schedule)
-        return pipelines
+        return models
 
-    def _adopt(self, candidate: int, pipelines: dict[int, Pipeline]) -> None:
+    def _adopt(self, candidate: int, models: dict[int, Model]) -> None:
         self._chosen = candidate
         self._ensemble = Ensemble(
-            self._candidates[candidate], self._pool, pipelines, self._held_out_truth, self._objective
+            self._candidates[candidate], self._pool, models, self._held_out_truth, self._objective
         )
         self.fusion_, self.thresholds_ = self._ensemble.fusion, self._ensemble.cutoffs
         self.leaderboard_ = summary.leaderboard(self._trials, self._ensemble)

@@ -12,7 +12,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from pymldr.core.data import Matrix, dense
+from pymldr.core.arrays import Matrix, dense
 from pymldr.learning.features import with_columns, with_narrow_indices
 from pymldr.learning.neighbors import group_sums, nearest
 from pymldr.learning.seeding import draw_seed

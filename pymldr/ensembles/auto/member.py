@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pymldr.core.data import Matrix, dense
+from pymldr.core.arrays import Matrix, dense
 from pymldr.ensembles.auto.space import TRANSFORMATIONS, Configuration
 from pymldr.ensembles.auto.table import Table
 from pymldr.ensembles.auto.treatment import Treatment, sampled
@@ -11,7 +11,7 @@ from pymldr.learning.seeding import draw_seed, seeded
 from pymldr.metrics.scoring import label_scores
 
 
-class Pipeline:
+class Model:
     """Its scores are probabilities, as rows × labels or rows × classes."""
 
     def __init__(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pymldr.core.data import Matrix, dense
+from pymldr.core.arrays import Matrix, dense
 from pymldr.core.numeric import encoded_widths
 from pymldr.encoding import Encoder
 from pymldr.learning.features import with_columns, with_narrow_indices

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from pymldr.ensembles.auto.calibration import Calibration, calibration
-from pymldr.ensembles.auto.member import Pipeline, scores_itself
+from pymldr.ensembles.auto.member import Model, scores_itself
 from pymldr.ensembles.auto.objective import Objective
 from pymldr.ensembles.auto.space import Configuration
 from pymldr.ensembles.auto.table import Table
@@ -94,14 +94,14 @@ def quietly() -> Iterator[None]:
 def attempt(problem: Problem, seconds: float | None, configuration: Configuration) -> Outcome:
     table, objective, truth, start = problem.table, problem.objective, problem.truth, time.perf_counter()
     if problem.rows_are_independent and scores_itself(configuration):
-        raw = Pipeline(table, configuration, scoring_itself=True).learner.held_out_scores(table.truth)[problem.held_out]
+        raw = Model(table, configuration, scoring_itself=True).learner.held_out_scores(table.truth)[problem.held_out]
         refit_seconds = time.perf_counter() - start
     else:
         sums, counts = np.zeros(table.truth.shape), np.zeros((table.n_rows, 1))
         for place, (train, test) in enumerate(problem.splits):
             # If the first fold is too slow, so are all together.
             with time_limit(seconds * _FIRST_FOLD_SLACK / len(problem.splits) if seconds and not place else None):
-                sums[test] += Pipeline(table, configuration, train).scores(table.X[test])
+                sums[test] += Model(table, configuration, train).scores(table.X[test])
             counts[test] += 1
         raw = sums[problem.held_out] / counts[problem.held_out]
         growth = table.n_rows / np.mean([len(train) for train, _ in problem.splits])
@@ -125,8 +125,8 @@ def attempt(problem: Problem, seconds: float | None, configuration: Configuratio
 
 
 @quietly()
-def refit(problem: Problem, seconds: float | None, configuration: Configuration) -> Pipeline:
-    return Pipeline(problem.table, configuration)
+def refit(problem: Problem, seconds: float | None, configuration: Configuration) -> Model:
+    return Model(problem.table, configuration)
 
 
 @quietly()

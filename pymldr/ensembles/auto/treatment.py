@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler, normalize
 
 from pymldr import resampling
-from pymldr.core.data import Matrix, dense
+from pymldr.core.arrays import Matrix, dense
 from pymldr.ensembles.auto.table import few_valued
 from pymldr.learning.features import with_narrow_indices
 from pymldr.learning.neighbors import nearest
@@ -87,7 +87,7 @@ def _scaling(X: Any, how: str | None) -> list[Step]:
 
 
 def _ranks(quantiles: np.ndarray, normal: bool, X: np.ndarray) -> np.ndarray:
-    """Unlike this gives a least value that many rows share their middle rank, not the lowest."""
+    """A least value that many rows share gets their middle rank, where scikit-learn's gives it the lowest."""
     ranks = np.empty(X.shape)
     for place, column in enumerate(quantiles):
         values, firsts, counts = np.unique(column, return_index=True, return_counts=True)

@@ -44,7 +44,7 @@ class Trial:
         weight: Any = 1
         if self.voting == "weighted":
             counts = Comparison(self.judged_Y[:, subset], predicted=votes).counts("macro")
-            weight = np.maximum(METRICS["macro_fmeasure"].formula(counts), _LEAST_WEIGHT)  # type: ignore[misc]
+            weight = np.maximum(METRICS["macro_fmeasure"].of_counts(counts), _LEAST_WEIGHT)
         return np.packbits(np.ascontiguousarray(votes.T), axis=1), weight
 
     def unpacked(self, packed: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.exceptions import NotFittedError
 
-from pymldr.core.data import dense
+from pymldr.core.arrays import dense, shares
 from pymldr.core.errors import listing
 from pymldr.learning.parameters import Rule, check_parameters
 from pymldr.metrics.classes import class_scores
@@ -119,12 +119,6 @@ def crisp_votes(profiles: np.ndarray, is_multi_label: bool) -> np.ndarray:
     if is_multi_label:
         return profiles >= 0.5
     return profiles.argmax(axis=-1)[..., None] == np.arange(profiles.shape[-1])
-
-
-def shares(support: np.ndarray) -> np.ndarray:
-    """Each row scaled to sum to 1, evenly if it is all 0."""
-    totals = support.sum(axis=-1, keepdims=True)
-    return np.where(totals > 0, support / np.where(totals > 0, totals, 1), 1 / support.shape[-1])
 
 
 def _checked(profiles: Any) -> np.ndarray:

@@ -1,12 +1,13 @@
 """The fusion methods that count how the members' predictions went with the truth."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, get_args
 
 import numpy as np
 from scipy.special import softmax
 
-from pymldr.ensembles.fusion.base import ClassFusion, crisp_votes, shares
+from pymldr.core.arrays import shares
+from pymldr.ensembles.fusion.base import ClassFusion, crisp_votes
 from pymldr.learning.parameters import Rule, one_of
 from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.registry import METRICS
@@ -15,7 +16,8 @@ MEMBER_SCORES = (
     "accuracy",
     *(f"{average}_{name}" for average in ("micro", "macro") for name in ("precision", "recall", "fmeasure")),
 )
-WEIGHTINGS = ("score", "above_chance", "best_worst", "squared_best_worst", "log_odds")
+Weighting = Literal["score", "above_chance", "best_worst", "squared_best_worst", "log_odds"]
+WEIGHTINGS = get_args(Weighting)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -28,7 +30,7 @@ class WeightedVote(ClassFusion):
     """
 
     score: str = "accuracy"
-    weighting: Literal["score", "above_chance", "best_worst", "squared_best_worst", "log_odds"] = "score"
+    weighting: Weighting = "score"
     _rules: ClassVar[dict[str, Rule]] = {"score": one_of(*MEMBER_SCORES), "weighting": one_of(*WEIGHTINGS)}
 
     def _summary(self, profiles: np.ndarray, truth: np.ndarray) -> np.ndarray:

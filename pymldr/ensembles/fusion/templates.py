@@ -1,16 +1,17 @@
 """The fusion methods that compare a profile with the typical one of each class. They ignore how common a class is."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, get_args
 
 import numpy as np
 from scipy.special import softmax
 
-from pymldr.ensembles.fusion.base import ClassFusion, shares
+from pymldr.core.arrays import shares
+from pymldr.ensembles.fusion.base import ClassFusion
 from pymldr.learning.parameters import POSITIVE, Rule, one_of
 
 Distance = Literal["euclidean", "manhattan", "cosine", "symmetric_difference"]
-DISTANCES = ("euclidean", "manhattan", "cosine", "symmetric_difference")
+DISTANCES = get_args(Distance)
 
 
 def _class_means(values: np.ndarray, truth: np.ndarray) -> np.ndarray:

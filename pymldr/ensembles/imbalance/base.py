@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import check_is_fitted
 
+from pymldr.classifiers import LMNN
 from pymldr.ensembles.imbalance.mechanism import RatioEnsemble, Recipe
 from pymldr.learning.base import MultiLabelClassifier, checked_classes
 from pymldr.learning.features import Numbers
@@ -96,7 +97,9 @@ class UndersamplingEnsemble(MultiLabelClassifier):
         return Numbers(X, self.scaling)
 
     def _metric(self) -> Any:
-        return None
+        if "metric_learner" not in self.get_params(deep=False):
+            return None
+        return LMNN(alpha=3.0, max_iter=3) if self.metric_learner is None else self.metric_learner
 
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
         recipe = Recipe(

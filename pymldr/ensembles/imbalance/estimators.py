@@ -14,10 +14,6 @@ Weighting = Literal["uniform", "gaussian", "asset", "balanced_asset"]
 _RATIOS = (0.2, 0.4, 0.6, 0.8, 1.0, 1.2, 1.4, 1.6, 1.8, 2.0)
 
 
-def _default_metric() -> LMNN:
-    return LMNN(alpha=3.0, max_iter=3)
-
-
 class EasyEnsemble(UndersamplingEnsemble):
     """Weak learners on all minority rows and as many random majority rows (Liu, Wu and Zhou 2009).
 
@@ -66,9 +62,6 @@ class MLEnsemble(UndersamplingEnsemble):
         self.voting = voting
         self.random_state = random_state
         self.n_jobs = n_jobs
-
-    def _metric(self) -> Any:
-        return _default_metric() if self.metric_learner is None else self.metric_learner
 
 
 class MUEnsemble(UndersamplingEnsemble):
@@ -178,6 +171,3 @@ class MMEnsemble(UndersamplingEnsemble):
         settings: dict[str, Any] = {"estimator": KNeighborsClassifier(3), "metric_learner": LMNN(), "n_estimators": 10}
         settings |= {"weighting": "asset", "k": "auto", "refit": False}
         return cls(**settings | changes)
-
-    def _metric(self) -> Any:
-        return _default_metric() if self.metric_learner is None else self.metric_learner

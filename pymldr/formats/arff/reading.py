@@ -9,7 +9,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.data import Data, Matrix, dense
+from pymldr.core.arrays import Matrix, dense
+from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, counted, listing, show, suggestion
 from pymldr.core.indicators import MissingLabels, settle_labels
 from pymldr.core.label_hints import LabelHints, LabelsNeeded

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.sparse import csr_array
 
-from pymldr.core.data import Matrix, stack_rows
+from pymldr.core.arrays import Matrix, stack_rows
 from pymldr.core.errors import FormatError, counted, show
 from pymldr.core.schema import Attribute
 from pymldr.formats.arff.header import Lines

@@ -10,7 +10,8 @@ import numpy as np
 from scipy import sparse as sp
 from scipy.sparse import csr_array
 
-from pymldr.core.data import Data, dense
+from pymldr.core.arrays import dense
+from pymldr.core.data import Data
 from pymldr.core.errors import FormatError
 from pymldr.core.schema import Attribute
 from pymldr.formats.arff import dates, meka, mulan
@@ -70,8 +71,7 @@ def row_lines(data: Data, *, sparse: bool) -> Iterator[bytes]:
     stored_per_row = (data.features.size + data.labels.nnz) // max(len(data), 1) + len(data.texts)
     step = max(1, _BATCH_CELLS // max(1, stored_per_row if sparse else len(columns)))
     spelling = _Spelling(columns)
-    for start in range(0, len(data), step):
-        batch = data.take_rows(np.arange(start, min(start + step, len(data))))
+    for batch in data.batches(step):
         rows = spelling.sparse_rows(batch) if sparse else spelling.dense_rows(batch)
         if batch.weights is not None:
             weights = spelled(batch.weights, "Infinity")

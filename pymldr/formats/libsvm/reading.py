@@ -65,8 +65,7 @@ def read_libsvm(
     features.eliminate_zeros()
     names = names or [f"y{first_label + place}" for place in range(labels.shape[1])]
     attributes = tuple(Attribute(f"x{place}") for place in range(features.shape[1]))
-    positions = tuple(range(len(attributes), len(attributes) + len(names)))
-    return Data(source.stem, Schema(attributes, tuple(map(Attribute.label, names)), positions), features, labels)
+    return Data(source.stem, Schema.with_labels_last(attributes, names), features, labels)
 
 
 def _check_size(source: Source, n_features: int, n_labels: int) -> None:

@@ -10,8 +10,7 @@ from scipy.sparse import csr_array
 
 from pymldr.core import numeric
 from pymldr.core.data import Data
-from pymldr.core.errors import LossWarning, warn
-from pymldr.formats.files import write_whole
+from pymldr.formats.files import announce_losses, write_whole
 from pymldr.formats.registry import writer
 from pymldr.formats.words import spelled
 
@@ -23,9 +22,8 @@ def write_libsvm(data: Data, path: Path) -> None:
     """Features count from 1 and labels from 0."""
     write_whole({path: _rows(data, first_feature=1)})
     unseen = not (data.statistics.counts[0] and data.statistics.counts[-1])
-    _announce_losses(
-        data, path, [f"the number of labels (read it with label_amount={len(data.schema.labels)})"] * unseen
-    )
+    amount = f"the number of labels (read it with label_amount={len(data.schema.labels)})"
+    announce_losses(path, _losses(data) | {amount: unseen})
 
 
 @writer("xc", ".xc")
@@ -33,7 +31,7 @@ def write_extreme(data: Data, path: Path) -> None:
     """Both count from 0."""
     sizes = f"{len(data)} {numeric.encoded_widths(data.schema.features).sum()} {len(data.schema.labels)}\n"
     write_whole({path: itertools.chain([sizes.encode()], _rows(data, first_feature=0))})
-    _announce_losses(data, path, [])
+    announce_losses(path, _losses(data))
 
 
 def _rows(data: Data, first_feature: int) -> Iterator[bytes]:
@@ -62,16 +60,14 @@ def _by_row(entries: np.ndarray, matrix: csr_array) -> list[bytes]:
     return [padded[start:stop].translate(None, b"\0") for start, stop in itertools.pairwise(places)]
 
 
-def _announce_losses(data: Data, path: Path, more: list[str]) -> None:
+def _losses(data: Data) -> dict[str, bool]:
     schema = data.schema
     are_numbered = all(name == f"x{place}" for place, name in enumerate(schema.feature_names)) and all(
         name == f"y{place}" for place, name in enumerate(schema.label_names)
     )
-    losses = {
+    return {
         "the names": not are_numbered,
         "the types (the features are as in to_xy)": any(each.kind in ("nominal", "date") for each in schema.features),
         "the text": bool(data.texts),
         "the weights": data.weights is not None,
     }
-    if lost := [what for what, is_lost in losses.items() if is_lost] + more:
-        warn(f"{path.name} does not hold {', '.join(lost)}; ARFF and Parquet keep everything.", LossWarning)

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pymldr.core.arrays import all_whole
 from pymldr.core.errors import FormatError, show
-from pymldr.core.from_memory import encode_text
+from pymldr.core.frame_columns import encode_text
 from pymldr.core.schema import Attribute, truth_of
-from pymldr.core.to_frames import all_whole
 from pymldr.formats.arff import dates
 from pymldr.formats.arff.header import declared_type, parse_type
 from pymldr.formats.arff.tokens import split, unquote

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from pymldr.core.data import Data, Matrix, columns_of
+from pymldr.core.arrays import Matrix, columns_of, matrix_from_columns
+from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, LossWarning, listing, warn
-from pymldr.core.from_memory import matrix_from_columns
 from pymldr.core.indicators import MissingLabels, settle_labels
 from pymldr.core.memory import require_memory
 from pymldr.core.schema import Attribute, Schema

@@ -7,10 +7,10 @@ from typing import Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
+from pymldr.core.arrays import all_whole
 from pymldr.core.errors import FormatError, PymldrWarning, show, warn
-from pymldr.core.from_memory import encode_text
+from pymldr.core.frame_columns import encode_text
 from pymldr.core.schema import Attribute
-from pymldr.core.to_frames import all_whole
 from pymldr.formats.tables import dates
 from pymldr.formats.tables.numbers import Numbers, is_number, plain_numbers
 

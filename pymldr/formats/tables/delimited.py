@@ -129,9 +129,13 @@ def _write(data: Data, path: Path, tags: str | None, delimiter: str) -> None:
     table.announce_losses()
 
 
+def never_a_formula(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) and not is_number(cell, ".") else cell
+
+
 def _spelled(cell: Any) -> Any:
     if isinstance(cell, str):
-        return f"'{cell}" if _FORMULA.match(cell) and not is_number(cell, ".") else cell
+        return never_a_formula(cell)
     if isinstance(cell, list):
         return json.dumps(cell, ensure_ascii=False)
     return iso_date(cell) if isinstance(cell, datetime) else cell

@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from scipy.sparse import csr_array
 
-from pymldr.core.data import Data, Matrix
+from pymldr.core.arrays import Matrix, matrix_from_columns
+from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, show
-from pymldr.core.from_memory import matrix_from_columns
 from pymldr.core.indicators import MissingLabels, settle_labels
 from pymldr.core.schema import Attribute, Kind, Schema
 from pymldr.formats.limits import Limits
@@ -59,10 +59,8 @@ def chunks(data: Data, tags: str | None) -> Iterator[bytes]:
     label_names = pa.array(schema.label_names, pa.string())
     types = _table(data.take_rows(np.arange(0)), layout, label_names).schema.with_metadata(metadata)
     with pq.ParquetWriter(sink, types, compression="zstd", write_page_checksum=True) as file:
-        for start in range(0, len(data), step):
-            file.write_table(
-                _table(data.take_rows(np.arange(start, min(start + step, len(data)))), layout, label_names)
-            )
+        for batch in data.batches(step):
+            file.write_table(_table(batch, layout, label_names))
             yield sink.drained()
     yield sink.drained()
 

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from pymldr.core.arrays import matrix_from_columns
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, show, suggestion
-from pymldr.core.from_memory import matrix_from_columns
 from pymldr.core.indicators import CROSSES, LABEL_VALUES, MissingLabels, marked, settle_labels
 from pymldr.core.label_hints import SAMPLE_ROWS, LabelHints, LabelsNeeded
 from pymldr.core.schema import Attribute, Schema, truth_of

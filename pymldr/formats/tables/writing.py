@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from pymldr.core.data import Data, dense
-from pymldr.core.errors import LossWarning, show, warn
+from pymldr.core.arrays import dense
+from pymldr.core.data import Data
+from pymldr.core.errors import show
 from pymldr.core.schema import Attribute
 from pymldr.core.tags import needs_lists, tag_lists
-from pymldr.formats.files import require_room_for_cells
+from pymldr.formats.files import announce_losses, require_room_for_cells
 
 _BATCH_CELLS = 200_000
 
@@ -29,9 +30,7 @@ class TableRows:
         )
 
     def batches(self) -> Iterator[list[tuple[Any, ...]]]:
-        step = max(1, _BATCH_CELLS // len(self.names))
-        for start in range(0, len(self._data), step):
-            batch = self._data.take_rows(np.arange(start, min(start + step, len(self._data))))
+        for batch in self._data.batches(max(1, _BATCH_CELLS // len(self.names))):
             columns = [
                 batch.texts[feature.name].tolist() if feature.is_text else _cells(feature, values)
                 for feature, values in zip(batch.schema.features, dense(batch.features).T, strict=True)
@@ -46,8 +45,9 @@ class TableRows:
 
     def announce_losses(self) -> None:
         absent = self._tags is not None and not self._data.statistics.counts.all()
-        if lost := ["the weights"] * (self._data.weights is not None) + ["the labels that never occur"] * absent:
-            warn(f"{self._path.name} does not hold {' or '.join(lost)}; ARFF and Parquet keep everything.", LossWarning)
+        announce_losses(
+            self._path, {"the weights": self._data.weights is not None, "the labels that never occur": absent}
+        )
 
     def _has_empty_row(self) -> bool:
         rows = self._data.take_rows(np.flatnonzero(self._data.statistics.label_count == 0))

@@ -1,0 +1,126 @@
+"""Operations on vectors, and on matrices that may be dense or sparse."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse import csr_array
+
+from pymldr.core.memory import require_memory
+
+Matrix: TypeAlias = np.ndarray | csr_array
+
+
+def dense(matrix: Any) -> np.ndarray:
+    if not sparse.issparse(matrix):
+        return matrix
+    size = math.prod(matrix.shape) * matrix.dtype.itemsize
+    shape = " × ".join(f"{length:,}" for length in matrix.shape)
+    require_memory(size, f"a dense table of {shape}", "take fewer rows or columns, or a method that keeps them sparse.")
+    return matrix.toarray()
+
+
+def columns_of(matrix: Matrix) -> Iterator[np.ndarray]:
+    """Each column as a dense vector, one at a time."""
+    if isinstance(matrix, np.ndarray):
+        yield from matrix.T
+        return
+    for rows, values in stored_columns(matrix):
+        column = np.zeros(matrix.shape[0])
+        column[rows] = values
+        yield column
+
+
+def stored_columns(matrix: Matrix) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each column, the rows in which it is not 0, and its values there."""
+    if isinstance(matrix, np.ndarray):
+        yield from ((np.flatnonzero(column), column[column != 0]) for column in matrix.T)
+        return
+    by_column = matrix.tocsc()
+    for start, stop in itertools.pairwise(by_column.indptr):
+        yield by_column.indices[start:stop], by_column.data[start:stop]
+
+
+def stored_counts(matrix: Matrix) -> np.ndarray:
+    """For each column, how many of its values are not 0."""
+    if isinstance(matrix, np.ndarray):
+        return np.count_nonzero(matrix, axis=0)
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+
+
+def only_zeros_and_ones(matrix: Matrix, *, gaps: bool) -> np.ndarray:
+    """For each column; with `gaps`, NaN is allowed too."""
+    values = matrix if isinstance(matrix, np.ndarray) else matrix.data
+    other = (values != 0) & (values != 1) & ~(np.isnan(values) & gaps)
+    if isinstance(matrix, np.ndarray):
+        return ~other.any(axis=0)
+    return np.bincount(matrix.indices[other], minlength=matrix.shape[1]) == 0
+
+
+def stack_rows(blocks: list[Matrix]) -> Matrix:
+    """The blocks one below the other: sparse if any is."""
+    if any(map(sparse.issparse, blocks)):
+        return sparse.vstack([csr_array(block) for block in blocks], format="csr")
+    return np.concatenate(blocks)
+
+
+def same_values(first: Matrix, second: Matrix) -> bool:
+    if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):
+        return np.array_equal(first, second, equal_nan=True)
+    ours, theirs = csr_array(first), csr_array(second)
+    return (
+        np.array_equal(ours.indptr, theirs.indptr)
+        and np.array_equal(ours.indices, theirs.indices)
+        and np.array_equal(ours.data, theirs.data, equal_nan=True)
+    )
+
+
+def own_copy(matrix: Any) -> Matrix:
+    if not sparse.issparse(matrix):
+        return np.array(matrix, dtype=float)
+    copy = csr_array(matrix, dtype=float, copy=True)
+    copy.sum_duplicates()
+    copy.eliminate_zeros()
+    return copy
+
+
+def matrix_from_columns(columns: Iterable[Any], n_rows: int, *, as_sparse: bool) -> Any:
+    if not as_sparse:
+        return np.column_stack([np.empty((n_rows, 0)), *columns])
+    # The empty first column lets there be no other.
+    rows, entries = zip(_nonzero([]), *map(_nonzero, columns), strict=True)
+    starts = np.cumsum(list(map(len, rows)))
+    return sparse.csc_array((np.concatenate(entries), np.concatenate(rows), starts), (n_rows, len(rows) - 1)).tocsr()
+
+
+def _nonzero(values: Any) -> tuple[np.ndarray, np.ndarray]:
+    if isinstance(values, pd.arrays.SparseArray) and values.fill_value == 0:
+        rows, entries = values.sp_index.indices, values.sp_values.astype(float)
+        return rows[entries != 0], entries[entries != 0]
+    entries = np.asarray(values, dtype=float)
+    rows = np.flatnonzero(entries)
+    return rows, entries[rows]
+
+
+def all_whole(values: np.ndarray) -> bool:
+    return bool(((np.abs(values) <= 2**53) & (values == np.rint(values))).all())
+
+
+def by_falling(values: np.ndarray) -> np.ndarray:
+    """Positions from the largest value to the smallest, ties staying in order."""
+    return np.argsort(-values, kind="stable")
+
+
+def shares(weights: np.ndarray) -> np.ndarray:
+    """Scaled to sum to 1 along the last axis, evenly where all are 0."""
+    totals = weights.sum(axis=-1, keepdims=True)
+    return np.where(totals > 0, weights / np.where(totals > 0, totals, 1), 1 / weights.shape[-1])
+
+
+def require_same_rows(in_x: int, in_y: int) -> None:
+    if in_x != in_y:
+        raise ValueError(f"X has {in_x:,} rows and Y has {in_y:,}; both need one row per instance.")
