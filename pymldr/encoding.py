@@ -62,6 +62,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         self.sparse_output = sparse_output
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the fills and the words, from a frame, a list of dicts, an MLD or an array."""
         rows = _as_frame(X)
         texts: dict[str, np.ndarray]
         if rows is None:
@@ -90,6 +91,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Any:
+        """The rows as numbers."""
         check_is_fitted(self)
         rows = _as_frame(X) if self._from_frames else None
         if rows is not None:
@@ -110,6 +112,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         return encoded if self._is_sparse else dense(encoded)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The names of the columns, such as ``"colour=red"`` or, for a word, ``"body:refund"``."""
         check_is_fitted(self)
         words = [f"{name}:{word}" for name, each in self._vectorizers.items() for word in each.get_feature_names_out()]
         return np.array([*numeric.encoded_names(self._features), *words], dtype=object)

@@ -97,14 +97,17 @@ class MLD:
 
     @property
     def name(self) -> str:
+        """As plots, reports and files show it."""
         return self._data.name
 
     @property
     def feature_names(self) -> list[str]:
+        """In the order of `dataset`."""
         return list(self._data.schema.feature_names)
 
     @property
     def label_names(self) -> list[str]:
+        """In the order of the columns of Y."""
         return list(self._data.schema.label_names)
 
     @property
@@ -130,6 +133,7 @@ class MLD:
 
     @property
     def measures(self) -> Measures:
+        """The `Measures`, such as ``mld.measures.meanIR``."""
         return self._data.measures
 
     @property

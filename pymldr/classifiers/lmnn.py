@@ -64,6 +64,7 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.tol = tol
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Learn the map from a class for each row."""
         check_parameters(self)
         X = dense(validate_data(self, X, accept_sparse="csr", dtype=float))
         _, classes = checked_classes(self, X, y)
@@ -84,6 +85,7 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> np.ndarray:
+        """The rows in the learned space."""
         check_is_fitted(self)
         return validate_data(self, X, reset=False, accept_sparse="csr", dtype=float) @ self.components_.T
 

@@ -21,7 +21,9 @@ _CELL = ["dataset", "estimator", "fold", "seed"]
 
 
 class Results:
-    """The results of `compare`. Wherever a metric is left out, it is macro F if that was measured, else the first.
+    """What a comparison found. `compare` gives one.
+
+    Wherever a metric is left out, it is macro F if that was measured, else the first.
 
     Attributes
     ----------
@@ -49,6 +51,7 @@ class Results:
 
     @property
     def failures(self) -> pd.DataFrame:
+        """The cells without a result, each with its error."""
         return self.cells[self.cells["error"].notna()].drop(columns="fit_seconds")
 
     def table(self, metric: str | None = None, *, statistic: Literal["mean", "median", "std"] = "mean") -> pd.DataFrame:

@@ -29,7 +29,10 @@ def _event_loop() -> asyncio.AbstractEventLoop:
 
 
 class Running:
-    """A GUI that is being served at `url`, until `stop` is called or Python ends. It is also a context manager."""
+    """A GUI that is being served at `url`, until `stop` is called or Python ends. `launch` gives one.
+
+    It is also a context manager.
+    """
 
     def __init__(self, app: Any, listener: socket.socket) -> None:
         import uvicorn
@@ -45,6 +48,7 @@ class Running:
             time.sleep(0.01)
 
     def stop(self) -> None:
+        """Close the server."""
         self._server.should_exit = True
         self._serving.result()
 

@@ -39,6 +39,7 @@ class _Stratified(BaseCrossValidator):
         raise NotImplementedError
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """How many pairs `split` gives."""
         return self.n_splits * getattr(self, "n_repeats", 1)
 
 

@@ -54,6 +54,7 @@ class Report:
         )
 
     def to_html(self) -> str:
+        """The whole page."""
         return self._html
 
     def to_dict(self) -> dict[str, Any]:

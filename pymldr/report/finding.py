@@ -9,7 +9,8 @@ _MOST_NAMED = 5
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """
+    """One thing that a user should know about a data set. ``report["leak"]`` gives one.
+
     Attributes
     ----------
     kind

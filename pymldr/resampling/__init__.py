@@ -1,4 +1,7 @@
-"""Multi-label samplers: ``fit_resample(X, Y)`` as in imbalanced-learn, or ``resample(mld)``."""
+"""Multi-label samplers: ``fit_resample(X, Y)`` as in imbalanced-learn, or ``resample(mld)``.
+
+Afterwards, `sample_indices_` holds the input row that each row is or grew from, and `synthetic_` whether it was made.
+"""
 
 from pymldr.resampling.cleaning import MLTL, MLeNN
 from pymldr.resampling.local import MLSOL, MLUL

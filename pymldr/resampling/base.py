@@ -65,6 +65,7 @@ class Sampler(BaseEstimator, ABC):
         return _features_like(X, sample), _labels_like(y, sample.data.labels)
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Only set `sample_indices_` and `synthetic_`."""
         self.fit_resample(X, y)
         return self
 

@@ -80,10 +80,12 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """A column for each of `classes_`."""
         check_is_fitted(self)
         return self._tree.predict_proba(self._coder(checked_features(self, X, reset=False)))
 
     def predict(self, X: Any) -> np.ndarray:
+        """Each row's likeliest class."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 

@@ -121,6 +121,7 @@ class EvolutionaryEnsemble(SubsetEnsemble):
         self.progress = progress
 
     def plot_history(self, *, ax: "Axes | None" = None, title: str = "Fitness by generation") -> "Axes":
+        """The best and the mean fitness by generation."""
         from pymldr.ensembles.subset_plots import draw_history
 
         check_is_fitted(self)

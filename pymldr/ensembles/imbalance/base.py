@@ -74,6 +74,7 @@ class UndersamplingEnsemble(MultiLabelClassifier):
         return np.hstack([1 - scores, scores]) if self.classes_.ndim == 1 else scores
 
     def predict(self, X: Any) -> np.ndarray:
+        """Each row's class, or 0 and 1 as instances × labels."""
         predicted = super().predict(X)
         return self.classes_[predicted[:, 0]] if self.classes_.ndim == 1 else predicted
 
