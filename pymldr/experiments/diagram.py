@@ -41,13 +41,12 @@ def draw_critical_difference(test: Friedman, alpha: float, ax: Axes | None, titl
         side = "right" if on_left else "left"
         ax.text(x + (-0.3 if on_left else 0.3) * pad, y, name, ha=side, va="center", fontsize=9, **style.LITERAL)
     for place, (first, last) in enumerate(bars):
-        ax.plot(
-            [ranks[first], ranks[last]], [0.55 + 0.45 * place] * 2, color="black", linewidth=3, solid_capstyle="round"
-        )
+        ends = [ranks[first] - pad / 4, ranks[last] + pad / 4]  # overhanging, so that a tie has a bar too
+        ax.plot(ends, [0.55 + 0.45 * place] * 2, color="black", linewidth=3, solid_capstyle="round")
 
     room = (end - 1 + 2 * pad) * margin / max(style.size_in_points(ax)[0] - 2 * margin, 60)
     ax.set(xlim=(1 - pad - room, max(end, k + pad + room)), ylim=(depth - step / 2, -2.6))
     ax.set_axis_off()
-    note = f"Mean ranks; Friedman's p = {test.p:.2g}. A bar joins those that do not differ (Nemenyi, α = {alpha:g})."
+    note = f"Mean ranks; Friedman's p = {test.p:.2g}. A bar joins those that do not differ (Nemenyi, α={alpha:g})."
     style.set_heading(ax, title, note)
     return ax

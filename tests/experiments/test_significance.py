@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from pymldr.experiments import friedman, holm, wilcoxon
-from pymldr.experiments.diagram import cliques
+from pymldr.experiments.diagram import cliques, draw_critical_difference
 from tests.support import TESTS
 
 PAPER = {
@@ -62,3 +62,9 @@ def test_friedman_and_nemenyi():
     assert apart.any()
     np.testing.assert_array_equal(test.nemenyi < 0.05, apart)
     assert cliques(np.array([1, 1.5, 2.2, 2.4, 4]), 1) == [(0, 1), (1, 3)]
+
+
+def test_learners_that_tie_are_joined_by_a_bar_that_can_be_seen():
+    test = friedman(pd.DataFrame({"a": [1, 2] * 10, "b": [2, 1] * 10, "c": [0] * 20}))
+    (bar,) = [line for line in draw_critical_difference(test, 0.05, None, "").lines if line.get_linewidth() == 3]
+    assert bar.get_xdata()[0] < 1.5 < bar.get_xdata()[1] < 2

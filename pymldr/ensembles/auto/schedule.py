@@ -2,11 +2,12 @@
 
 import math
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any, NamedTuple
 
-from tqdm import tqdm
+from tqdm import TqdmWarning, tqdm
 
 from pymldr.learning.sandbox import StoppableWorkers
 
@@ -69,7 +70,8 @@ class Schedule:
 
 
 def new_study(seed: int) -> Any:
-    import optuna
+    with warnings.catch_warnings(action="ignore", category=TqdmWarning):  # in a notebook, about a bar that we never use
+        import optuna
 
     verbosity = optuna.logging.get_verbosity()
     optuna.logging.set_verbosity(optuna.logging.WARNING)
