@@ -12,7 +12,7 @@ from pymldr.formats.limits import Limits
 from pymldr.metrics import evaluate
 from pymldr.mld import MLD
 from pymldr.overview import side_by_side
-from pymldr.reading import read
+from pymldr.reading import read, read_rows
 
 __version__ = "0.1.0"
 
@@ -30,6 +30,7 @@ __all__ = [
     "fetch",
     "load",
     "read",
+    "read_rows",
     "side_by_side",
 ]
 

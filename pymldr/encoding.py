@@ -1,6 +1,7 @@
 """Raw columns -> numbers, as a step of a scikit-learn Pipeline; and its predictions -> label names."""
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -153,6 +154,10 @@ def predict_labels(
     """
     if output not in ("lists", "frame", "scores"):
         raise ValueError(f"output must be 'lists', 'frame' or 'scores', got {show(output)}.")
+    if isinstance(rows, str | PathLike):
+        raise TypeError(
+            "rows is a table, not a file's name or a text; pass pymldr.read_rows(path), or a list of dicts."
+        )
     names = _label_names(model) if label_names is None else list(label_names)
     frame = None if isinstance(rows, pd.DataFrame) else _as_frame(rows)
     rows = rows if frame is None else frame

@@ -1,14 +1,18 @@
-"""The one function that opens a file of any format."""
+"""The functions that open a file: `read` for a data set in any format, and `read_rows` for a table without labels."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
+
+import pandas as pd
 
 from pymldr import formats
+from pymldr.core.data import Data
 from pymldr.core.indicators import MissingLabels
 from pymldr.core.tags import TagSeparator
+from pymldr.core.to_frames import feature_frame
 from pymldr.formats.limits import Limits
 from pymldr.formats.source import Source
 from pymldr.formats.tables.columns import ColumnType
@@ -99,11 +103,48 @@ def read(
         If the file cannot be read, naming the line, the column and a remedy.
     """
     options = dict(locals())
-    if not isinstance(limits, Limits | None):
-        raise TypeError("limits must be a pymldr.Limits, such as Limits(attributes=20_000_000).")
     if isinstance(label_names, Iterator):
         options["label_names"] = list(label_names)
-    source = Source(Path(path), encoding, limits or Limits(), progress)
-    for name in ("path", "format", "encoding", "limits", "progress"):
-        del options[name]
-    return MLD._of(formats.read(source, format, options))
+    return MLD._of(_data(**options))
+
+
+def read_rows(
+    path: str | PathLike[str],
+    *,
+    like: MLD | None = None,
+    format: str | None = None,
+    sheet: str | int | None = None,
+    header: int | bool | None = None,
+    delimiter: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    dayfirst: bool | None = None,
+    types: Mapping[str, ColumnType] | None = None,
+    encoding: str | None = None,
+    limits: Limits | None = None,
+    progress: bool | None = None,
+) -> pd.DataFrame:
+    """Read a table whose rows have no labels yet, by the rules and options of `read`, for a model to predict them.
+
+    Parameters
+    ----------
+    like
+        The data that the model was fitted on. Columns of the same names get the same types, whatever they look like.
+    """
+    options = dict(locals())
+    if not isinstance(options.pop("like"), MLD | None):
+        raise TypeError(f"like must be an MLD, not {type(like).__name__}; pass the data that the model was fitted on.")
+    features = () if like is None else like._data.schema.features
+    return feature_frame(_data(**options, unlabelled=True, known_features=features))
+
+
+def _data(
+    path: str | PathLike[str],
+    format: str | None,
+    encoding: str | None,
+    limits: Limits | None,
+    progress: bool | None,
+    **options: Any,
+) -> Data:
+    if not isinstance(limits, Limits | None):
+        raise TypeError("limits must be a pymldr.Limits, such as Limits(attributes=20_000_000).")
+    return formats.read(Source(Path(path), encoding, limits or Limits(), progress), format, options)

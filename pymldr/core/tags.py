@@ -41,7 +41,8 @@ def read_tags(
         for tag in tags:
             spellings[tag] += count
     if not spellings:
-        raise error_at("no row has a tag in this column; name another with tags=.", 0, column)
+        problem = "no row has a tag in this column; name another with tags=, or read rows to predict with read_rows."
+        raise error_at(problem, 0, column)
     # Of spellings that differ in case the commonest wins, and of those the one most in lower case.
     winners = {tag.casefold(): tag for tag in sorted(spellings, key=lambda tag: (spellings[tag], tag))}
     are_numbers = all(key.isascii() and key.isdigit() for key in winners)

@@ -47,6 +47,8 @@ class _Registry:
                 )
             elif parameter.name in left:
                 taken[parameter.name] = left.pop(parameter.name)
+        if "unlabelled" in left:
+            raise ValueError(f"read_rows is for tables; the {name} format always has labels, so use read.")
         if left:
             raise ValueError(f"the {name} format does not take {listing(sorted(left))}; leave that out.")
         return function(*arguments, **taken)

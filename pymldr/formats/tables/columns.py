@@ -20,7 +20,7 @@ COLUMN_TYPES = get_args(ColumnType)
 # Among numbers, dates or yes and no. Among other text, only an empty cell is missing: NA is also Namibia.
 MISSING = {"", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "nil", "?", ".", "-", "--", "–", "—", "\\n"}
 MISSING |= {"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
-_TWO_VALUED = (("no", "yes"), ("False", "True"))
+TWO_VALUED = (("no", "yes"), ("False", "True"))
 _MOSTLY = 0.8
 
 
@@ -86,7 +86,7 @@ class Typing:
         if wanted:
             cell = next((each for each in column.known if self._kind(each) != wanted), column.known[0])
             raise column.error(f"{show(cell)} is not a {wanted} like the others; correct it, or change types=.", cell)
-        for values in _TWO_VALUED:
+        for values in TWO_VALUED:
             places = {value.lower(): place for place, value in enumerate(values)}
             if all(cell.lower() in places for cell in column.known):
                 return Attribute(column.name, "nominal", values), column.spread(

@@ -17,7 +17,7 @@ from pymldr.formats.files import write_whole
 from pymldr.formats.label_choice import LabelChoice
 from pymldr.formats.registry import reader, writer
 from pymldr.formats.source import Source
-from pymldr.formats.tables.reading import TableOptions
+from pymldr.formats.tables.reading import PLACEHOLDER_LABEL, TableOptions
 
 _DTYPES = {"number": float, "category": "category", "text": "string"}
 
@@ -34,16 +34,18 @@ def read_parquet(
     try:
         content = _content(source)
         description = (content.schema.metadata or {}).get(own_parquet.KEY)
-        if description is not None and not choice.option and table == TableOptions():
+        if description is not None and not choice.option and table.tags is None and not table.types:
             return own_parquet.data_of(content, description, source.limits, missing_labels)
         frame = _frame(content, table.tags)
     except FormatError:
         raise
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
         raise FormatError(f"it is damaged, or is no Parquet file ({show(str(error))}); get it again.") from error
-    if table.tags is None and not choice.option:
+    if table.unlabelled:
+        frame[PLACEHOLDER_LABEL] = 0
+    elif table.tags is None and not choice.option:
         raise LabelsNeeded.among(from_memory.label_hints(frame))
-    labels = [frame.columns[place] for place in table.label_places(list(frame.columns), choice)]
+    labels = [frame.columns[place] for place in table.label_places(list(frame.columns), choice)] or [PLACEHOLDER_LABEL]
     try:
         for name, kind in table.types.items():
             if kind != "skip":

@@ -20,20 +20,25 @@ from pymldr.core.schema import Attribute, Schema, truth_of
 from pymldr.core.tags import TagSeparator, read_tags
 from pymldr.formats.label_choice import LabelChoice
 from pymldr.formats.source import Source
-from pymldr.formats.tables.columns import COLUMN_TYPES, Column, Typing
+from pymldr.formats.tables.columns import COLUMN_TYPES, TWO_VALUED, Column, Typing
 from pymldr.formats.tables.grid import Grid
 from pymldr.formats.tables.numbers import is_number
+
+# Stored data needs a label, so rows that have none get this one, which is never shown.
+PLACEHOLDER_LABEL = "\0no label"
 
 
 @dataclass(frozen=True)
 class TableOptions:
-    """The arguments of `read` that all tables take."""
+    """The arguments of `read` and `read_rows` that all tables take."""
 
     tags: str | None = None
     tag_separator: TagSeparator = None
     types: Mapping[str, str] = field(default_factory=dict)
     decimal: str | None = None
     dayfirst: bool | None = None
+    unlabelled: bool = False
+    known_features: tuple[Attribute, ...] = ()
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -42,6 +47,9 @@ class TableOptions:
             raise ValueError(f"types must give columns one of {listing(COLUMN_TYPES)}, got {show(self.types)}.")
         if not isinstance(self.tags, str | None):
             raise TypeError("tags is the name of one column; for several yes/no columns, pass label_names=.")
+
+    def column_types(self) -> dict[str, str | None]:
+        return {**{each.name: _type_of(each) for each in self.known_features}, **self.types}
 
     def header_names(self, choice: LabelChoice) -> list[str]:
         return choice.names if self.tags is None else [self.tags]
@@ -59,7 +67,17 @@ class TableOptions:
                 raise FormatError(
                     f"{option} does not fit this file: there is no column {show(name)}; {suggestion(name, names)}"
                 )
+        if self.unlabelled:
+            return []
         return choice.positions(names, "column") if self.tags is None else [names.index(tags)]
+
+
+def _type_of(feature: Attribute) -> str | None:
+    """None for yes and no, and for categories that are whole numbers: read as such, YES and 1.0 find their category."""
+    are_whole = all(re.fullmatch(r"0|-?[1-9]\d{0,14}", value) for value in feature.values)
+    if feature.kind == "nominal" and (are_whole or feature.values in TWO_VALUED):
+        return None
+    return {"numeric": "number", "nominal": "category", "date": "date"}.get(feature.kind, "text")
 
 
 def _as_spelled(wanted: Iterable[Any], names: list[str]) -> list[Any]:
@@ -80,13 +98,15 @@ def data_of(
     def error_at(problem: str, row: int, column: str) -> FormatError:
         return FormatError(problem, line=grid.lines[row] if grid.lines else None, attribute=column)
 
-    if options.tags is None and not choice.option:
+    if options.tags is None and not choice.option and not options.unlabelled:
         samples = {name: cells[:SAMPLE_ROWS].tolist() for name, cells in zip(grid.names, grid.columns, strict=True)}
         raise LabelsNeeded.among(LabelHints.of(samples))
     label_places = options.label_places(grid.names, choice)
     skipped = {*label_places, *(place for place, name in enumerate(grid.names) if options.types.get(name) == "skip")}
     places = [place for place in range(len(grid.names)) if place not in skipped]
-    if options.tags is None:
+    if options.unlabelled:
+        names, labels, positions = [PLACEHOLDER_LABEL], csr_array((len(grid.lines), 1)), [len(places)]
+    elif options.tags is None:
         _refuse_data_as_header(grid, label_places, choice)
         names, labels = [grid.names[place] for place in label_places], _indicators(grid, label_places)
         positions = np.searchsorted(sorted(places + label_places), label_places).tolist()
@@ -99,16 +119,14 @@ def data_of(
             "attributes", len(places) + len(names), f"it has {len(places) + len(names):,} columns and tags"
         )
 
-    typing = Typing(options.decimal, options.dayfirst, delimiter)
+    typing, types = Typing(options.decimal, options.dayfirst, delimiter), options.column_types()
     attributes: dict[int, Attribute] = {}
     matrix, texts = np.zeros((len(grid.lines), len(places))), {}
     for is_last_word, (target, place) in itertools.product((False, True), enumerate(places)):
         name = grid.names[place]
         if target in attributes:
             continue
-        if found := typing.encode(
-            name, grid.columns[place], grid.lines, options.types.get(name), is_last_word=is_last_word
-        ):
+        if found := typing.encode(name, grid.columns[place], grid.lines, types.get(name), is_last_word=is_last_word):
             attributes[target], values = found
             if attributes[target].is_text:
                 texts[name] = values
