@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from pymldr.metrics.inputs import as_indicators
 from pymldr.metrics.registry import METRICS, Metric
 from pymldr.metrics.scoring import label_scores
 from pymldr.mld import MLD
+from pymldr.model_selection.splitters import folds
 
 # A column of the results: the metric's name and its options.
 Measured = Mapping[str, tuple[str, Mapping[str, Any]]]
@@ -29,6 +30,7 @@ class Problem:
     X: Any
     y: np.ndarray  # a label table, or a class for each row
     encoder: Any = None
+    n_train: int | None = None  # if the data came split: the first so many rows
 
     @classmethod
     def of(cls, name: str, data: Any) -> "Problem":
@@ -38,8 +40,13 @@ class Problem:
                 return cls(X, Y.to_numpy(), data.encoder())
             return cls(*data.to_xy())
         if not isinstance(data, tuple | list) or len(data) != 2:
-            raise TypeError(f"the data set {name!r} must be an MLD or a pair (X, y), not {type(data).__name__}.")
+            kinds = "an MLD, a pair (X, y), or two MLDs (train, test)"
+            raise TypeError(f"the data set {name!r} must be {kinds}, not {type(data).__name__}.")
         X, y = data
+        if isinstance(X, MLD) and isinstance(y, MLD):
+            if difference := X._data.schema.difference(y._data.schema):
+                raise ValueError(f"in {name!r}, train and test need the same columns, but {difference}.")
+            return replace(cls.of(name, X + y), n_train=len(X))
         X = X if isinstance(X, pd.DataFrame) else X.tocsr() if sparse.issparse(X) else np.asarray(X)
         y = np.asarray(y) if np.ndim(y) == 1 else dense(as_indicators(y, f"the labels of {name!r}")).astype(np.int64)
         if X.shape[0] != len(y):
@@ -47,6 +54,11 @@ class Problem:
                 f"in {name!r}, X has {X.shape[0]:,} rows and y has {len(y):,}; both need one per instance."
             )
         return cls(X, y)
+
+    def splits(self, cv: Any, random_state: int) -> list[tuple[np.ndarray, np.ndarray]]:
+        if self.n_train is None:
+            return folds(cv, self.X, self.y, random_state)
+        return [(np.arange(self.n_train), np.arange(self.n_train, len(self.y)))]
 
     def metrics(self) -> dict[str, Metric]:
         return METRICS if self.y.ndim == 2 else class_metrics(len(np.unique(self.y)))

@@ -102,27 +102,40 @@ class Results:
             self.friedman(metric, alpha=alpha), alpha, ax, default if title is None else title
         )
 
-    def to_markdown(self, metric: str | None = None, *, digits: int = 3) -> str:
-        """`table`, with each row's best in bold."""
-        return tables.markdown(self.table(metric), self._minimize(metric), digits)
+    def to_markdown(self, metric: str | None = None, *, digits: int = 3, std: bool = False, ranks: bool = False) -> str:
+        """`table`, with each row's best in bold.
 
-    def to_latex(self, metric: str | None = None, *, digits: int = 3) -> str:
-        """`table`, with each row's best in bold, for the booktabs package."""
-        return tables.latex(self.table(metric), self._minimize(metric), digits)
+        Parameters
+        ----------
+        std
+            Whether to add ± the sample standard deviation over folds and seeds.
+        ranks
+            Whether to add a row with the mean ranks of `friedman`.
+        """
+        return self._typeset(metric, digits, std, ranks).markdown()
+
+    def to_latex(self, metric: str | None = None, *, digits: int = 3, std: bool = False, ranks: bool = False) -> str:
+        """As `to_markdown`, for the booktabs package."""
+        return self._typeset(metric, digits, std, ranks).latex()
 
     def to_csv(self, metric: str | None = None) -> str:
         """One metric's `table`, or by default the whole tidy `frame`."""
         return tables.csv(self.frame if metric is None else self.table(metric).reset_index())
 
-    def save(self, path: str | PathLike[str], metric: str | None = None) -> None:
-        """Write `to_markdown`, `to_latex` or `to_csv`, by the suffix .md, .tex or .csv."""
+    def save(self, path: str | PathLike[str], metric: str | None = None, **options: Any) -> None:
+        """Write `to_markdown`, `to_latex` or `to_csv`, by the suffix .md, .tex or .csv, and with its options."""
         target = Path(path).expanduser()
         ways: dict[str, Any] = {".md": self.to_markdown, ".tex": self.to_latex, ".csv": self.to_csv}
-        write_whole({target: [ways[suffix_among(target, *ways)](metric).encode()]})
+        write_whole({target: [ways[suffix_among(target, *ways)](metric, **options).encode()]})
 
     def __repr__(self) -> str:
         failed = f"; {counted(len(self.failures), 'cell')} without a result" if len(self.failures) else ""
         return f"Mean {self._metric(None)} of {counted(len(self.cells), 'fit')}{failed}\n{self.table().round(3)}"
+
+    def _typeset(self, metric: str | None, digits: int, std: bool, ranks: bool) -> tables.Table:
+        deviations = self.table(metric, statistic="std") if std else None
+        mean_ranks = self.friedman(metric).ranks if ranks else None
+        return tables.Table(self.table(metric), self._minimize(metric), digits, deviations, mean_ranks)
 
     def _metric(self, metric: str | None) -> str:
         if metric is None:

@@ -17,7 +17,6 @@ from pymldr.learning.parallel import Workers
 from pymldr.learning.parameters import ESTIMATOR, FOLDS, SEQUENCE, check_values, whole
 from pymldr.metrics.scoring import scoring_metric
 from pymldr.mld import MLD
-from pymldr.model_selection.splitters import folds
 
 
 class _Cell(NamedTuple):
@@ -46,7 +45,8 @@ def compare(
     estimators
         By name, or a list, which takes the classes' names.
     datasets
-        MLDs, or by name MLDs and pairs (X, y), where y is a label table or a class for each row.
+        MLDs, or by name MLDs and pairs (X, y), where y is a label table or a class for each row. Two MLDs
+        (train, test) keep their split, whatever `cv` is.
     cv
         The number of stratified folds, or a splitter.
     seeds
@@ -68,7 +68,7 @@ def compare(
     seed_list = list(dict.fromkeys(map(int, seeds))) if isinstance(seeds, Iterable) else list(range(seeds))
     asked = None if metrics is None else [metrics] if isinstance(metrics, str) else list(metrics)
     wanted = {name: _measured(problem, asked) for name, problem in problems.items()}
-    splits = {name: folds(cv, problem.X, problem.y, random_state) for name, problem in problems.items()}
+    splits = {name: problem.splits(cv, random_state) for name, problem in problems.items()}
 
     keys = _keys(learners, problems, splits, seed_list)
     lower = {c: problems[d].metrics()[n].minimize for d, each in wanted.items() for c, (n, _) in each.items()}

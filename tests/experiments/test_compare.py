@@ -17,7 +17,7 @@ import pymldr
 from pymldr import metrics
 from pymldr.classifiers import BinaryRelevance, BRkNN, MLkNN
 from pymldr.cli import main
-from pymldr.experiments import compare, problems, read_results
+from pymldr.experiments import Results, compare, problems, read_results
 from pymldr.experiments.fingerprint import fingerprint
 from tests.plots.test_plots import assert_legible
 from tests.support import TESTS
@@ -182,6 +182,34 @@ def test_tests_tables_and_the_diagram(emotions, tmp_path):
         text = (tmp_path / f"table.{suffix}").read_text()
         assert head in text.splitlines()
         assert cell in text
+
+
+def test_a_published_split_is_kept(emotions):
+    train, test = emotions[:391], emotions[391:]
+    results = compare([MLkNN()], {"split": (train, test), "folds": emotions}, cv=2)
+    predicted = MLkNN().fit(*train.to_xy()).predict(test.to_xy()[0])
+    assert results.cells["dataset"].tolist() == ["split", "folds", "folds"]
+    assert results.table("hamming_loss").loc["split", "MLkNN"] == pytest.approx((predicted != test.to_xy()[1]).mean())
+    with pytest.raises(ValueError, match="in 'odd', train and test need the same columns, but column"):
+        compare([MLkNN()], {"odd": (train, pymldr.load("birds"))})
+
+
+def test_a_table_with_deviations_and_ranks():
+    values = {("x", "A"): [0.1, 0.3], ("x", "B"): [0.4, 0.4], ("y", "A"): [0.5], ("y", "B"): [0.5]}
+    rows = [[*cell, fold, 0, "loss", value] for cell, each in values.items() for fold, value in enumerate(each)]
+    frame = pd.DataFrame(rows, columns=["dataset", "estimator", "fold", "seed", "metric", "value"])
+    results = Results(frame, frame, {"loss": "lower"})
+    assert results.to_markdown(digits=2, std=True, ranks=True).splitlines()[2:] == [
+        "| x | **0.20** ± 0.14 | 0.40 ± 0.00 |",
+        "| y | **0.50** | **0.50** |",
+        "| mean rank | **1.25** | 1.75 |",
+    ]
+    assert results.to_latex(digits=2, std=True, ranks=True).splitlines()[4:8] == [
+        r"x & \textbf{0.20} $\pm$ 0.14 & 0.40 $\pm$ 0.00 \\",
+        r"y & \textbf{0.50} & \textbf{0.50} \\",
+        r"\midrule",
+        r"mean rank & \textbf{1.25} & 1.75 \\",
+    ]
 
 
 def test_the_command(tmp_path, capsys, monkeypatch):
