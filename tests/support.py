@@ -1,6 +1,8 @@
 """Where the tests' outside material is, and the data sets that several of them use."""
 
+import importlib.util
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -13,7 +15,8 @@ from hypothesis import strategies as st
 from pymldr import MLD
 
 TESTS = Path(__file__).parent
-SHARED = Path(os.environ.get("PYMLDR_SHARED", TESTS.parent.parent / "shared"))
+ROOT = TESTS.parent
+SHARED = Path(os.environ.get("PYMLDR_SHARED", ROOT.parent / "shared"))
 WEKA_JAR = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
 
 
@@ -28,6 +31,21 @@ def require(present, what):
     """Users may lack a program. CI may not."""
     if not present:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+
+def require_r():
+    path = shutil.which("R", path=os.environ["R_HOME"] + "/bin" if "R_HOME" in os.environ else None)
+    require(path, "R")
+    return path
+
+
+def require_rpy2():
+    require_r()
+    require(importlib.util.find_spec("rpy2"), "rpy2")
+
+
+def code_blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text("utf-8"))
 
 
 def weka(*arguments):

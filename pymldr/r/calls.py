@@ -1,6 +1,5 @@
 """What the R package calls. Only raw vectors and handles to Python objects pass through reticulate."""
 
-import re
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +13,7 @@ from pymldr.formats.rlang.unparsing import unparse
 from pymldr.mld import MLD
 from pymldr.r import learning
 from pymldr.r.exchange import to_python, to_r_value
+from pymldr.r.messages import in_r_terms
 from pymldr.reading import read
 
 # The R package refuses a Python package that speaks another version of these calls.
@@ -68,11 +68,6 @@ def call(name: str, arguments: bytearray, handles: dict[str, Any]) -> tuple[byte
             else:
                 value = to_r_value(result)
         except EXPECTED_ERRORS as problem:
-            error = _in_r_terms(message_of(problem))
-    reply = to_r_value({"warnings": [_in_r_terms(each.message) for each in caught], "error": error, "value": value})
+            error = in_r_terms(message_of(problem))
+    reply = to_r_value({"warnings": [in_r_terms(str(each.message)) for each in caught], "error": error, "value": value})
     return bytearray(unparse(reply)), handle
-
-
-def _in_r_terms(message: object) -> str:
-    text = re.sub(r"position (\d+) is outside", lambda match: f"position {int(match[1]) + 1} is outside", str(message))
-    return text.replace("positions count from 0", "positions count from 1")

@@ -4,14 +4,22 @@ read_mld <- function(path, label_indices = NULL, label_names = NULL, label_amoun
   if (!is.null(label_indices) && !(is.numeric(label_indices) && isTRUE(all(label_indices >= 1)))) {
     stop("label_indices are positions from 1.", call. = FALSE)
   }
-  call_python("read", list(
+  call_python("read", c(named_options(...), list(
     path = path.expand(path), label_indices = label_indices, label_names = label_names, label_amount = label_amount,
     xml_file = xml_file, object_name = object_name, missing_labels = match.arg(missing_labels), encoding = encoding,
-    format = format, tags = tags, ...
-  ))
+    format = format, tags = tags
+  )))
 }
 
-fetch_mld <- function(name, ...) call_python("fetch", list(name = name, ...))
+fetch_mld <- function(name, ...) call_python("fetch", c(named_options(...), name = name))
+
+# types = c(zip = "category") means list(zip = "category").
+named_options <- function(...) {
+  options <- list(...)
+  by_name <- names(options) %in% c("types", "limits")
+  options[by_name] <- lapply(options[by_name], as.list)
+  options
+}
 
 load_mld <- function(name) call_python("load", list(name = name))
 

@@ -34,7 +34,8 @@ call_python <- function(name, arguments) {
   reply <- from_bytes(py_to_r(reticulate::py_get_item(answer, 0L)))
   for (message in reply$warnings) warning(warningCondition(message, class = "pymldr_warning"))
   if (!is.null(reply$error)) stop(errorCondition(reply$error, class = "pymldr_error"))
-  if (is.null(reply$value)) reticulate::py_get_item(answer, 1L) else reply$value
+  handle <- reticulate::py_get_item(answer, 1L)
+  if (inherits(handle, "python.builtin.NoneType")) reply$value else handle
 }
 
 check_mld <- function(x) {

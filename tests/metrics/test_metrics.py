@@ -12,7 +12,7 @@ from sklearn.linear_model import RidgeClassifier
 import pymldr
 from pymldr import metrics
 from tests.plots.test_plots import assert_legible
-from tests.support import TESTS, from_labels
+from tests.support import ROOT, TESTS, from_labels
 
 REFERENCE = json.loads((TESTS / "reference/metrics.json").read_text())
 
@@ -189,7 +189,7 @@ def test_plots(plot, area):
 
 
 def test_the_manual_lists_the_registry():
-    page = (TESTS.parent / "docs/metrics.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/metrics.md").read_text(encoding="utf-8")
     for name, row in metrics.list_metrics().iterrows():
         assert f"| `{name}` | {row['needs']} | {row['better']} | {row['description']} |" in page
         assert name in metrics.__all__

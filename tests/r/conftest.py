@@ -1,23 +1,12 @@
-import importlib.util
-import os
-import shutil
-
 import pytest
 
-from tests.support import require
+from tests.support import require_rpy2
 
 
 @pytest.fixture(scope="session")
-def r_program():
-    path = shutil.which("R", path=os.environ["R_HOME"] + "/bin" if "R_HOME" in os.environ else None)
-    require(path, "R")
-    return path
-
-
-@pytest.fixture(scope="session")
-def r(r_program):
+def r():
     """Evaluates R source, in which `x` and `y` are the arguments."""
-    require(importlib.util.find_spec("rpy2"), "rpy2")
+    require_rpy2()
     from rpy2 import robjects
 
     return lambda source, *arguments: robjects.r(f"function(x, y) {{ {source} }}")(*arguments)

@@ -153,7 +153,6 @@ def run(code):
 
 
 def test_r_cells(r):
-    pytest.importorskip("IPython")
     code = """
 from IPython.core.interactiveshell import InteractiveShell
 shell = InteractiveShell()

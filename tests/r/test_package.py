@@ -1,18 +1,21 @@
 import os
 import subprocess
 import sys
+import tarfile
 
-from tests.support import TESTS, require
+import pytest
 
-ROOT = TESTS.parent
+from tests.support import ROOT, code_blocks, require, require_r
 
 
 def test_both_packages_have_the_same_wire_code():
     assert (ROOT / "r_bridge/R/wire.R").read_bytes() == (ROOT / "pymldr/r/wire.R").read_bytes()
 
 
-def test_r_cmd_check_passes_with_its_tests(r_program, tmp_path):
-    # An empty repository keeps the check off the network.
+@pytest.fixture
+def run_r(tmp_path):
+    program = require_r()
+    # An empty repository keeps R off the network.
     (tmp_path / "src/contrib").mkdir(parents=True)
     (tmp_path / "src/contrib/PACKAGES").touch()
     (tmp_path / "profile").write_text('options(repos = c(CRAN = paste0("file://", Sys.getenv("EMPTY_REPOSITORY"))))\n')
@@ -21,13 +24,32 @@ def test_r_cmd_check_passes_with_its_tests(r_program, tmp_path):
 
     def run(*arguments):
         return subprocess.run(
-            [r_program, *arguments], cwd=tmp_path, env=os.environ | settings, capture_output=True, text=True
+            [program, *arguments], cwd=tmp_path, env=os.environ | settings, capture_output=True, text=True
         )
 
-    require(run("-e", "library(reticulate); library(testthat)").returncode == 0, "reticulate or testthat")
-    run("CMD", "build", ROOT / "r_bridge")
-    checked = run("CMD", "check", "--no-manual", *tmp_path.glob("pymldr_*.tar.gz"))
+    needed = "library(reticulate); library(testthat); stopifnot(rmarkdown::pandoc_available())"
+    require(run("-e", needed).returncode == 0, "reticulate, testthat, rmarkdown or pandoc")
+    return run
+
+
+def test_r_cmd_check_passes_with_its_tests_and_its_vignette(run_r, tmp_path):
+    built = run_r("CMD", "build", ROOT / "r_bridge")
+    assert built.returncode == 0, built.stdout + built.stderr
+    (package,) = tmp_path.glob("pymldr_*.tar.gz")
+    with tarfile.open(package) as archive:
+        assert b"#&gt; MLkNN, resampled" in archive.extractfile("pymldr/inst/doc/pymldr.html").read()
+    checked = run_r("CMD", "check", "--no-manual", "--no-vignettes", package)
     log = (tmp_path / "pymldr.Rcheck/00check.log").read_text()
     assert checked.returncode == 0, log
     assert "WARNING" not in log
     assert "[ FAIL 0 | WARN 0 " in (tmp_path / "pymldr.Rcheck/tests/testthat.Rout").read_text()
+
+
+def test_the_manuals_r_code_runs(run_r, tmp_path):
+    (tmp_path / "library").mkdir()
+    assert run_r("CMD", "INSTALL", "--library=library", ROOT / "r_bridge").returncode == 0
+    blocks = [block for page in (ROOT / "README.md", ROOT / "docs/r.md") for block in code_blocks(page, "r")]
+    (tmp_path / "manual.R").write_text("\n".join(['.libPaths(c("library", .libPaths()))', *blocks]), "utf-8")
+    done = run_r("--no-echo", "--file=manual.R")
+    assert done.returncode == 0, done.stderr
+    assert "macro_fmeasure" in done.stdout

@@ -93,3 +93,19 @@ test_that("R's own CSV files are read, and tags go both ways", {
   expect_error(read_mld(path), "kinds")
   expect_error(fetch_mld("../x"), "not the name of a data set")
 })
+
+test_that("the advice in an error can be typed into R", {
+  need_python()
+  path <- tempfile(fileext = ".csv")
+  writeLines(c("a,it's,day,size", "1,0,01/02/2024,1", "0,1,03/04/2024,2", "1,1,03/04/2024,XL"), path)
+  advice <- function(pattern, ...) {
+    message <- tryCatch(read_mld(path, ...), condition = conditionMessage)
+    eval(str2lang(paste0("list(", regmatches(message, regexpr(pattern, message)), ")")))
+  }
+  expect_identical(advice("label_names=.*\\)"), list(label_names = c("a", "it's")))
+  expect_identical(advice("dayfirst=\\w+", label_indices = 1:2, types = c(size = "text")), list(dayfirst = TRUE))
+  expect_identical(advice("types=.*\\)", label_indices = 1:2, dayfirst = TRUE), list(types = list(size = "category")))
+  expect_error(read_mld(path, label_indices = 1, limits = c(attributes = 2)), "limits=list(attributes=", fixed = TRUE)
+  expect_error(read_mld(path, use_xml = FALSE), "there is no argument 'use_xml'")
+  expect_error(split_mld(load_mld("emotions"), 0.8), "such as c(0.8, 0.2)", fixed = TRUE)
+})

@@ -16,6 +16,7 @@ test_that("a model predicts labels, scores and names", {
   need_python()
   parts <- split_mld(load_mld("emotions"), seed = 0)
   model <- fit_mld(parts$train, "MLkNN", n_neighbors = 7)
+  expect_identical(capture.output(print(model)), "A fitted MLkNN from pymldr")
   scores <- predict(model, parts$test, "scores")
   expect_identical(dimnames(scores), list(NULL, rownames(parts$test$labels)))
   expect_equal(predict(model, parts$test), (scores >= 0.5) * 1)
