@@ -170,7 +170,7 @@ def test_sparse_input_and_raw_frames(name, data):
     X, Y = data
     stored = sparse.csr_array(X)
     assert metrics.macro_auc(Y, make(name).fit(stored, sparse.csr_matrix(Y)).predict_proba(stored)) > 0.75
-    frame = pd.DataFrame(X, columns=list("abcde"), index=range(100, 190))
+    frame = pd.DataFrame(X, columns=list("abcde"), index=range(100, 190), copy=True)
     frame["a"], frame.loc[100:103, "e"] = np.where(frame["a"] > 0, "high", "low"), np.nan
     model = make(name).fit(frame, pd.DataFrame(Y, columns=list("wxyz")))
     assert model.label_names_ == list("wxyz")

@@ -81,7 +81,7 @@ def _content(source: Source) -> Any:
     parts = []
     with source.advancing(len(groups), size=size) as advance:
         for place in range(len(groups)):
-            parts.append(file.read_row_group(place))
+            parts.append(file.read_row_group(place, use_threads=False))  # Arrow's threads outlive the read
             advance(1)
     content = pa.concat_tables(parts) if parts else file.read()
     content.validate(full=True)
