@@ -161,6 +161,9 @@ def predict_labels(
     names = _label_names(model) if label_names is None else list(label_names)
     frame = None if isinstance(rows, pd.DataFrame) else _as_frame(rows)
     rows = rows if frame is None else frame
+    fitted_on = list(getattr(model, "feature_names_in_", []))
+    if isinstance(rows, pd.DataFrame) and fitted_on and set(fitted_on) <= set(rows.columns):
+        rows = rows[fitted_on]  # a model around an Encoder takes no other columns, and no other order
     values = label_scores(model, rows) if output == "scores" else dense(model.predict(rows))
     values = values.reshape(len(values), -1)
     if names is None or len(names) != values.shape[1]:

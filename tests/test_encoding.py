@@ -8,7 +8,7 @@ from sklearn.model_selection import cross_validate
 from sklearn.pipeline import make_pipeline
 
 from pymldr import MLD, metrics
-from pymldr.classifiers import BinaryRelevance
+from pymldr.classifiers import BinaryRelevance, MLkNN
 from pymldr.encoding import Encoder, predict_labels
 from pymldr.model_selection import ThresholdTuner
 
@@ -106,3 +106,13 @@ def test_bad_rows(posts, change, words):
     X = posts.to_frames()[0]
     with pytest.raises((ValueError, TypeError), match=words):
         posts.encoder().fit(X).transform(change(X))
+
+
+def test_a_model_around_a_pipeline_takes_what_the_pipeline_takes(emotions):
+    X, Y = emotions.to_frames()
+    model = ThresholdTuner(make_pipeline(emotions.encoder(), MLkNN()), cv=2, random_state=0).fit(X, Y)
+    np.testing.assert_array_equal(model.predict(emotions), model.predict(X))
+    shuffled = emotions.dataset.iloc[:, ::-1]
+    np.testing.assert_array_equal(predict_labels(model, shuffled, output="frame"), model.predict(X))
+    with pytest.raises(TypeError, match="to_xy"):
+        MLkNN().fit(*emotions.to_xy()).predict(emotions)

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
-from pymldr.core.errors import counted, show, suggestion
+from pymldr.core.errors import counted, listing, show, suggestion
 from pymldr.experiments import tables
 from pymldr.experiments.significance import Friedman, friedman, holm, wilcoxon
 from pymldr.experiments.store import Store
 from pymldr.formats.files import suffix_among, write_whole
+from pymldr.metrics.registry import metric_suggestion
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -89,7 +90,13 @@ class Results:
 
     def friedman(self, metric: str | None = None, *, alpha: float = 0.05) -> Friedman:
         """Friedman's and Nemenyi's tests, over the data sets on which every estimator has a result."""
-        return friedman(self.table(metric).dropna(), minimize=self._minimize(metric), alpha=alpha)
+        table = self.table(metric)
+        if len(table.dropna()) < 2 <= len(table):
+            raise ValueError(
+                f"Friedman's test needs 2 data sets with every estimator's result, but some are missing for "
+                f"{listing(list(table.columns[table.isna().any()]))}. See failures, or compare again without them."
+            )
+        return friedman(table.dropna(), minimize=self._minimize(metric), alpha=alpha)
 
     def plot(
         self, metric: str | None = None, *, alpha: float = 0.05, ax: "Axes | None" = None, title: str | None = None
@@ -126,7 +133,12 @@ class Results:
         """Write `to_markdown`, `to_latex` or `to_csv`, by the suffix .md, .tex or .csv, and with its options."""
         target = Path(path).expanduser()
         ways: dict[str, Any] = {".md": self.to_markdown, ".tex": self.to_latex, ".csv": self.to_csv}
-        write_whole({target: [ways[suffix_among(target, *ways)](metric, **options).encode()]})
+        suffix = suffix_among(target, *ways)
+        if options and suffix == ".csv":
+            raise ValueError(
+                f"a CSV file holds plain numbers; leave out {listing(list(options))}, or save as .md or .tex."
+            )
+        write_whole({target: [ways[suffix](metric, **options).encode()]})
 
     def __repr__(self) -> str:
         failed = f"; {counted(len(self.failures), 'cell')} without a result" if len(self.failures) else ""
@@ -141,7 +153,7 @@ class Results:
         if metric is None:
             return "macro_fmeasure" if "macro_fmeasure" in self._better else next(iter(self._better))
         if metric not in self._better:
-            raise ValueError(f"{show(metric)} was not measured; {suggestion(metric, self._better)}")
+            raise ValueError(f"{show(metric)} was not measured; {metric_suggestion(metric, self._better)}")
         return metric
 
     def _minimize(self, metric: str | None) -> bool:

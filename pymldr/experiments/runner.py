@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from pymldr.core.errors import PymldrWarning, counted, show, suggestion, warn
+from pymldr.core.errors import PymldrWarning, counted, show, warn
 from pymldr.experiments.fingerprint import fingerprint
 from pymldr.experiments.problems import Measured, Problem
 from pymldr.experiments.results import Results
 from pymldr.experiments.store import Store
 from pymldr.learning.parallel import Workers
 from pymldr.learning.parameters import ESTIMATOR, FOLDS, SEQUENCE, check_values, whole
+from pymldr.metrics.registry import metric_suggestion
 from pymldr.metrics.scoring import scoring_metric
 from pymldr.mld import MLD
 
@@ -116,7 +117,9 @@ def _run_cell(learners: Any, problems: Any, splits: Any, measured: Any, *positio
             learners[cell.estimator], cell.seed, train, test, measured[cell.dataset]
         )
     except Exception as error:
-        return cell, {"metrics": {}, "fit_seconds": None, "error": f"{type(error).__name__}: {error}"}
+        wants_classes = problems[cell.dataset].y.ndim == 2 and "y should be a 1d array" in str(error)  # scikit-learn's
+        advice = " It learns one label at a time; wrap it in BinaryRelevance." if wants_classes else ""
+        return cell, {"metrics": {}, "fit_seconds": None, "error": f"{type(error).__name__}: {error}{advice}"}
 
 
 def _keys(
@@ -139,7 +142,7 @@ def _measured(problem: Problem, asked: list[Any] | None) -> Measured:
         name, options = (each, {}) if isinstance(each, str) else (scoring_metric(each)[0].name, scoring_metric(each)[1])
         if name not in known:
             kind = "multi-label data" if problem.y.ndim == 2 else "a target of classes"
-            raise ValueError(f"there is no metric {show(name)} for {kind}; {suggestion(name, known)}")
+            raise ValueError(f"there is no metric {show(name)} for {kind}; {metric_suggestion(name, known)}")
         settings = ", ".join(
             f"{key}={fingerprint(value)[:8] if callable(value) else value!r}" for key, value in options.items()
         )

@@ -25,7 +25,12 @@ _SCALERS = {
 def checked_features(estimator: Any, X: Any, *, reset: bool) -> Any:
     """A frame stays a frame, for a base estimator that picks its columns; anything else becomes numbers."""
     if isinstance(X, MLD):
-        raise TypeError("X is an MLD; pass its parts, as in model.fit(*mld.to_xy()) or model.predict(mld.to_xy()[0]).")
+        if reset or not hasattr(estimator, "feature_names_in_"):
+            raise TypeError(
+                "X is an MLD; pass its parts, as in model.fit(*mld.to_frames()). "
+                "After a fit on the arrays of to_xy, use model.predict(mld.to_xy()[0])."
+            )
+        X = X.to_frames()[0]
     is_frame = isinstance(X, pd.DataFrame)
     if is_frame and not len(X):
         raise ValueError("X has no rows; at least one is needed.")

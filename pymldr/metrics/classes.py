@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from pymldr.core.errors import show, suggestion
+from pymldr.core.errors import show
 from pymldr.metrics.comparison import Comparison
-from pymldr.metrics.registry import METRICS, Metric
+from pymldr.metrics.registry import METRICS, Metric, metric_suggestion
 
 _OF_THE_POSITIVE_CLASS = ("precision", "recall", "specificity", "fmeasure", "fbeta", "gmean", "auc", "auprc")
 
@@ -21,7 +21,7 @@ def class_metrics(n_classes: int) -> dict[str, Metric]:
 def class_metric_named(name: str, n_classes: int) -> Metric:
     known = class_metrics(n_classes)
     if name not in known:
-        raise ValueError(f"there is no metric {show(name)} for {n_classes} classes; {suggestion(name, known)}")
+        raise ValueError(f"there is no metric {show(name)} for {n_classes} classes; {metric_suggestion(name, known)}")
     return known[name]
 
 

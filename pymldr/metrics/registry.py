@@ -1,6 +1,7 @@
 """Every metric, with what it needs and which way is better."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -82,7 +83,7 @@ def of_scores(*, minimize: bool = False, range: tuple[float, float] = (0, 1)) ->
 def metric_named(name: str) -> Metric:
     if not isinstance(name, str) or name not in METRICS:
         raise ValueError(
-            f"there is no metric {show(name)} in pymldr.metrics.list_metrics(); {suggestion(name, METRICS)}"
+            f"there is no metric {show(name)} in pymldr.metrics.list_metrics(); {metric_suggestion(name, METRICS)}"
         )
     return METRICS[name]
 
@@ -111,3 +112,9 @@ def mean(values: np.ndarray, undefined_value: Any = "na") -> float:
     elif undefined_value != "na":
         raise ValueError(f"undefined_value must be a number, 'ignore' or 'na', got {show(undefined_value)}.")
     return float(values.mean()) if values.size else np.nan
+
+
+def metric_suggestion(wanted: object, known: Iterable[str]) -> str:
+    """scikit-learn's f1_micro is micro_fmeasure here, though micro_fbeta is spelled more like it."""
+    name = re.sub(r"(.+)_(micro|macro)$", r"\2_\1", str(wanted).lower()[:200])
+    return suggestion(re.sub(r"f1(_score)?$", "fmeasure", name), known)

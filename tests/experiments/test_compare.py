@@ -212,6 +212,19 @@ def test_a_table_with_deviations_and_ranks():
     ]
 
 
+def test_a_learner_of_one_label_is_named_wherever_it_is_in_the_way(emotions, tmp_path):
+    with pytest.warns(pymldr.PymldrWarning, match="wrap it in BinaryRelevance"):
+        results = compare([MLkNN(), BRkNN(), GaussianNB()], {"a": emotions[::9], "b": emotions[1::9]}, cv=2)
+    with pytest.raises(ValueError, match="missing for 'GaussianNB'"):
+        results.to_latex(ranks=True)
+    with pytest.raises(ValueError, match="leave out 'std'"):
+        results.save(tmp_path / "table.csv", std=True)
+    for name in ("micro_f1", "f1_micro", "Micro_F1_score"):
+        for call in (results.table, metrics.scorer):
+            with pytest.raises(ValueError, match="did you mean 'micro_fmeasure'"):
+                call(name)
+
+
 def test_the_command(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
     learners = ["-e", "MLkNN(n_neighbors=5)", "-e", "BinaryRelevance(GaussianNB(var_smoothing=1e-3))"]
