@@ -5,12 +5,11 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.linear_model import LogisticRegression
 
 from pymldr.core.arrays import dense
 from pymldr.learning.base import MultiLabelClassifier
 from pymldr.learning.features import Numbers, with_columns
-from pymldr.learning.members import Member, positives
+from pymldr.learning.members import Member, logistic_regression, positives
 from pymldr.learning.neighbors import group_sums, nearest
 from pymldr.learning.parameters import BOOLEAN, POSITIVE, Rule, one_of
 
@@ -140,7 +139,7 @@ class IBLR(_NeighborClassifier):
         self.n_jobs = n_jobs
 
     def _learn(self, X: Any, Y: np.ndarray) -> None:
-        regression = LogisticRegression(C=self.C, max_iter=1000)
+        regression = logistic_regression(self.C, max_iter=1000)
         evidence = self._evidence(X, self._label_counts())
         self._members = self._each(Member, (evidence,), [(column, regression, 0) for column in Y.T])
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit, softmax
+from sklearn.linear_model import LogisticRegression
 
 from pymldr.core.labelsets import Labelsets
 from pymldr.learning.features import take_rows
@@ -78,3 +79,9 @@ def powerset_classes(Y: Any) -> tuple[Any, np.ndarray]:
     labelsets = Labelsets.of(csr_array(Y))
     order = labelsets.bit_string_order()
     return labelsets.members[order].astype(bool), np.argsort(order)[labelsets.of_instance]
+
+
+def logistic_regression(C: float, **options: Any) -> LogisticRegression:
+    """From scikit-learn 1.10, the penalty is given as alpha, and C warns."""
+    model = LogisticRegression(**options)
+    return model.set_params(**{"alpha": 1 / C} if hasattr(model, "alpha") else {"C": C})

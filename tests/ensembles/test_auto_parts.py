@@ -98,7 +98,7 @@ def test_kernel_ridge_is_scikit_learns_and_leaves_one_out_exactly():
     gram = 1 + rbf_kernel(table.X, gamma=1 / table.X.var(axis=0).sum())
 
     def theirs(train, test):
-        fitted = TheirKernelRidge(0.3, kernel="precomputed").fit(gram[train][:, train], table.truth[train])
+        fitted = TheirKernelRidge(0.3, kernel="precomputed").fit(gram[train][:, train], table.truth[train] * 1.0)
         return expit(4 * fitted.predict(gram[test][:, train]) - 2)
 
     np.testing.assert_allclose(model.scores(table.X), theirs(slice(None), slice(None)))

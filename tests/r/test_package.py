@@ -29,6 +29,7 @@ def run_r(tmp_path):
 
     needed = "library(reticulate); library(testthat); stopifnot(rmarkdown::pandoc_available())"
     require(run("-e", needed).returncode == 0, "reticulate, testthat, rmarkdown or pandoc")
+    require(run("-e", "stopifnot(reticulate::py_available(TRUE))").returncode == 0, "Python's shared library")
     return run
 
 

@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
-from imblearn.pipeline import make_pipeline
 from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.model_selection import cross_validate
@@ -251,6 +250,8 @@ def test_any_mld_keeps_its_schema(name, mld):
 
 
 def test_a_pipeline_resamples_only_the_training_folds(birds):
+    from imblearn.pipeline import make_pipeline  # here, as it lags behind each new scikit-learn
+
     model = make_pipeline(rs.MLROS(0.1, random_state=0), KNeighborsClassifier())
     results = cross_validate(
         model, *birds.to_xy(), cv=3, scoring=lambda model, X, Y: len(model.predict(X)), return_estimator=True

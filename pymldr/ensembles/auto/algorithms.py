@@ -15,6 +15,7 @@ from pymldr.classifiers import MLkNN
 from pymldr.ensembles.auto import learners
 from pymldr.ensembles.auto.table import Table
 from pymldr.ensembles.imbalance import EasyEnsemble, MMEnsemble, MUEnsemble
+from pymldr.learning.members import logistic_regression
 
 
 class Range(NamedTuple):
@@ -64,7 +65,7 @@ def _weights(balanced: bool) -> str | None:
 
 
 def _logistic(C: float, balanced: bool) -> Any:
-    return linear_model.LogisticRegression(C=C, class_weight=_weights(balanced), max_iter=200, tol=1e-3)
+    return logistic_regression(C, class_weight=_weights(balanced), max_iter=200, tol=1e-3)
 
 
 def _linear_svm(penalty: str, C: float, balanced: bool) -> Any:

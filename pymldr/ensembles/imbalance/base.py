@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import check_is_fitted
 
@@ -12,6 +11,7 @@ from pymldr.classifiers import LMNN
 from pymldr.ensembles.imbalance.mechanism import RatioEnsemble, Recipe
 from pymldr.learning.base import MultiLabelClassifier, checked_classes
 from pymldr.learning.features import Numbers
+from pymldr.learning.members import logistic_regression
 from pymldr.learning.parallel import one_blas_thread
 from pymldr.learning.parameters import BOOLEAN, ESTIMATOR, NONE, POSITIVE, SEQUENCE, Rule, between, one_of, whole
 
@@ -132,4 +132,4 @@ class UndersamplingEnsemble(MultiLabelClassifier):
 
 def _default_learners() -> tuple[Any, ...]:
     """A line and a tree err on different rows, and their mean did better than either."""
-    return LogisticRegression(C=3, max_iter=1000), DecisionTreeClassifier(max_features="sqrt")
+    return logistic_regression(3, max_iter=1000), DecisionTreeClassifier(max_features="sqrt")
