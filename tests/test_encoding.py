@@ -116,3 +116,9 @@ def test_a_model_around_a_pipeline_takes_what_the_pipeline_takes(emotions):
     np.testing.assert_array_equal(predict_labels(model, shuffled, output="frame"), model.predict(X))
     with pytest.raises(TypeError, match="to_xy"):
         MLkNN().fit(*emotions.to_xy()).predict(emotions)
+
+
+def test_a_category_is_found_in_another_case_unless_that_is_ambiguous():
+    encoder = Encoder(drop=[]).fit(pd.DataFrame({"unit": pd.Categorical(["MB", "Mb", "low"])}))
+    encoded = encoder.transform(pd.DataFrame({"unit": [" LOW", "Mb", "mb"]}))
+    assert encoded.tolist() == [[0, 0, 1], [0, 1, 0], [0, 0, 0]]

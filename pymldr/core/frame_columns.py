@@ -1,5 +1,6 @@
 """A frame's columns -> attributes and stored values."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -52,7 +53,12 @@ def _values_like(series: pd.Series, feature: Attribute) -> Any:
             (series.array.codes, series.array.categories) if series.dtype == "category" else pd.factorize(series)
         )
         places = {value: code for code, value in enumerate(feature.values)}
-        found = [next((places[text] for text in _spellings(value) if text in places), np.nan) for value in distinct]
+        uses = Counter(map(str.casefold, places))
+        any_case = {value.casefold(): code for value, code in places.items() if uses[value.casefold()] == 1}
+        found = [
+            next((places[text] for text in texts if text in places), any_case.get(texts[1].casefold(), np.nan))
+            for texts in map(_spellings, distinct)
+        ]
         return np.array([*found, np.nan])[codes]
     try:
         if feature.kind == "date":
