@@ -18,6 +18,7 @@ from sklearn.datasets import load_wine, make_classification
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.model_selection import TimeSeriesSplit, train_test_split
 from sklearn.naive_bayes import GaussianNB
+from sklearn.tree import DecisionTreeClassifier
 
 from pymldr import metrics
 from pymldr.ensembles import AutoEnsemble
@@ -32,7 +33,7 @@ class Troublesome(ClassifierMixin, BaseEstimator):
     def fit(self, X, y):
         if self.trouble == "interrupted":
             raise KeyboardInterrupt
-        if self.trouble == "crashes":
+        if self.trouble == "crashes" or (self.trouble == "refit crashes" and len(y) > 120):
             os._exit(9)
         if self.trouble == "hangs":
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # as deaf as compiled code
@@ -218,8 +219,24 @@ def test_trials_that_hang_or_crash_and_a_refit_that_hangs_are_given_up(wine):
     board = model.fit(X, y).leaderboard_.sort_index()
     assert board["status"].tolist() == ["ok", "ok", "stopped", "failed", "ok"]
     assert "ended with code 9" in board.loc[3, "error"]
-    assert "1 more could not be refitted in time" in model.describe()
+    assert "could not be refitted in time" in model.describe()
+    assert board.loc[1, "weight"] == 0
     assert model.score(X_test, y_test) > 0.9
+
+
+def test_a_search_is_not_lost_with_its_members(wine):
+    X, X_test, y, _ = wine
+    stump = DecisionTreeClassifier(max_depth=1, random_state=0)
+    model = AutoEnsemble(time_budget=600, n_trials=2, max_size=1, algorithms=[stump, Troublesome("refit crashes")])
+    board = model.set_params(random_state=0).fit(X, y).leaderboard_
+    assert board["weight"].to_dict() == {1: 0, 0: 1}
+    assert board.loc[1, "score"] > board.loc[0, "score"]
+    assert "uses the best model that was ready" in model.describe()
+    assert model.ensembles_.query("chosen")["selection"].item() == "reserve"
+    alone = AutoEnsemble(n_trials=1, algorithms=[stump], random_state=0).fit(X, y)
+    np.testing.assert_allclose(model.predict_proba(X_test), alone.predict_proba(X_test))
+    assert_legible(model.plot_sizes())
+    assert_legible(model.plot_diversity())
 
 
 def test_too_little_time_says_so(wine):
@@ -236,7 +253,7 @@ def test_ctrl_c_in_this_process_keeps_the_trials_so_far(wine):
     assert_legible(model.plot_sizes())
 
 
-@pytest.mark.parametrize("stage", ["selection.Selector.blend", "ensemble.refit"])
+@pytest.mark.parametrize("stage", ["selection.Selector.blend", "search.refit"])
 def test_ctrl_c_after_the_search_loses_nothing(wine, monkeypatch, stage):
     def interrupt(*_):
         monkeypatch.undo()

@@ -1,7 +1,6 @@
 """The chosen members, refitted on all rows, with their fusion and cutoffs."""
 
 from collections.abc import Mapping
-from functools import partial
 
 import numpy as np
 
@@ -9,25 +8,11 @@ from pymldr.core.arrays import Matrix
 from pymldr.ensembles.auto.combination import Candidate, profiles_of
 from pymldr.ensembles.auto.member import Model
 from pymldr.ensembles.auto.objective import Objective
-from pymldr.ensembles.auto.schedule import Job, Schedule
 from pymldr.ensembles.auto.search import Trial
-from pymldr.ensembles.auto.tasks import fitted, quietly, refit
+from pymldr.ensembles.auto.tasks import fitted, quietly
 from pymldr.ensembles.fusion import Average
 
 _CELLS_AT_ONCE = 2**22
-
-
-def refitted(trials: list[Trial], schedule: Schedule, end: float) -> dict[int, Model]:
-    """By trial number, those that are ready by `end`. They start in the order given."""
-    models: dict[int, Model] = {}
-
-    def finish(number: int, result: Model | BaseException) -> None:
-        if isinstance(result, Model):
-            models[number] = result
-
-    jobs = (Job(refit, (each.configuration,), partial(finish, each.number)) for each in trials)
-    schedule.run("Refitting", jobs, lambda: end)
-    return models
 
 
 class Ensemble:

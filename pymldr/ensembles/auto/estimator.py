@@ -17,16 +17,17 @@ from pymldr.core.errors import show
 from pymldr.core.extras import require_extra
 from pymldr.ensembles import diversity
 from pymldr.ensembles.auto import summary
-from pymldr.ensembles.auto.combination import Combination, chosen
-from pymldr.ensembles.auto.ensemble import Ensemble, refitted
+from pymldr.ensembles.auto.combination import Candidate, Combination, chosen
+from pymldr.ensembles.auto.ensemble import Ensemble
 from pymldr.ensembles.auto.member import Model
 from pymldr.ensembles.auto.objective import Objective
 from pymldr.ensembles.auto.schedule import Schedule
-from pymldr.ensembles.auto.search import Search, Trial
+from pymldr.ensembles.auto.search import Search, Trial, refit_job
 from pymldr.ensembles.auto.selection import Selector, distinct
 from pymldr.ensembles.auto.space import Space
 from pymldr.ensembles.auto.table import Reader, Table
 from pymldr.ensembles.auto.tasks import Problem, quietly
+from pymldr.ensembles.fusion import Average
 from pymldr.learning.base import checked_classes, checked_labels
 from pymldr.learning.features import checked_features
 from pymldr.learning.parallel import one_blas_thread
@@ -142,17 +143,18 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
             threadpool_limits(1, "openmp"),
         ):
             schedule = Schedule(workers, budget, start, bar)
-            self._trials = Search(problem, space, schedule, rng).run(self.n_trials)
+            search = Search(problem, space, schedule, rng)
+            self._trials, models = search.run(self.n_trials), search.models
             seed, was_interrupted = draw_seed(rng), schedule.interrupted
             try:
-                models = self._combine(problem, schedule, seed)
+                choice = self._combine(problem, schedule, seed, models)
             except KeyboardInterrupt:  # a first Ctrl-C must not cost the whole search, whenever it comes
                 if was_interrupted:
                     raise
                 schedule.interrupted = True
-                models = self._combine(problem, schedule, seed)
+                choice = self._combine(problem, schedule, seed, models)
             self._held_out_truth, self._objective = problem.truth, objective
-            self._adopt(chosen(self._candidates), models)
+            self._adopt(choice, models)
             bar.set_description("Done")
             bar.update(bar.total - bar.n)
         self._digest, self._seconds = _digest(table), time.monotonic() - start
@@ -222,8 +224,8 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
             raise ValueError(f"y has one class, {show(self.classes_[0])}; at least two are needed to learn from.")
         return codes[:, None] == np.arange(len(self.classes_))
 
-    def _combine(self, problem: Problem, schedule: Schedule, seed: int) -> dict[int, Model]:
-        """Select and fuse, and return the refitted members."""
+    def _combine(self, problem: Problem, schedule: Schedule, seed: int, models: dict[int, Model]) -> int:
+        """Select, fuse, and add the members to the refitted `models`. Returns the candidate to use."""
         end = schedule.budget
         usable = [each for each in self._trials if each.status == "ok"] or [
             each for each in self._trials if each.outcome
@@ -233,7 +235,9 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
         # Fusing ends early enough for the refit, so all that is left may go to that.
         left = 0.5 * (end + _LAST_MOMENT * end) - schedule.now()
         cheapest = min(each.outcome.refit_seconds for each in usable)
-        self._pool = distinct([each for each in usable if each.outcome.refit_seconds <= max(left, cheapest)])
+        self._pool = distinct(
+            [each for each in usable if each.number in models or each.outcome.refit_seconds <= max(left, cheapest)]
+        )
         costs = np.array([each.outcome.refit_seconds for each in self._pool])
         for_refit = left - 0.05 * end if schedule.is_timed else left
         selector = Selector(
@@ -242,13 +246,19 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
         self._candidates = Combination(problem, self._pool, schedule, seed).run(
             selector, self.diversity, self.n_trials, end
         )
-        selection = self._candidates[chosen(self._candidates)].selection
+        choice = chosen(self._candidates)
+        selection = self._candidates[choice].selection
         members = [
             self._pool[place] for place in np.argsort(-selection.weights, kind="stable")[: len(selection.members)]
         ]
-        if not (models := refitted(members, schedule, _LAST_MOMENT * end)):
+        jobs = (refit_job(each, models) for each in members if each.number not in models)
+        schedule.run("Refitting", jobs, lambda: _LAST_MOMENT * end)
+        if any(each.number in models for each in members):
+            return choice
+        if (reserve := selector.reserve(models)) is None:
             raise _nothing_finished([], schedule)
-        return models
+        self._candidates.append(Candidate(reserve, Average()))
+        return len(self._candidates) - 1
 
     def _adopt(self, candidate: int, models: dict[int, Model]) -> None:
         self._chosen = candidate

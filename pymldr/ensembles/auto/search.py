@@ -9,16 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from pymldr.ensembles.auto.member import Model
 from pymldr.ensembles.auto.portfolio import portfolio
 from pymldr.ensembles.auto.schedule import Job, Schedule, new_study, tell
 from pymldr.ensembles.auto.space import Configuration, Space
-from pymldr.ensembles.auto.tasks import Outcome, Problem, attempt
+from pymldr.ensembles.auto.tasks import Outcome, Problem, attempt, refit
 from pymldr.learning.sandbox import described
 from pymldr.learning.seeding import draw_seed
 
 # Shares of the budget.
 _PORTFOLIO_TRIAL, _OTHER_TRIAL = 1 / 3, 1 / 6
-_FUSION, _MOST_FOR_REFIT = 0.1, 0.25
+_FUSION, _MOST_FOR_REFIT, _EARLY_REFITS = 0.1, 0.25, 0.02
 
 
 @dataclass(frozen=True)
@@ -34,15 +35,27 @@ class Trial:
         return -math.inf if self.outcome is None or math.isnan(self.outcome.value) else self.outcome.value
 
 
+def refit_job(trial: Trial, models: dict[int, Model], seconds: float = math.inf) -> Job:
+    """Adds the trial's model of all rows to `models`, if it succeeds."""
+
+    def finish(result: Model | BaseException) -> None:
+        if isinstance(result, Model):
+            models[trial.number] = result
+
+    return Job(refit, (trial.configuration,), finish, seconds)
+
+
 class Search:
     def __init__(self, problem: Problem, space: Space, schedule: Schedule, rng: np.random.Generator) -> None:
         self._problem, self._space, self._schedule = problem, space, schedule
         self._study, self._seeds = new_study(draw_seed(rng)), np.random.default_rng(draw_seed(rng))
         self._trials: list[Trial] = []
         self._refit_seconds = 0.0
+        self._early_seconds: dict[int, float] = {}
+        self.models: dict[int, Model] = {}  # of the trials that were refitted early
 
     def run(self, n_trials: int | None) -> list[Trial]:
-        self._schedule.run("Searching", itertools.islice(self._jobs(), n_trials), self._deadline)
+        self._schedule.run("Searching", self._jobs(n_trials), self._deadline)
         return sorted(self._trials, key=lambda trial: trial.number)
 
     def _deadline(self) -> float:
@@ -53,11 +66,12 @@ class Search:
             budget * (1 - _FUSION) - min(self._refit_seconds, _MOST_FOR_REFIT * budget) if budget < math.inf else budget
         )
 
-    def _jobs(self) -> Iterator[Job]:
+    def _jobs(self, n_trials: int | None) -> Iterator[Job]:
         first = portfolio(self._space)
         for configuration in first:
             self._study.enqueue_trial(configuration.parameters)
-        for number in itertools.count():
+        for number in itertools.islice(itertools.count(), n_trials):
+            yield from self._early_refit()
             asked = self._study.ask()
             configuration = replace(self._space.suggested(asked), seed=draw_seed(self._seeds))
             # The cheapest of all may take any time, as without it there may be no model.
@@ -65,6 +79,16 @@ class Search:
             yield Job(
                 attempt, (configuration,), partial(self._record, asked, configuration), share * self._schedule.budget
             )
+
+    def _early_refit(self) -> Iterator[Job]:
+        """Keep the leader in reserve, as the last refit may overrun, crash, or wait for a new process to start."""
+        leader = max((each for each in self._trials if each.outcome), key=lambda each: each.value, default=None)
+        if not self._schedule.is_timed or leader is None or leader.number in self._early_seconds:
+            return
+        seconds, spent = leader.outcome.refit_seconds, sum(self._early_seconds.values())
+        if not self._early_seconds or spent + seconds <= _EARLY_REFITS * self._schedule.budget:
+            self._early_seconds[leader.number] = seconds
+            yield refit_job(leader, self.models, max(3 * seconds, _OTHER_TRIAL * self._schedule.budget))
 
     def _record(self, asked: Any, configuration: Configuration, result: Outcome | BaseException) -> None:
         if isinstance(result, TimeoutError):

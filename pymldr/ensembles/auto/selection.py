@@ -3,7 +3,7 @@
 Each selection is made once on all held-out rows, and once without each fusion fold, so that it can be judged fairly.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +14,7 @@ from pymldr.ensembles.auto.search import Trial
 from pymldr.ensembles.auto.tasks import Problem
 from pymldr.ensembles.diversity import Pairs
 
-BLEND, GREEDY, SINGLE, CLUSTERS = "bagged greedy", "greedy", "single", "clusters"
+BLEND, GREEDY, SINGLE, CLUSTERS, RESERVE = "bagged greedy", "greedy", "single", "clusters", "reserve"
 
 _BLOCKS_A_FOLD = 4
 _BAGS, _STEPS_A_BAG, _GREEDY_STEPS = 20, 8, 25
@@ -86,6 +86,11 @@ class Selector:
 
     def single(self) -> Selection:
         return _selection(SINGLE, np.eye(len(self._pool))[self._values.argmax(axis=1)])
+
+    def reserve(self, refitted: Container[int]) -> Selection | None:
+        """The best of the trials with these numbers."""
+        place = next((place for place, each in enumerate(self._pool) if each.number in refitted), None)
+        return None if place is None else _selection(RESERVE, np.eye(len(self._pool))[[place] * len(self._values)])
 
     def greedy(self) -> Selection:
         everyone = np.ones(len(self._pool), bool)

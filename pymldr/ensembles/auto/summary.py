@@ -14,7 +14,7 @@ from pymldr.ensembles.auto.combination import Candidate
 from pymldr.ensembles.auto.ensemble import Ensemble
 from pymldr.ensembles.auto.objective import Objective
 from pymldr.ensembles.auto.search import Trial
-from pymldr.ensembles.auto.selection import BLEND, CLUSTERS, GREEDY, SINGLE
+from pymldr.ensembles.auto.selection import BLEND, CLUSTERS, GREEDY, RESERVE, SINGLE
 from pymldr.ensembles.auto.space import Configuration
 from pymldr.ensembles.fusion import Average, Fusion
 
@@ -98,7 +98,9 @@ def description(
         + (", until it was interrupted" if was_interrupted else "")
         + (f" ({lost})." if lost else ".")
     ]
-    if len(ensemble.trials) == 1:
+    if candidate.selection.method == RESERVE:
+        lines.append("What it chose could not be refitted in time, so it uses the best model that was ready:")
+    elif len(ensemble.trials) == 1:
         lines.append("It uses a single model:")
     else:
         how = f"{_SELECTIONS[candidate.selection.method]}, by {_fusion(ensemble)}"
