@@ -17,6 +17,7 @@ from pymldr.cli import app
 
 SNAPSHOT = Path(__file__).with_name("interface.json")
 PUBLIC = ["", *dir(pymldr), "datasets", "ensembles.fusion", "ensembles.diversity"]
+NEEDING_R = {"pymldr.r.converter"}
 
 # A part may import only those on lines above its own.
 LAYERS = [
@@ -65,7 +66,8 @@ def interface():
         if not name or "." in name or inspect.ismodule(getattr(pymldr, name)):
             module = importlib.import_module(f"pymldr.{name}".rstrip("."))
             for each in module.__all__:
-                found |= members(f"{module.__name__}.{each}", getattr(module, each))
+                path = f"{module.__name__}.{each}"
+                found |= members(path, None if path in NEEDING_R else getattr(module, each))
     for name, command in typer.main.get_command(app).commands.items():
         found |= {
             f"pymldr {name} {flag}": []

@@ -8,6 +8,7 @@ import threading
 import time
 import webbrowser
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from html import escape
 from os import PathLike
@@ -113,6 +114,7 @@ def launch(
     if open_browser:
         threading.Thread(target=webbrowser.open, args=(running.url,), daemon=True).start()
     if not (hasattr(sys, "ps1") or "ipykernel" in sys.modules) if block is None else block:
-        print(f"{running}; press Ctrl-C to stop.", flush=True)
-        running.wait()
+        with running, suppress(KeyboardInterrupt):  # Ctrl-C may come before the print has returned
+            print(f"{running}; press Ctrl-C to stop.", flush=True)
+            running.wait()
     return running

@@ -54,6 +54,14 @@ def test_the_command_serves_until_ctrl_c():
         assert process.wait(30) == 0
 
 
+def test_ctrl_c_while_the_address_is_printed(monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("pymldr.gui.serving.print", interrupt, raising=False)
+    assert repr(launch(open_browser=False, block=True)) == "pymldr has stopped"
+
+
 @pytest.mark.parametrize("name", sorted(set(resampling.__all__) - {"plot_resampling"}))
 def test_each_samplers_code_gives_its_data(name):
     step, result = steps.resampled(sources.bundled("emotions"), name, 0.1, 3), {}
