@@ -4,7 +4,6 @@ A stratum is a label, a pair of labels (the second order of Szymański and Kajda
 papers, a part takes no more rows than it should have, and random swaps then mend what that has cost.
 """
 
-import heapq
 from typing import Any, Literal
 
 import numba
@@ -20,6 +19,7 @@ Method = Literal["iterative", "second_order", "labelset", "random"]
 
 _SWAPS_PER_ITEM = 100
 _MOST_SWAP_WORK = 1_500_000  # in table entries, which bounds the time on large data
+_DONE = np.iinfo(np.int64).max
 
 
 def assign_parts(
@@ -38,16 +38,15 @@ def assign_parts(
     order = rng.permutation(len(sizes))
     order = order[np.argsort(-sizes[order], kind="stable")]  # small groups last, to fill the gaps
     table, sizes = strata[order].astype(float), sizes[order].astype(float)
-    by_stratum = table.tocsc()
     totals = np.asarray(table.sum(axis=0), dtype=float)
     lacking, room = np.outer(totals, shares), _part_sizes(n_rows, shares).astype(float)
     rows = (table.indptr.astype(np.intp), table.indices.astype(np.intp), table.data)
-    columns = (by_stratum.indptr.astype(np.intp), by_stratum.indices.astype(np.intp))
     weights = 1 / np.maximum(totals, 1)
 
-    parts = _deal(rows, columns, sizes, lacking, room, weights, rng)
+    parts = _deal(table, rows, sizes, lacking, room, weights, rng)
     n_swaps = min(_SWAPS_PER_ITEM * len(sizes), int(_MOST_SWAP_WORK / (1 + table.nnz / len(sizes))))
-    _swap(rows, sizes, lacking, room, weights, shares, parts, rng.integers(len(sizes), size=(n_swaps, 2)))
+    candidates, size_weight = rng.integers(len(sizes), size=(n_swaps, 2)), max(1, len(totals)) / n_rows
+    _swap(rows, sizes, lacking, room, weights, size_weight, shares, parts, candidates, np.zeros(len(totals)))
     for empty in np.setdiff1d(np.arange(len(shares)), parts):  # very uneven groups can starve a part
         parts[np.flatnonzero(np.bincount(parts)[parts] > 1)[-1]] = empty
     return parts[np.argsort(order)][item_of_row]
@@ -99,67 +98,92 @@ def _strata(labels: csr_array, method: Method) -> csr_array:
     return csr_array((np.ones(len(codes), np.int8), codes, starts), (labels.shape[0], len(pairs)))
 
 
-@numba.njit(cache=True, nogil=True)
 def _deal(
-    rows: Any, columns: Any, sizes: np.ndarray, lacking: np.ndarray, room: np.ndarray, weights: np.ndarray, rng: Any
+    table: csr_array, rows: Any, sizes: np.ndarray, lacking: np.ndarray, room: np.ndarray, weights: np.ndarray, rng: Any
 ) -> np.ndarray:
     """Take the stratum with the fewest items left, and give each to the part that lacks that stratum most."""
+    by_stratum = table.tocsc()
+    columns = (by_stratum.indptr.astype(np.intp), by_stratum.indices.astype(np.intp))
+    counts = np.diff(by_stratum.indptr).astype(np.int64)
+    by_rank = np.argsort(rng.random(len(counts)), kind="stable")  # breaks ties between strata
+    tree = np.tile(counts * len(counts) + np.argsort(by_rank), 2)
+    reasons, turns, parts = np.full((3, len(sizes)), -1, np.intp)
+    n_taken = _take_turns(rows, columns, tree, by_rank, reasons, turns)
+    turns[n_taken:] = np.flatnonzero(reasons < 0)
+    first_parts = (rng.random(len(sizes)) * len(room)).astype(np.intp)
+    _place(turns, reasons, first_parts, rows, sizes, lacking, room, weights, parts)
+    return parts
+
+
+# Plain loops over arrays made outside: at first use, a NumPy or heapq function within one takes seconds to compile.
+
+
+@numba.njit(cache=True, nogil=True)
+def _take_turns(
+    rows: Any, columns: Any, tree: np.ndarray, by_rank: np.ndarray, reasons: np.ndarray, turns: np.ndarray
+) -> int:
+    """Lists in `turns` the items that have a stratum, and in `reasons` the stratum for which each is taken.
+
+    The second half of `tree` has each stratum's items left * n_strata + rank. A node above is the least of its two.
+    """
     starts, strata, _ = rows
     item_starts, items = columns
-    parts = np.full(len(sizes), -1)
-    left = np.diff(item_starts)
-    tie_breaks = rng.random(len(left))
-    queue = [(left[stratum], tie_breaks[stratum], stratum) for stratum in range(len(left))]
-    heapq.heapify(queue)
-    queued = left.copy()
-    while queue:
-        count, _, stratum = heapq.heappop(queue)
-        if count != left[stratum] or not count:
-            continue
-        members = items[item_starts[stratum] : item_starts[stratum + 1]]
-        members = members[parts[members] < 0]
-        for item in members:
-            parts[item] = _place(item, stratum, rows, sizes, lacking, room, weights, rng)
-            for entry in range(starts[item], starts[item + 1]):
-                left[strata[entry]] -= 1
-        for item in members:
-            for other in strata[starts[item] : starts[item + 1]]:
-                if 0 < left[other] < queued[other]:
-                    queued[other] = left[other]
-                    heapq.heappush(queue, (left[other], tie_breaks[other], other))
-    for item in np.flatnonzero(parts < 0):
-        parts[item] = _place(item, -1, rows, sizes, lacking, room, weights, rng)
-    return parts
+    n_strata, n_taken = len(by_rank), 0
+    for node in range(n_strata - 1, 0, -1):
+        tree[node] = min(tree[2 * node], tree[2 * node + 1])
+    for _ in range(n_strata):
+        stratum = by_rank[tree[1] % n_strata]
+        for place in range(item_starts[stratum], item_starts[stratum + 1]):
+            item = items[place]
+            if reasons[item] < 0:
+                reasons[item], turns[n_taken] = stratum, item
+                n_taken += 1
+                for entry in range(starts[item], starts[item + 1]):
+                    node = n_strata + strata[entry]
+                    tree[node] -= n_strata
+                    while node > 1 and tree[node] < tree[node // 2]:
+                        tree[node // 2] = tree[node]
+                        node //= 2
+        node = n_strata + stratum
+        tree[node] = _DONE
+        while node > 1:
+            node //= 2
+            tree[node] = min(tree[2 * node], tree[2 * node + 1])
+    return n_taken
 
 
 @numba.njit(cache=True, nogil=True)
 def _place(
-    item: Any,
-    stratum: int,
+    turns: np.ndarray,
+    reasons: np.ndarray,
+    first_parts: np.ndarray,
     rows: Any,
     sizes: np.ndarray,
     lacking: np.ndarray,
     room: np.ndarray,
     weights: np.ndarray,
-    rng: Any,
-) -> int:
+    parts: np.ndarray,
+) -> None:
     starts, strata, amounts = rows
-    needed = min(sizes[item] / 2, room.max())
-    best, chosen = (-np.inf, -np.inf, -np.inf), 0
-    first = int(rng.random() * len(room))
-    for step in range(len(room)):
-        part = (first + step) % len(room)
-        if room[part] >= needed:
-            others = 0.0
-            for entry in range(starts[item], starts[item + 1]):
-                others += lacking[strata[entry], part] * weights[strata[entry]]
-            merit = (np.rint(lacking[stratum, part] * 1e6) if stratum >= 0 else 0.0, others, room[part])
-            if merit > best:
-                best, chosen = merit, part
-    room[chosen] -= sizes[item]
-    for entry in range(starts[item], starts[item + 1]):
-        lacking[strata[entry], chosen] -= amounts[entry]
-    return chosen
+    for turn in range(len(turns)):
+        item, most_room = turns[turn], -np.inf
+        for part in range(len(room)):
+            most_room = max(most_room, room[part])
+        needed = min(sizes[item] / 2, most_room)
+        best, chosen = (-np.inf, -np.inf, -np.inf), 0
+        for step in range(len(room)):
+            part = (first_parts[turn] + step) % len(room)
+            if room[part] >= needed:
+                others = 0.0
+                for entry in range(starts[item], starts[item + 1]):
+                    others += lacking[strata[entry], part] * weights[strata[entry]]
+                merit = (np.rint(lacking[reasons[item], part] * 1e6) if reasons[item] >= 0 else 0.0, others, room[part])
+                if merit > best:
+                    best, chosen = merit, part
+        parts[item] = chosen
+        room[chosen] -= sizes[item]
+        for entry in range(starts[item], starts[item + 1]):
+            lacking[strata[entry], chosen] -= amounts[entry]
 
 
 @numba.njit(cache=True, nogil=True)
@@ -169,14 +193,14 @@ def _swap(
     lacking: np.ndarray,
     room: np.ndarray,
     weights: np.ndarray,
+    size_weight: float,
     shares: np.ndarray,
     parts: np.ndarray,
     candidates: np.ndarray,
+    moved: np.ndarray,
 ) -> None:
     """Swap two items wherever that lowers the chi-squared distance of the parts from what they should hold."""
     starts, strata, amounts = rows
-    moved = np.zeros(len(lacking))
-    size_weight = max(1, len(lacking)) / sizes.sum()
     for one, other in candidates:
         source, target = parts[one], parts[other]
         if source == target:

@@ -1,9 +1,14 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.model_selection import KFold
 
 from pymldr import model_selection as ms
+from pymldr.model_selection import stratification
 from tests.support import from_labels, random_labels
 
 KFOLDS = [
@@ -115,3 +120,43 @@ def test_the_report_names_what_a_part_lacks():
 def test_errors(emotions, options, words):
     with pytest.raises(ValueError, match=words):
         ms.split(emotions, **options)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_label_with_the_fewest_rows_left_goes_first(seed):
+    rng = np.random.default_rng(seed)
+    Y = rng.random((40, seed + 1)) < rng.random(seed + 1) / 3
+    ranks, waiting, expected = rng.permutation(Y.shape[1]), Y.copy(), []
+    while waiting.any():
+        label = min(np.flatnonzero(waiting.any(axis=0)), key=lambda each: (waiting[:, each].sum(), ranks[each]))
+        taken = np.flatnonzero(waiting[:, label])
+        expected += [(row, label) for row in taken]
+        waiting[taken] = False
+
+    rows, columns = sparse.csr_array(Y), sparse.csc_array(Y)
+    tree, (reasons, turns) = np.tile(Y.sum(axis=0) * len(ranks) + ranks, 2), np.full((2, 40), -1)
+    n_taken = stratification._take_turns.py_func(
+        (rows.indptr, rows.indices, rows.data), (columns.indptr, columns.indices), tree, ranks.argsort(), reasons, turns
+    )
+    assert [(row, reasons[row]) for row in turns[:n_taken]] == expected
+
+
+FIRST_SPLIT = """
+import pymldr
+from numba.core import event
+from pymldr.model_selection import split
+with event.install_recorder("numba:compile") as recorder:
+    for method in ("iterative", "second_order", "labelset", "random"):
+        split(pymldr.load("emotions"), method=method, random_state=0)
+for _, each in recorder.buffer:
+    if each.is_start:
+        print(each.data["dispatcher"].py_func.__module__)
+"""
+
+
+def test_a_first_split_compiles_three_loops_and_no_library_code(tmp_path):
+    """Compiling np.diff, heapq and the like takes longer than a short time budget of AutoEnsemble."""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    compiled = subprocess.check_output([sys.executable, "-c", FIRST_SPLIT], env=environment, text=True).split()
+    assert compiled.count(stratification.__name__) == 3
+    assert not [name for name in compiled if any(word in name for word in ("arraymath", "heapq", "random"))]
