@@ -1,3 +1,5 @@
+import os
+
 import matplotlib
 import numpy as np
 import pandas as pd
@@ -6,6 +8,10 @@ from hypothesis import HealthCheck, settings
 from matplotlib import pyplot
 
 import pymldr
+
+# For xdist's workers and the tests' own processes: idle threads that spin would take the cores from the others.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 matplotlib.use("agg")
 settings.register_profile(
