@@ -142,3 +142,13 @@ pymldr.load("emotions").plot(["LC", "LB"])
 print(dict(matplotlib.rcParams) == before)
 """
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "True\n"
+
+
+@pytest.mark.parametrize(("limits", "expected"), [((0.94, 1.06), ["1"]), ((0.5, 3.5), ["1", "2", "3"])])
+def test_whole_ticks_never_repeat_a_number(limits, expected):
+    from pymldr.plots.style import whole_ticks
+
+    ax = pyplot.subplots(subplot_kw={"xlim": limits})[1]
+    whole_ticks(ax.xaxis)
+    shown = [tick.get_text() for tick in ax.get_xticklabels() if limits[0] <= tick.get_position()[0] <= limits[1]]
+    assert shown == expected
