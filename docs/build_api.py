@@ -48,8 +48,10 @@ def pages() -> dict[str, str]:
 
 
 def _module(module: Any) -> Iterator[str]:
-    # vars, as asking for a lazy attribute such as pymldr.r.converter would start R
-    things = {name: vars(module).get(name) for name in sorted(module.__all__, key=str.lower)}
+    # asking for pymldr.r.converter would start R
+    things = {
+        name: None if name == "converter" else getattr(module, name) for name in sorted(module.__all__, key=str.lower)
+    }
     things = {name: each for name, each in things.items() if callable(each)}
     yield from (_NOTICE, f"# {module.__name__}", _prose(inspect.getdoc(module)))
     anchors = [name.lower() for name in things]  # a heading that repeats, as Friedman and friedman do, is numbered

@@ -1,18 +1,24 @@
 """Read, measure, plot and learn from multi-label data."""
 
 import importlib
-from typing import Any
+import sys
+from typing import TYPE_CHECKING, Any
 
-from pymldr.concurrence_report import ConcurrenceReport
 from pymldr.core.errors import AbsentLabelsWarning, FormatError, LossWarning, MissingLabelsWarning, PymldrWarning
 from pymldr.core.measures import Measures
 from pymldr.datasets import load
-from pymldr.fetching import fetch
+from pymldr.datasets.fetching import fetch
 from pymldr.formats.limits import Limits
 from pymldr.metrics import evaluate
 from pymldr.mld import MLD
-from pymldr.overview import side_by_side
-from pymldr.reading import read, read_rows
+from pymldr.mld.concurrence_report import ConcurrenceReport
+from pymldr.mld.overview import side_by_side
+from pymldr.mld.reading import read, read_rows
+
+if TYPE_CHECKING:
+    from pymldr.model.fitted import Model
+    from pymldr.model.predictions import Predictions
+    from pymldr.model.training import train
 
 __version__ = "0.1.0"
 
@@ -25,6 +31,8 @@ __all__ = [
     "LossWarning",
     "Measures",
     "MissingLabelsWarning",
+    "Model",
+    "Predictions",
     "PymldrWarning",
     "evaluate",
     "fetch",
@@ -32,9 +40,11 @@ __all__ = [
     "read",
     "read_rows",
     "side_by_side",
+    "train",
 ]
 
 # These bring in heavy libraries, so they are imported when first used.
+_LAZY = {"Model": "model.fitted", "Predictions": "model.predictions", "train": "model.training"}
 _SUBPACKAGES = (
     "classifiers",
     "encoding",
@@ -49,7 +59,19 @@ _SUBPACKAGES = (
 )
 
 
+# Where public names were released.
+for _old, _new in {
+    "reading": read,
+    "overview": side_by_side,
+    "fetching": fetch,
+    "concurrence_report": ConcurrenceReport,
+}.items():
+    globals()[_old] = sys.modules[f"{__name__}.{_old}"] = sys.modules[_new.__module__]
+
+
 def __getattr__(name: str) -> Any:
+    if name in _LAZY:
+        return getattr(importlib.import_module(f"{__name__}.{_LAZY[name]}"), name)
     if name in _SUBPACKAGES:
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

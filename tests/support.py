@@ -117,3 +117,27 @@ def awkward_mlds(draw, letters=ANY_LETTER, min_rows=0):
         return pd.arrays.SparseArray(numbers, fill_value=0) if kind == "sparse" else numbers
 
     return MLD(pd.DataFrame({name: column(name) for name in names}), labels=labels, name=draw(texts))
+
+
+def helpdesk_frame(rows=240, seed=0):
+    """Tickets sorted by tag, with a running number. The words give "billing" and "login", the date "weekend"."""
+    rng = np.random.default_rng(seed)
+    billing, login = rng.random((2, rows)) < [[0.4], [0.3]]
+    opened = pd.Timestamp("2023-01-01") + pd.to_timedelta(rng.integers(0, 600, rows), "D")
+    team = rng.choice(["web", "app", "ops"], rows)
+    filler = rng.choice([f"word{n}" for n in range(40)], (rows, 4))
+    flags = {"billing": billing, "login": login, "weekend": opened.day_of_week >= 5, "mobile": team == "app"}
+    frame = pd.DataFrame(
+        {
+            "Body": [
+                " ".join([*words, *["invoice"] * int(b), *["password"] * int(p)])
+                for words, b, p in zip(filler, billing, login, strict=True)
+            ],
+            "Team": team,
+            "Opened": opened,
+            "Hours": np.where(rng.random(rows) < 0.1, np.nan, rng.random(rows).round(2)),
+            "Tags": ["; ".join(name for name, flag in flags.items() if flag[row]) for row in range(rows)],
+        }
+    ).sort_values("Tags", ignore_index=True, kind="stable")
+    frame.insert(0, "Ticket No", 48_000 + np.arange(rows))
+    return frame

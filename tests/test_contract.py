@@ -20,8 +20,8 @@ from sklearn.utils import estimator_checks, get_tags
 
 import pymldr
 from pymldr import metrics
-from pymldr.catalog import own_estimators
 from pymldr.classifiers import BinaryRelevance
+from pymldr.model.catalog import own_estimators
 from pymldr.model_selection import IterativeStratifiedKFold
 
 # Only what makes them quick.

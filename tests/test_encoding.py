@@ -65,9 +65,9 @@ def test_words_are_learned_inside_the_folds(posts):
 
 
 def test_it_gives_to_xy_with_the_gaps_filled(tickets):
-    mld = tickets.drop(features="body")
+    mld = tickets.drop(features=["body", "opened"])
     expected = mld.to_xy()[0]
-    expected[1, 0], expected[2, 1:5], expected[3, 5] = 2.25, 0, np.nanmedian(expected[:, 5])
+    expected[1, 0], expected[2, 1:5] = 2.25, 0
     for rows in (mld, mld.dataset, mld.dataset.iloc[:, ::-1]):
         np.testing.assert_array_equal(mld.encoder().fit_transform(rows), expected)
     assert mld.encoder().fit(mld).get_feature_names_out().tolist() == mld.encoded_names

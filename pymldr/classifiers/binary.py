@@ -7,8 +7,8 @@ import numpy as np
 
 from pymldr.core.arrays import by_falling
 from pymldr.core.selection import named_positions
-from pymldr.learning.base import Wrapper
-from pymldr.learning.features import take_rows, with_columns
+from pymldr.learning.base import WithInnerFolds, Wrapper
+from pymldr.learning.features import take_rows
 from pymldr.learning.members import Member, positives
 from pymldr.learning.parameters import BOOLEAN, FOLDS, SEQUENCE, Rule, one_of
 from pymldr.learning.seeding import draw_seed
@@ -91,15 +91,15 @@ class ClassifierChain(Wrapper):
     def _scores(self, X: Any) -> np.ndarray:
         scores = np.empty((X.shape[0], len(self._members)))
         for link, member in enumerate(self._members):
-            scores[:, link] = member.positive(with_columns(X, (scores[:, :link] >= 0.5) * 1.0))
+            scores[:, link] = member.positive(X, (scores[:, :link] >= 0.5) * 1.0)
         return scores[:, np.argsort(self.order_)]
 
 
 def _fit_link(X: Any, Y: np.ndarray, estimator: Any, link: int, seed: int) -> Member:
-    return Member(with_columns(X, Y[:, :link] * 1.0), Y[:, link], estimator, seed)
+    return Member(X, Y[:, link], estimator, seed, extra=Y[:, :link] * 1.0)
 
 
-class StackedBinaryRelevance(Wrapper):
+class StackedBinaryRelevance(WithInnerFolds, Wrapper):
     """A second binary relevance learns from the first's out-of-fold scores of all labels (Godbole and Sarawagi 2004).
 
     Parameters
@@ -131,15 +131,12 @@ class StackedBinaryRelevance(Wrapper):
 
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
         held_out = np.full(Y.shape, np.nan)
-        for train, test in folds(self.cv, X, Y, draw_seed(rng)):
+        for train, test in folds(self.cv, X, Y, draw_seed(rng), self._groups):
             held_out[test] = positives(self._for_each_column(take_rows(X, train), Y[train], rng), take_rows(X, test))
         if np.isnan(held_out).any():
             raise ValueError("StackedBinaryRelevance: cv must put every row in a test part, as k-fold splitters do.")
         self._first = self._for_each_column(X, Y, rng)
-        self._second = self._for_each_column(self._stacked(X, held_out), Y, rng)
+        self._second = self._for_each_column(X if self.passthrough else None, Y, rng, held_out)
 
     def _scores(self, X: Any) -> np.ndarray:
-        return positives(self._second, self._stacked(X, positives(self._first, X)))
-
-    def _stacked(self, X: Any, scores: np.ndarray) -> Any:
-        return with_columns(X, scores) if self.passthrough else scores
+        return positives(self._second, X if self.passthrough else None, positives(self._first, X))

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from pymldr.core.arrays import dense
 from pymldr.learning.base import MultiLabelClassifier
-from pymldr.learning.features import Numbers, with_columns
+from pymldr.learning.features import as_numbers, with_columns
 from pymldr.learning.members import Member, logistic_regression, positives
 from pymldr.learning.neighbors import group_sums, nearest
 from pymldr.learning.parameters import BOOLEAN, POSITIVE, Rule, one_of
@@ -19,8 +19,8 @@ class _NeighborClassifier(MultiLabelClassifier):
     n_neighbors: int
     scale: bool
 
-    def _conversion(self, X: Any) -> Numbers:
-        return Numbers(X, "range" if self.scale else None)
+    def _conversion(self, X: Any) -> Any:
+        return as_numbers(X, "range" if self.scale else None)
 
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
         self._rows, self._labels = X, csr_array(Y, dtype=np.int32)

@@ -22,6 +22,8 @@ class CalibratedLabelRanking(Wrapper):
         As in `BinaryRelevance`.
     """
 
+    _passes_scores_on = False
+
     def __init__(
         self, estimator: Any = None, *, random_state: Any = None, n_jobs: int | None = None, progress: bool = False
     ) -> None:

@@ -1,17 +1,21 @@
 """The `pymldr` command."""
 
 import io
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
 
 import pymldr
 from pymldr.cli import explore, learn
-from pymldr.cli.messages import in_shell_terms
+from pymldr.cli.messages import SHELL
 from pymldr.core.errors import EXPECTED_ERRORS, message_of
+from pymldr.core.messages import worded
 
 __all__ = ["main"]
 
@@ -42,7 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its status: 1 for an error in the data, 2 for one in the command."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a label's name
         sys.stdout.reconfigure(errors="backslashreplace")
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), _ending_in_order():
         warnings.simplefilter("default", pymldr.PymldrWarning)
         warnings.showwarning = _show_warning
         try:
@@ -55,9 +59,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return 1
 
 
+@contextmanager
+def _ending_in_order() -> Iterator[None]:
+    """SIGTERM would end this process alone. As an exception it also stops the workers, and removes unfinished files."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    _tell("warning", message)
+    _tell("warning", message_of(message) if isinstance(message, Warning) else message)
 
 
 def _tell(level: str, message: object) -> None:
-    print(f"pymldr: {level}: {in_shell_terms(str(message))}", file=sys.stderr)
+    print(f"pymldr: {level}: {' '.join(worded(message, SHELL).splitlines())}", file=sys.stderr)

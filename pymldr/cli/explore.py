@@ -8,7 +8,7 @@ import typer
 
 from pymldr import MLD, side_by_side
 from pymldr.cli.source import Format, TagColumn, split_names, takes_data, takes_reading_options
-from pymldr.display import for_json, number, text_table
+from pymldr.core.display import for_json, number, text_table
 from pymldr.formats.files import file_stem, write_whole
 
 _LABELS_IN_A_SUMMARY = 30

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from pymldr import MLD
+from pymldr.cli.messages import SHELL
 from pymldr.cli.source import Format, TagColumn, takes_data
 from pymldr.formats.files import file_stem, uncompressed_name, write_whole
 
@@ -58,6 +59,10 @@ def compare(
     cv: Annotated[int, typer.Option(help="The number of stratified folds.")] = 5,
     seeds: Annotated[int, typer.Option(help="How many times to fit each fold.")] = 1,
     metric: Annotated[str, typer.Option(help="The metric of the table, the tests and the plot.")] = "macro_fmeasure",
+    absent_labels: Annotated[
+        str | None, typer.Option(help="Whether macro averages count (as in mldr) or skip a label that a fold lacks.")
+    ] = None,
+    group: Annotated[str | None, typer.Option(help="A feature; rows with the same value stay in one fold.")] = None,
     store: Annotated[Path | None, typer.Option(help="A folder for the results, from which a rerun resumes.")] = None,
     output: Annotated[
         list[Path] | None,
@@ -67,7 +72,7 @@ def compare(
 ) -> None:
     """Cross-validate learners on the same splits, and test their differences."""
     from pymldr import experiments
-    from pymldr.catalog import for_several_labels, parse_estimator
+    from pymldr.model.catalog import for_several_labels, parse_estimator
     from pymldr.plots.saving import image_bytes, image_format
 
     images = {path: image_format(path) for path in output or [] if path.suffix.lower() not in (".md", ".tex", ".csv")}
@@ -75,12 +80,14 @@ def compare(
     options: dict[str, Any] = {
         "cv": cv,
         "seeds": seeds,
+        "absent_labels": absent_labels,
+        "group": group,
         "store": store,
         "n_jobs": jobs,
         "progress": sys.stderr.isatty(),
     }
     results = experiments.compare(learners, datasets, metrics=metric, **options)
-    print(results)
+    print(results._text(SHELL))
     if min(results.table().dropna().shape) > 1:
         print(f"\nWilcoxon's exact test\n{results.significance(method='exact').round(4).to_string(index=False)}")
     for path in output or []:

@@ -1,35 +1,36 @@
-"""The library's messages, reworded for the command line."""
+"""How the command line spells an option."""
 
-import re
+import csv
+import io
 
-_FLAGS = (
-    "label_indices|label_names|label_amount|label_pattern|xml_file|object_name|missing_labels|encoding|format|labels|"
-    "tags|tag_separator|sheet|header|delimiter|decimal|n_features"
-)
-_KEYWORD = re.compile(rf"""(?<=\s)({_FLAGS})=(?:"(\w+)"|('[^']*'|\d+)|\[('.*?')\])?(?=[\s.,]|$)""")
-_SPECIAL = {
-    "dayfirst=True": "--dayfirst",
-    "dayfirst=False": "--monthfirst",
-    "zero_based=True": "--zero-based",
-    "zero_based=False": "--one-based",
-    "header=False": "--header 0",
-    r"limits=Limits\((\w+)=\.\.\.\)": r"--limit \1=NUMBER",
-    r"types=\{'?([^{}]*?)'?: '(\w+)'\}": r"--type '\1=\2'",
-    "types=": "--type",
-    "or a list if both do": "twice if both do",
-    r"(its format does not show .*|Pass )format=": r"\1--input-format",
-    r"(pass|leave out) tags=(?=\.$| to put)": r"\1 --tag-column",
+from pymldr.core.messages import Option, Wording
+
+_OWN_FLAGS = {
+    ("dayfirst", True): "--dayfirst",
+    ("dayfirst", False): "--monthfirst",
+    ("zero_based", True): "--zero-based",
+    ("zero_based", False): "--one-based",
+    ("header", False): "--header 0",
 }
-_PYTHON_ONLY = re.compile(r"; mld\.\w+\(.*$")
+_RENAMED = {"types": "type", "random_state": "seed", "n_jobs": "jobs"}
 
 
-def in_shell_terms(message: str) -> str:
-    """One line, in which ``label_amount=`` has become ``--label-amount``."""
-    for pattern, replacement in _SPECIAL.items():
-        message = re.sub(pattern, replacement, message)
-    return _PYTHON_ONLY.sub(".", " ".join(_KEYWORD.sub(_as_flag, message).splitlines()))
+def _flag(option: Option) -> str:
+    name, value = option
+    if isinstance(value, bool) and (name, value) in _OWN_FLAGS:
+        return _OWN_FLAGS[name, value]
+    flag = f"--{_RENAMED.get(name, name).replace('_', '-')}"
+    if isinstance(value, dict):
+        return " ".join(f"{flag} {_quoted(f'{key}={each}')}" for key, each in value.items())
+    if isinstance(value, list):
+        csv.writer(line := io.StringIO(), lineterminator="").writerow(value)
+        value = line.getvalue()
+    return flag if value is ... else f"{flag} {_quoted(value) if isinstance(value, str) else value}"
 
 
-def _as_flag(match: re.Match[str]) -> str:
-    value = match[2] or match[3] or (match[4] or "").replace("', '", ",")
-    return f"--{match[1].replace('_', '-')} {value}".strip()
+def _quoted(text: str) -> str:
+    """So that it stays text when pasted into a shell."""
+    return "'" + text.replace("\t", "\\t").replace("'", "'\\''") + "'"
+
+
+SHELL = Wording("shell", _flag)

@@ -68,6 +68,19 @@ def stack_rows(blocks: list[Matrix]) -> Matrix:
     return np.concatenate(blocks)
 
 
+def stack_columns(blocks: list[Any]) -> Matrix:
+    """A new matrix of the blocks side by side: sparse if any is."""
+    if not any(map(sparse.issparse, blocks)):
+        return np.hstack(blocks, dtype=float)
+    return with_narrow_indices(sparse.hstack([csr_array(block) for block in blocks], "csr", float))
+
+
+def with_narrow_indices(X: Any) -> Any:
+    if sparse.issparse(X) and X.indices.dtype != np.int32 and max(X.nnz, *X.shape) < 2**31:  # as many learners need
+        X = type(X)((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
+    return X
+
+
 def same_values(first: Matrix, second: Matrix) -> bool:
     if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):
         return np.array_equal(first, second, equal_nan=True)

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Protocol
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from pymldr.core.arrays import Matrix, same_values, stack_rows
+from pymldr.core.feature_table import FeatureTable
 from pymldr.core.measures import LabelStatistics, Measures
 from pymldr.core.schema import Schema
 
@@ -28,6 +29,7 @@ class Data:
     texts: Mapping[str, np.ndarray] = field(default_factory=dict)
     weights: np.ndarray | None = None
     citation: str | None = None
+    read_options: Mapping[str, Any] = field(default_factory=dict)  # given or found, for a second file like its own
 
     def __post_init__(self) -> None:
         self.labels.sort_indices()
@@ -44,6 +46,10 @@ class Data:
     @property
     def row_weights(self) -> np.ndarray:
         return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
+    def feature_table(self) -> FeatureTable:
+        return FeatureTable(self.schema.features, self.features, self.texts)
 
     @cached_property
     def statistics(self) -> LabelStatistics:
@@ -104,8 +110,8 @@ class Data:
         )
 
 
-class HoldsData(Protocol):
+class HoldsData:
     """An MLD, as the packages below it see it."""
 
-    @property
-    def _data(self) -> Data: ...
+    __slots__ = ("_data",)
+    _data: Data

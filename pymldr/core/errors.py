@@ -29,13 +29,16 @@ class FormatError(ValueError):
         self.attribute = attribute
 
     def __str__(self) -> str:
+        return str(self._placed())
+
+    def _placed(self) -> str:
         places = [
             str(self.path or ""),
             "" if self.line is None else f"line {self.line}",
             "" if self.attribute is None else f"attribute {show(self.attribute)}",
         ]
         where = ", ".join(filter(None, places))
-        return f"{where}: {self.problem}" if where else self.problem
+        return f"{where}: " + self.problem if where else self.problem
 
 
 class PymldrWarning(UserWarning):
@@ -76,13 +79,17 @@ def warn(message: str, category: type[Warning]) -> None:
     warnings.warn(message, category, stacklevel=level)
 
 
-def message_of(error: Exception) -> str:
-    return str(error.args[0] if isinstance(error, KeyError) and error.args else error)  # which would quote its text
+def message_of(error: BaseException) -> str:
+    """Its text, as a `Message` if it has remedies."""
+    if isinstance(error, FormatError):
+        return error._placed()
+    is_bare = len(error.args) == 1 and isinstance(error.args[0], str)  # str() would quote that of a KeyError
+    return error.args[0] if is_bare else str(error)
 
 
 def show(value: object) -> str:
     """A user's value on one short line."""
-    text = repr(value.item() if hasattr(value, "item") else value)
+    text = repr(value.tolist() if hasattr(value, "tolist") else value)
     return text if len(text) <= 80 else f"{text[:77]}..."
 
 

@@ -9,13 +9,15 @@ from scipy import sparse
 from scipy.sparse import csr_array
 
 from pymldr.core.arrays import own_copy, require_same_rows
+from pymldr.core.columns.frames import label_values, typed_frame
 from pymldr.core.data import Data
-from pymldr.core.frame_columns import encode_features, label_values
+from pymldr.core.feature_table import FeatureTable
 from pymldr.core.indicators import MissingLabels, error_in_row, settle_labels
 from pymldr.core.label_hints import SAMPLE_ROWS, LabelHints
 from pymldr.core.schema import Attribute, Schema
 from pymldr.core.selection import named_positions
 from pymldr.core.tags import TagSeparator, read_tags
+from pymldr.core.template import Template
 
 
 def from_frame(frame: pd.DataFrame, labels: Any, name: str, missing_labels: MissingLabels) -> Data:
@@ -23,20 +25,25 @@ def from_frame(frame: pd.DataFrame, labels: Any, name: str, missing_labels: Miss
     if len(set(names)) == len(names):
         _refuse_numbers_that_are_names(labels, frame.columns)
     positions = np.sort(named_positions(labels, names, "column"))
-    attributes, features, texts = encode_features(frame.iloc[:, np.delete(np.arange(len(names)), positions)])
-    schema = Schema(attributes, tuple(Attribute.label(names[place]) for place in positions), tuple(positions.tolist()))
-    return settle_labels(Data(name, schema, features, label_values(frame.iloc[:, positions]), texts), missing_labels)
+    table = typed_frame(frame.iloc[:, np.delete(np.arange(len(names)), positions)])
+    schema = Schema(
+        table.attributes, tuple(Attribute.label(names[place]) for place in positions), tuple(positions.tolist())
+    )
+    return settle_labels(
+        Data(name, schema, table.matrix, label_values(frame.iloc[:, positions]), table.texts), missing_labels
+    )
 
 
-def from_tags(frame: pd.DataFrame, tags: Any, separator: TagSeparator, name: str) -> Data:
+def from_tags(frame: pd.DataFrame, tags: Any, separator: TagSeparator, name: str, like: Template | None = None) -> Data:
     names = [str(column) for column in frame.columns]
     _refuse_numbers_that_are_names(tags, frame.columns)
     if len(places := named_positions(tags, names, "column")) != 1:
         raise TypeError("tags is the name of one column; for several yes/no columns, pass labels=.")
-    attributes, features, texts = encode_features(frame.iloc[:, np.delete(np.arange(len(names)), places)])
-    taken = [attribute.name for attribute in attributes]
-    label_names, labels = read_tags(frame.iloc[:, places[0]], names[places[0]], separator, taken, error_in_row)
-    return Data(name, Schema.with_labels_last(attributes, label_names), features, labels, texts)
+    table, column = typed_frame(frame.iloc[:, np.delete(np.arange(len(names)), places)]), names[places[0]]
+    taken = [attribute.name for attribute in table.attributes]
+    label_names, labels, signs = read_tags(frame.iloc[:, places[0]], column, separator, taken, error_in_row, like)
+    schema = Schema.with_labels_last(table.attributes, label_names)
+    return Data(name, schema, table.matrix, labels, table.texts, read_options={"tags": column, "tag_separator": signs})
 
 
 def label_hints(frame: pd.DataFrame) -> LabelHints:
@@ -59,13 +66,14 @@ def from_arrays(
     X, Y = _as_table(X, "X", feature_names, "x"), _as_table(Y, "Y", label_names, "y")
     (X, feature_names), (Y, label_names) = X, Y
     require_same_rows(X.shape[0], Y.shape[0])
-    if isinstance(X, pd.DataFrame):
-        attributes, features, texts = encode_features(X)
-    else:
-        attributes, features, texts = tuple(map(Attribute, feature_names)), own_copy(X), {}
-    schema = Schema.with_labels_last(attributes, label_names)
+    table = (
+        typed_frame(X)
+        if isinstance(X, pd.DataFrame)
+        else FeatureTable(tuple(map(Attribute, feature_names)), own_copy(X))
+    )
+    schema = Schema.with_labels_last(table.attributes, label_names)
     labels = label_values(Y) if isinstance(Y, pd.DataFrame) else own_copy(csr_array(Y))
-    return settle_labels(Data(name, schema, features, labels, texts), missing_labels)
+    return settle_labels(Data(name, schema, table.matrix, labels, table.texts), missing_labels)
 
 
 def _as_table(table: Any, argument: str, names: Sequence[str] | None, prefix: str) -> tuple[Any, list[str]]:

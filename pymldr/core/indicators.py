@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from pymldr.core.data import Data
 from pymldr.core.errors import MissingLabelsWarning, counted, show, warn
+from pymldr.core.messages import Message
 from pymldr.core.schema import truth_of
 
 MissingLabels = Literal["zero", "drop", "error"]
@@ -28,7 +29,7 @@ def marked(cell: str) -> int | None:
 
 
 def error_in_row(problem: str, row: int, label: str) -> Exception:
-    return ValueError(f"row {row}, label {show(label)}: {problem}")
+    return ValueError(f"row {row}, label {show(label)}: " + problem)
 
 
 def settle_labels(raw: Data, missing_labels: MissingLabels, error_at: ErrorAt = error_in_row) -> Data:
@@ -45,7 +46,9 @@ def settle_labels(raw: Data, missing_labels: MissingLabels, error_at: ErrorAt = 
         )
         raise error_at(problem, *_locate(entries, wrong[0], names))
     if missing_labels == "error" and missing.any():
-        problem = 'the label is missing. Pass missing_labels="zero" to count it as absent, or "drop" to skip such rows.'
+        problem = Message(
+            "the label is missing.", 'Pass {missing_labels="zero"} to count it as absent, or "drop" to skip such rows.'
+        )
         raise error_at(problem, *_locate(entries, int(missing.argmax()), names))
 
     ones = csr_array(((entries.data == 1).astype(np.int8), entries.indices, entries.indptr), entries.shape, copy=True)
@@ -57,8 +60,11 @@ def settle_labels(raw: Data, missing_labels: MissingLabels, error_at: ErrorAt = 
     if missing_labels == "drop":
         return data.take_rows(np.delete(np.arange(len(data)), incomplete))
     warn(
-        f"{raw.name}: {counted(int(missing.sum()), 'missing label value')} in {counted(len(incomplete), 'instance')} "
-        'taken as 0. Pass missing_labels="drop" to skip those instances, or "error" to refuse them.',
+        Message(
+            f"{raw.name}: {counted(int(missing.sum()), 'missing label value')} in "
+            f"{counted(len(incomplete), 'instance')} taken as 0.",
+            'Pass {missing_labels="drop"} to skip those instances, or "error" to refuse them.',
+        ),
         MissingLabelsWarning,
     )
     return data

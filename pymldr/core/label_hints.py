@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from pymldr.core.errors import FormatError, listing
+from pymldr.core.errors import FormatError, listing, show
 from pymldr.core.indicators import marked
+from pymldr.core.messages import Message, Remedy
 from pymldr.core.tags import SEPARATORS
 
 SAMPLE_ROWS = 500
@@ -28,17 +29,23 @@ class LabelHints(NamedTuple):
         tags = [name for name, cells in filled.items() if name not in indicators and _look_like_tags(name, cells)]
         return cls(list(samples), indicators, sorted(tags, key=lambda name: not _TELLING_NAME.search(name)))
 
-    def advice(self, names: str = "label_names", amount: str | None = "label_amount") -> str:
+    def advice(self, names: str = "label_names", amount: str | None = "label_amount") -> Message:
         """In terms of the arguments that take the labels' names and their number."""
-        hints = [f"For the tags in {name!r}, pass tags={name!r}." for name in self.tags[:3]]
+        hints = [
+            Remedy("For the tags in {0}, pass {tags}.", show(name), values={"tags": name}) for name in self.tags[:3]
+        ]
         if self.indicators:
-            how = f"{names}={self.indicators!r}" if len(self.indicators) <= 6 else f"them as {names}="
+            how: str = f"{{{names}}}" if len(self.indicators) <= 6 else f"them as {{{names}}}"
+            values: dict[str, Any] = {names: self.indicators} if len(self.indicators) <= 6 else {}
             if amount and self.columns[-len(self.indicators) :] == self.indicators:
-                how = f"{amount}={len(self.indicators)}"
-            hints.append(f"For the yes/no columns {listing(self.indicators, 6)}, pass {how}.")
+                how, values = f"{{{amount}}}", {amount: len(self.indicators)}
+            hints.append(
+                Remedy(f"For the yes/no columns {{0}}, pass {how}.", listing(self.indicators, 6), values=values)
+            )
         if not hints:
-            hints = [f"Pass tags= for a column of tags, or {names}= for yes/no columns, from {listing(self.columns)}."]
-        return f"nothing says which columns are the labels. {' '.join(hints)}"
+            sentence = f"Pass {{tags}} for a column of tags, or {{{names}}} for yes/no columns, from {{0}}."
+            hints = [Remedy(sentence, listing(self.columns))]
+        return Message("nothing says which columns are the labels.", *hints)
 
 
 class LabelsNeeded(FormatError):

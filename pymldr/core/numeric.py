@@ -34,7 +34,7 @@ def encode(matrix: Matrix, features: Sequence[Attribute]) -> Matrix:
         require_memory(
             8 * shape[0] * shape[1],
             f"X, with {shape[1]:,} columns,",
-            "drop the nominal features with very many values, such as identifiers, with mld.drop(features=...).",
+            "drop the nominal features with very many values, such as identifiers.",
         )
         encoded = np.zeros(shape)
         encoded[:, starts[plain]] = matrix[:, plain] / per_second

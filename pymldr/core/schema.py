@@ -33,6 +33,9 @@ class Attribute:
     parent: str | None = field(default=None, compare=False)  # of a label in a hierarchy
     spelling: str | None = field(default=None, compare=False)  # mldr's == compares types letter by letter
     held_as: str | None = field(default=None, compare=False)  # the class of the R column that it came from
+    # How its table wrote it, for new rows that leave that open.
+    decimal: str | None = field(default=None, compare=False)
+    dayfirst: bool | None = field(default=None, compare=False)
 
     @classmethod
     def label(cls, name: str, *, parent: str | None = None, spelling: str | None = None) -> "Attribute":

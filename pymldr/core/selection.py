@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pymldr.core.errors import counted, listing, show, suggestion
+from pymldr.core.messages import Message, Remedy
 
 
 def row_positions(key: Any, size: int) -> np.ndarray:
@@ -53,7 +54,12 @@ def checked_positions(key: Any, size: int, noun: str) -> np.ndarray:
         raise TypeError(f"{noun} positions are whole numbers, but got {listing(values.tolist(), 3)}.")
     outside = values[(values < -size) | (values >= size)]
     if outside.size:
-        raise IndexError(f"position {outside[0]} is outside the {counted(size, noun)}; positions count from 0.")
+        problem = Remedy(
+            "position {0} is outside the {2}; positions count from 0.",
+            *(outside[0], outside[0] + 1, counted(size, noun)),
+            r="position {1} is outside the {2}; positions count from 1.",
+        )
+        raise IndexError(Message("", problem))
     positions = values.astype(np.intp)
     return np.where(positions < 0, positions + size, positions)
 

@@ -8,7 +8,9 @@ import pandas as pd
 
 from pymldr.core.arrays import all_whole, columns_of
 from pymldr.core.data import Data
+from pymldr.core.feature_table import FeatureTable
 from pymldr.core.memory import require_memory
+from pymldr.core.messages import Remedy
 from pymldr.core.numeric import label_array
 from pymldr.core.schema import Attribute
 
@@ -17,13 +19,17 @@ def dataset_frame(data: Data) -> pd.DataFrame:
     """Features and labels, in the order of the source."""
     _require_room(data, len(data.schema.labels))
     labels = data.labels.T.astype(np.int64).toarray(order="C")
-    columns = {**dict(_feature_columns(data)), **dict(zip(data.schema.label_names, labels, strict=True))}
+    columns = {**dict(_feature_columns(data.feature_table)), **dict(zip(data.schema.label_names, labels, strict=True))}
     return _frame({column.name: columns[column.name] for column in data.schema.columns}, len(data))
 
 
 def feature_frame(data: Data) -> pd.DataFrame:
     _require_room(data, 0)
-    return _frame(dict(_feature_columns(data)), len(data))
+    return table_frame(data.feature_table)
+
+
+def table_frame(table: FeatureTable) -> pd.DataFrame:
+    return _frame(dict(_feature_columns(table)), len(table))
 
 
 def label_frame(data: Data) -> pd.DataFrame:
@@ -70,28 +76,32 @@ def _require_room(data: Data, n_labels: int) -> None:
     require_memory(
         len(data) * row_size,
         f"{data.name} as a DataFrame",
-        "choose fewer rows or columns first, or use mld.to_xy(sparse_labels=True).",
+        Remedy.in_python(
+            "choose fewer rows or columns first, or use mld.to_xy(sparse_labels=True).",
+            otherwise="choose fewer rows or columns first.",
+        ),
     )
 
 
-def _feature_columns(data: Data) -> Iterator[tuple[str, Any]]:
+def _feature_columns(table: FeatureTable) -> Iterator[tuple[str, Any]]:
     dtypes: dict[tuple[str, ...], pd.CategoricalDtype] = {}
-    by_column = data.features if isinstance(data.features, np.ndarray) else data.features.tocsc()
-    for place, feature in enumerate(data.schema.features):
+    by_column = table.matrix if isinstance(table.matrix, np.ndarray) else table.matrix.tocsc()
+    for place, feature in enumerate(table.attributes):
         if feature.is_text:
-            yield feature.name, pd.array(data.texts[feature.name].copy(), dtype="string")
-        elif data.is_sparse and feature.kind == "numeric":
-            yield feature.name, _sparse_column(by_column[:, [place]])
+            yield feature.name, pd.array(table.texts[feature.name].copy(), dtype="string")
+        elif not isinstance(by_column, np.ndarray) and feature.kind == "numeric":
+            yield feature.name, sparse_column(by_column, place)
         else:
             yield feature.name, _decode(feature, next(columns_of(by_column[:, [place]])), dtypes)
 
 
-def _sparse_column(column: Any) -> Any:
+def sparse_column(by_column: Any, place: int) -> Any:
     """With 0 for the entries left out, which `from_spmatrix` in pandas 3 would take for NaN."""
-    array = pd.arrays.SparseArray
+    array, stored = pd.arrays.SparseArray, slice(*by_column.indptr[place : place + 2])
+    values, rows = by_column.data[stored].copy(), by_column.indices[stored].copy()
     if hasattr(array, "from_indices"):  # from pandas 3.1, which deprecates the way below
-        return array.from_indices(column.data, indices=column.indices, length=column.shape[0], fill_value=0.0)
-    return array(column.data, sparse_index=array.from_spmatrix(column).sp_index, fill_value=0.0)
+        return array.from_indices(values, indices=rows, length=by_column.shape[0], fill_value=0.0)
+    return array(values, sparse_index=array.from_spmatrix(by_column[:, [place]]).sp_index, fill_value=0.0)
 
 
 def _decode(feature: Attribute, values: np.ndarray, dtypes: dict[tuple[str, ...], pd.CategoricalDtype]) -> Any:

@@ -1,11 +1,15 @@
 """Ensembles of multi-label classifiers, as scikit-learn estimators."""
 
+from typing import TYPE_CHECKING, Any
+
 from pymldr.ensembles import diversity, fusion
-from pymldr.ensembles.auto import AutoEnsemble
 from pymldr.ensembles.bagging import EBR, ECC, EPS
 from pymldr.ensembles.evolutionary import EvolutionaryEnsemble
 from pymldr.ensembles.imbalance import EasyEnsemble, MLEnsemble, MMEnsemble, MUEnsemble
 from pymldr.ensembles.rakel import RAkEL
+
+if TYPE_CHECKING:
+    from pymldr.auto import AutoEnsemble
 
 __all__ = [
     "EBR",
@@ -21,3 +25,11 @@ __all__ = [
     "diversity",
     "fusion",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "AutoEnsemble":  # it is built on this package, so it cannot be imported above
+        from pymldr.auto import AutoEnsemble
+
+        return AutoEnsemble
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -14,6 +14,7 @@ from pymldr.learning.seeding import draw_seed
 
 
 class _Bagging(Wrapper):
+    _passes_scores_on = False
     _rules: ClassVar[dict[str, Rule]] = {
         "n_estimators": whole(1),
         "max_samples": between(0, 1, above=True),

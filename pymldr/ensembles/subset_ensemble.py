@@ -8,6 +8,7 @@ from pymldr.classifiers import C45Classifier
 from pymldr.ensembles.subsets import Subset
 from pymldr.ensembles.voting import vote
 from pymldr.learning.base import MultiLabelClassifier
+from pymldr.learning.features import InputKind, input_kind
 from pymldr.learning.members import PowersetMember
 
 if TYPE_CHECKING:
@@ -33,6 +34,9 @@ class SubsetEnsemble(MultiLabelClassifier):
 
     def _conversion(self, X: Any) -> Any:
         return (tree := self._tree()) and tree._coder_for(X)
+
+    def _input_kind(self) -> InputKind:
+        return input_kind(self._tree() or self.estimator)
 
     def _base(self) -> Any:
         return tree._grower() if (tree := self._tree()) else self.estimator

@@ -1,85 +1,168 @@
 """A data set as `compare` holds it, and one fit on one of its folds."""
 
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.pipeline import make_pipeline
 
 from pymldr.core.arrays import dense
+from pymldr.core.columns.matching import places_by_name
+from pymldr.core.data import Data
+from pymldr.core.errors import collected_warnings, listing
+from pymldr.learning.base import fitted
 from pymldr.learning.features import take_rows
 from pymldr.learning.seeding import seeded
-from pymldr.metrics.classes import ClassComparison, class_metrics, class_scores
+from pymldr.metrics.classes import ClassComparison, class_metrics
 from pymldr.metrics.comparison import Comparison
-from pymldr.metrics.inputs import as_indicators
+from pymldr.metrics.inputs import as_indicators, label_names_of
+from pymldr.metrics.outputs import class_scores, gives_scores, label_scores
 from pymldr.metrics.registry import METRICS, Metric
-from pymldr.metrics.scoring import label_scores
 from pymldr.mld import MLD
+from pymldr.model.training import Recipe, Roles
 from pymldr.model_selection.splitters import folds
 
 # A column of the results: the metric's name and its options.
 Measured = Mapping[str, tuple[str, Mapping[str, Any]]]
+Split = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
-class Problem:
-    X: Any
-    y: np.ndarray  # a label table, or a class for each row
-    encoder: Any = None
-    n_train: int | None = None  # if the data came split: the first so many rows
+class Fit:
+    """What a fit said about the test rows."""
 
-    @classmethod
-    def of(cls, name: str, data: Any) -> "Problem":
-        if isinstance(data, MLD):
-            if data._data.texts:
-                X, Y = data.to_frames()
-                return cls(X, Y.to_numpy(), data.encoder())
-            return cls(*data.to_xy())
-        if not isinstance(data, tuple | list) or len(data) != 2:
-            kinds = "an MLD, a pair (X, y), or two MLDs (train, test)"
-            raise TypeError(f"the data set {name!r} must be {kinds}, not {type(data).__name__}.")
-        X, y = data
-        if isinstance(X, MLD) and isinstance(y, MLD):
-            if difference := X._data.schema.difference(y._data.schema):
-                raise ValueError(f"in {name!r}, train and test need the same columns, but {difference}.")
-            return replace(cls.of(name, X + y), n_train=len(X))
-        X = X if isinstance(X, pd.DataFrame) else X.tocsr() if sparse.issparse(X) else np.asarray(X)
-        y = np.asarray(y) if np.ndim(y) == 1 else dense(as_indicators(y, f"the labels of {name!r}")).astype(np.int64)
-        if X.shape[0] != len(y):
-            raise ValueError(
-                f"in {name!r}, X has {X.shape[0]:,} rows and y has {len(y):,}; both need one per instance."
-            )
-        return cls(X, y)
+    comparison: Comparison
+    seconds: float
+    notes: list[str] = field(default_factory=list)
 
-    def splits(self, cv: Any, random_state: int) -> list[tuple[np.ndarray, np.ndarray]]:
-        if self.n_train is None:
-            return folds(cv, self.X, self.y, random_state)
-        return [(np.arange(self.n_train), np.arange(self.n_train, len(self.y)))]
+
+class Problem(ABC):
+    is_multi_label = True
+    notes: tuple[str, ...] = ()
+
+    @abstractmethod
+    def splits(self, cv: Any, random_state: int) -> list[Split]: ...
+
+    @abstractmethod
+    def fit(self, recipe: Recipe, seed: int, train: np.ndarray, test: np.ndarray) -> Fit: ...
+
+    @abstractmethod
+    def content(self) -> Any:
+        """All of it that decides a result."""
 
     def metrics(self) -> dict[str, Metric]:
-        return METRICS if self.y.ndim == 2 else class_metrics(len(np.unique(self.y)))
+        return METRICS
 
-    def outcome(
-        self, estimator: Any, seed: int, train: np.ndarray, test: np.ndarray, measured: Measured
-    ) -> dict[str, Any]:
-        model = seeded(estimator if self.encoder is None else make_pipeline(self.encoder, estimator), seed)
-        start = time.perf_counter()
-        model.fit(take_rows(self.X, train), self.y[train])
+    def values(self, comparison: Comparison, measured: Measured) -> dict[str, float]:
+        return {column: METRICS[name].value(comparison, options) for column, (name, options) in measured.items()}
+
+
+def problem_of(name: str, data: Any, group: Any, drop: Any) -> Problem:
+    if isinstance(data, MLD):
+        return _Rows(data._data, None, drop, group)
+    if not isinstance(data, tuple | list) or len(data) != 2:
+        kinds = "an MLD, a pair (X, y), or two MLDs (train, test)"
+        raise TypeError(f"the data set {name!r} must be {kinds}, not {type(data).__name__}.")
+    if not all(isinstance(part, MLD) for part in data):
+        if group is not None or drop is not None:
+            raise ValueError(f"group and drop are for MLDs; make {name!r} one with MLD.from_arrays.")
+        return _Arrays(name, *data)
+    problem, test = _Rows(data[0]._data, data[1]._data, drop, group), data[1]
+    needed = [each for each in data[0].feature_names if each not in problem.roles.left_out]
+    if absent := [
+        each for each, at in zip(needed, places_by_name(test.feature_names, needed), strict=True) if at is None
+    ]:
+        raise ValueError(
+            f"in {name!r}, train and test need the same columns, but column {listing(absent)} is only in train."
+        )
+    return problem
+
+
+class _Rows(Problem):
+    """Each fit goes the way of `train`."""
+
+    def __init__(self, data: Data, test: Data | None, drop: Any, group: Any) -> None:
+        self._data, self._test, self._drop, self._group = data, test, drop, group
+        self.roles = Roles.of(data, drop, group)
+        self.notes = tuple(self.roles.notes)
+
+    def splits(self, cv: Any, random_state: int) -> list[Split]:
+        if self._test is None:
+            labels = self._data.labels
+            return folds(cv, labels, dense(labels) if hasattr(cv, "split") else labels, random_state, self.roles.groups)
+        return [(np.arange(len(self._data)), np.arange(len(self._test)))]
+
+    def fit(self, recipe: Recipe, seed: int, train: np.ndarray, test: np.ndarray) -> Fit:
+        roles = Roles.of(self._data, self._drop, self._group, recipe.learner) if recipe.encodes_itself else self.roles
+        with collected_warnings() as warned:
+            start = time.perf_counter()
+            model = recipe.fit(self._data.take_rows(train), roles.take(train), seed)
+            seconds = time.perf_counter() - start
+            comparison, _, notes = model._compared(self._data.take_rows(test) if self._test is None else self._test)
+        return Fit(comparison, seconds, [*warned, *notes])
+
+    def content(self) -> Any:
+        parts = [
+            (each.schema, each.features, each.labels, each.texts, each.weights)
+            for each in (self._data, self._test)
+            if each
+        ]
+        return parts, self.roles.left_out, self.roles.groups
+
+
+class _Arrays(Problem):
+    """X is as its user has encoded it. y is a label table, or a class for each row."""
+
+    def __init__(self, name: str, X: Any, y: Any) -> None:
+        self._X = X if isinstance(X, pd.DataFrame) else X.tocsr() if sparse.issparse(X) else np.asarray(X)
+        self.is_multi_label, self._names = np.ndim(y) != 1, label_names_of(y)
+        self._y = (
+            dense(as_indicators(y, f"the labels of {name!r}")).astype(np.int64)
+            if self.is_multi_label
+            else np.asarray(y)
+        )
+        if self._X.shape[0] != len(self._y):
+            raise ValueError(
+                f"in {name!r}, X has {self._X.shape[0]:,} rows and y has {len(self._y):,}; both need one per instance."
+            )
+
+    def splits(self, cv: Any, random_state: int) -> list[Split]:
+        return folds(cv, self._X, self._y, random_state)
+
+    def metrics(self) -> dict[str, Metric]:
+        return METRICS if self.is_multi_label else class_metrics(len(np.unique(self._y)))
+
+    def fit(self, recipe: Recipe, seed: int, train: np.ndarray, test: np.ndarray) -> Fit:
+        if recipe != Recipe(recipe.learner) or recipe.learner is None:
+            raise ValueError("the options and the default learner of train are for MLDs; use MLD.from_arrays.")
+        model, X, y, start = (
+            seeded(recipe.learner, seed),
+            take_rows(self._X, train),
+            self._y[train],
+            time.perf_counter(),
+        )
+        fitted(model, X, y, self._names) if self.is_multi_label else model.fit(X, y)
         seconds = time.perf_counter() - start
-        X, truth = take_rows(self.X, test), self.y[test]
-        if truth.ndim == 2:
+        X, truth, has_scores = take_rows(self._X, test), self._y[test], gives_scores(model)
+        if self.is_multi_label:
             predicted = model.predict(X).reshape(len(truth), -1)
-            comparison = Comparison.of(truth, y_pred=predicted, y_score=label_scores(model, X))
-            values = {
-                column: METRICS[name].compute(comparison, **options) for column, (name, options) in measured.items()
-            }
-        else:
-            classes = np.unique(self.y)
-            predicted = np.asarray(model.predict(X))[:, None] == classes
-            by_class = ClassComparison(truth[:, None] == classes, predicted, class_scores(model, X, classes))
-            values = {column: by_class.value(name, options) for column, (name, options) in measured.items()}
-        return {"metrics": values, "fit_seconds": seconds, "error": None}
+            return Fit(
+                Comparison.of(truth, y_pred=predicted, y_score=label_scores(model, X) if has_scores else None), seconds
+            )
+        classes = np.unique(self._y)
+        predicted = np.asarray(model.predict(X))[:, None] == classes
+        scores = class_scores(model, X, classes, margins=True) if has_scores else None
+        return Fit(Comparison(truth[:, None] == classes, predicted=predicted, scores=scores), seconds)
+
+    def values(self, comparison: Comparison, measured: Measured) -> dict[str, float]:
+        if self.is_multi_label:
+            return super().values(comparison, measured)
+        by_class = ClassComparison(dense(comparison.truth), dense(comparison.predicted), comparison.scores)
+        return {column: by_class.value(name, options) for column, (name, options) in measured.items()}
+
+    def content(self) -> Any:
+        return self._X, self._y, self._names

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import pandas as pd
 
 from pymldr.core.errors import counted, listing, show, suggestion
+from pymldr.core.messages import PYTHON, Wording, worded
 from pymldr.experiments import tables
 from pymldr.experiments.significance import Friedman, friedman, holm, wilcoxon
 from pymldr.experiments.store import Store
@@ -32,10 +33,17 @@ class Results:
         The tidy table: dataset, estimator, fold, seed, metric, value.
     cells
         For each dataset, estimator, fold and seed: fit_seconds, and the error if it failed or has not run.
+    pooled
+        The metrics of all folds' predictions taken together: dataset, estimator, seed, metric, value. Unlike a mean
+        over folds, they do not depend on which labels a fold happens to lack.
+    notes
+        What was left out or is missing, and why.
     """
 
     def __init__(self, frame: pd.DataFrame, cells: pd.DataFrame, better: Mapping[str, str]) -> None:
         self.frame, self.cells, self._better = frame, cells, better
+        self.pooled: pd.DataFrame = frame.iloc[:0].drop(columns="fold")
+        self.notes: list[str] = []
 
     @classmethod
     def _of_run(cls, run: Mapping[str, Any], outcomes: Mapping[str, Any]) -> "Results":
@@ -48,18 +56,33 @@ class Results:
                 [*position, name, outcome["metrics"][name]] for name in run["metrics"] if name in outcome["metrics"]
             ]
         frame = pd.DataFrame(values, columns=[*_CELL, "metric", "value"]).astype({"value": float})
-        return cls(frame, pd.DataFrame(cells, columns=[*_CELL, "fit_seconds", "error"]), run["metrics"])
+        results = cls(frame, pd.DataFrame(cells, columns=[*_CELL, "fit_seconds", "error"]), run["metrics"])
+        whole = ["dataset", "estimator", "seed"]
+        pooled = {tuple(each[name] for name in whole): each["metrics"] for each in run.get("pooled", ())}
+        in_order = results.cells[whole].drop_duplicates().itertuples(index=False, name=None)
+        rows = [[*position, *pair] for position in in_order for pair in pooled.get(position, {}).items()]
+        results.pooled = pd.DataFrame(rows, columns=[*whole, "metric", "value"]).astype({"value": float})
+        results.notes = list(run.get("notes", ()))
+        return results
 
     @property
     def failures(self) -> pd.DataFrame:
         """The cells without a result, each with its error."""
         return self.cells[self.cells["error"].notna()].drop(columns="fit_seconds")
 
-    def table(self, metric: str | None = None, *, statistic: Literal["mean", "median", "std"] = "mean") -> pd.DataFrame:
-        """Data sets × estimators, over folds and seeds. NaN if a cell has no value, as the rest would mislead."""
-        values = self.frame[self.frame["metric"] == self._metric(metric)].groupby(_CELL[:2])["value"]
-        due = self.cells.groupby(_CELL[:2]).size()
-        whole = values.agg(statistic).reindex(due.index).where(values.count().reindex(due.index) == due)
+    def table(
+        self, metric: str | None = None, *, statistic: Literal["mean", "median", "std", "pooled"] = "mean"
+    ) -> pd.DataFrame:
+        """Data sets × estimators, over folds and seeds. NaN if a cell has no value, as the rest would mislead.
+
+        ``"pooled"`` is the mean over the seeds of the `pooled` figures.
+        """
+        frame, cells, how = self.frame, self.cells, statistic
+        if statistic == "pooled":
+            frame, cells, how = self.pooled, cells.drop_duplicates(["dataset", "estimator", "seed"]), "mean"
+        values = frame[frame["metric"] == self._metric(metric)].groupby(_CELL[:2])["value"]
+        due = cells.groupby(_CELL[:2]).size()
+        whole = values.agg(how).reindex(due.index).where(values.count().reindex(due.index) == due)
         order = {name: pd.Index(self.cells[name].unique(), name=name) for name in _CELL[:2]}
         return whole.unstack().reindex(index=order["dataset"], columns=order["estimator"])
 
@@ -141,8 +164,14 @@ class Results:
         write_whole({target: [ways[suffix](metric, **options).encode()]})
 
     def __repr__(self) -> str:
+        return self._text(PYTHON)
+
+    def _text(self, wording: Wording) -> str:
         failed = f"; {counted(len(self.failures), 'cell')} without a result" if len(self.failures) else ""
-        return f"Mean {self._metric(None)} of {counted(len(self.cells), 'fit')}{failed}\n{self.table().round(3)}"
+        lines = [f"Mean {self._metric(None)} of {counted(len(self.cells), 'fit')}{failed}", str(self.table().round(3))]
+        if len(self.pooled) and self.cells["fold"].any():
+            lines += ["", "Pooled over the folds", str(self.table(statistic="pooled").round(3))]
+        return "\n".join([*lines, *([""] if self.notes else []), *(worded(note, wording) for note in self.notes)])
 
     def _typeset(self, metric: str | None, digits: int, std: bool, ranks: bool) -> tables.Table:
         deviations = self.table(metric, statistic="std") if std else None

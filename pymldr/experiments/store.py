@@ -1,16 +1,24 @@
-"""A folder of results in JSON: `run.json` lists the cells of the last comparison, and `cells/` has a file for each."""
+"""A folder of results: `run.json` lists the last comparison's cells; `cells/` and `predictions/` have a file each."""
 
+import io
 import json
 import math
+import zipfile
+import zlib
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from scipy import sparse
+
 from pymldr.core.errors import FormatError
 from pymldr.formats.files import write_whole
+from pymldr.metrics.comparison import Comparison
 
 FORMAT = "pymldr-results"
 VERSION = 1
+_MATRICES = ("truth", "predicted", "scores", "unknown")
 
 
 class Store:
@@ -21,7 +29,8 @@ class Store:
     def start(self, run: dict[str, Any]) -> None:
         if self._run.exists():
             self.run()  # never write over another program's file, or a later version's
-        (self._folder / "cells").mkdir(parents=True, exist_ok=True)
+        for name in ("cells", "predictions"):
+            (self._folder / name).mkdir(parents=True, exist_ok=True)
         _write(self._run, run)
 
     def run(self) -> dict[str, Any]:
@@ -34,25 +43,35 @@ class Store:
             )
         return content
 
-    def save(self, key: str, outcome: dict[str, Any]) -> None:
-        values = {name: None if math.isnan(value) else value for name, value in outcome["metrics"].items()}
-        _write(self._cell(key), outcome | {"metrics": values})
+    def save(self, key: str, outcome: dict[str, Any], comparison: Comparison | None) -> None:
+        if comparison is not None:
+            arrays = {name: each for name in _MATRICES if (each := getattr(comparison, name)) is not None}
+            write_whole({self._predictions(key): [_packed(arrays)]})
+        _write(self._cell(key), outcome)
 
     def load(self, key: str) -> dict[str, Any] | None:
         """None if the cell is absent or damaged."""
         outcome = _read(self._cell(key)) if key.isalnum() and self._cell(key).exists() else None
-        if outcome is None or not isinstance(outcome.get("metrics"), dict):
+        return outcome if outcome and isinstance(outcome.get("metrics"), dict) else None
+
+    def load_predictions(self, key: str) -> Comparison | None:
+        try:
+            arrays = _unpacked(self._predictions(key).read_bytes())
+            return Comparison(arrays.pop("truth"), **arrays)
+        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
             return None
-        return outcome | {
-            "metrics": {name: math.nan if value is None else value for name, value in outcome["metrics"].items()}
-        }
+
+    def _predictions(self, key: str) -> Path:
+        return self._folder / "predictions" / f"{key}.npz"
 
     def _cell(self, key: str) -> Path:
         return self._folder / "cells" / f"{key}.json"
 
 
 def _write(path: Path, content: dict[str, Any]) -> None:
-    write_whole({path: [json.dumps({"format": FORMAT, "version": VERSION, **content}, indent=1).encode()]})
+    raw = json.dumps({"format": FORMAT, "version": VERSION, **_without_nan(content)}, indent=1).encode()
+    if not path.exists() or path.read_bytes() != raw:
+        write_whole({path: [raw]})
 
 
 def _read(path: Path) -> dict[str, Any] | None:
@@ -67,3 +86,34 @@ def _read(path: Path) -> dict[str, Any] | None:
             f"it has version {content.get('version')} of the format, from a later pymldr; upgrade pymldr.", path=path
         )
     return content
+
+
+def _without_nan(content: Any) -> Any:
+    if isinstance(content, dict):
+        return {name: _without_nan(each) for name, each in content.items()}
+    if isinstance(content, list):
+        return list(map(_without_nan, content))
+    return None if isinstance(content, float) and math.isnan(content) else content
+
+
+def _packed(matrices: dict[str, Any]) -> bytes:
+    """A sparse matrix is four arrays."""
+    arrays: dict[str, Any] = {}
+    for name, matrix in matrices.items():
+        if sparse.issparse(matrix):
+            arrays |= {
+                f"{name}.{part}": getattr(matrix.tocsr(), part) for part in ("data", "indices", "indptr", "shape")
+            }
+        else:
+            arrays[name] = matrix
+    np.savez_compressed(buffer := io.BytesIO(), **arrays)
+    return buffer.getvalue()
+
+
+def _unpacked(raw: bytes) -> dict[str, Any]:
+    with np.load(io.BytesIO(raw), allow_pickle=False) as file:
+        arrays = dict(file)
+    for name in [each.removesuffix(".shape") for each in arrays if each.endswith(".shape")]:
+        *parts, shape = (arrays.pop(f"{name}.{part}") for part in ("data", "indices", "indptr", "shape"))
+        arrays[name] = sparse.csr_array(tuple(parts), tuple(shape))
+    return arrays

@@ -14,6 +14,7 @@ from typing import Any
 
 from pymldr.core.errors import LossWarning, warn
 from pymldr.core.memory import require_memory
+from pymldr.core.messages import Message, Remedy
 
 COMPRESSIONS: dict[str, Callable[..., Any]] = {
     ".gz": lambda file, mode: gzip.GzipFile("", mode, 6, file, mtime=0),
@@ -39,10 +40,11 @@ def suffix_among(path: Path, *suffixes: str, also: Collection[str] = ()) -> str:
     return suffix
 
 
-def announce_losses(path: Path, losses: Mapping[str, object]) -> None:
+def announce_losses(path: Path, losses: Mapping[str, object], *remedies: Remedy) -> None:
     """Warn of each thing whose value is true."""
     if lost := [what for what, is_lost in losses.items() if is_lost]:
-        warn(f"{path.name} does not hold {', '.join(lost)}; ARFF and Parquet keep everything.", LossWarning)
+        cause = f"{path.name} does not hold {', '.join(lost)}; ARFF and Parquet keep everything."
+        warn(Message(cause, *remedies), LossWarning)
 
 
 def require_room_for_cells(n_rows: int, n_columns: int, path: Path) -> None:

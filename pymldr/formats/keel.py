@@ -13,6 +13,7 @@ from pymldr.core.arrays import all_whole, dense
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, suggestion
 from pymldr.core.indicators import MissingLabels
+from pymldr.core.messages import Message
 from pymldr.core.schema import Attribute
 from pymldr.formats.arff.header import Lines, declared_type, read_header
 from pymldr.formats.arff.reading import data_under, numbered_lines
@@ -39,8 +40,11 @@ def read_keel(source: Source, *, choice: LabelChoice, missing_labels: MissingLab
         )
     inputs = set(roles.get("input", names))
     outputs = set(roles.get("output", set(names) - inputs))
+    choice = choice.like(source.like, names, [place for place, name in enumerate(names) if name in outputs])
     if not (outputs or choice.option):
-        raise FormatError("nothing says which attributes are the labels; add @outputs, or pass label_amount=.")
+        raise FormatError(
+            Message("nothing says which attributes are the labels;", "add @outputs, or pass {label_amount}.")
+        )
     positions = (
         choice.positions(names) if choice.option else [place for place, name in enumerate(names) if name in outputs]
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from numbers import Real
 
 from pymldr.core.errors import FormatError, show
+from pymldr.core.messages import Message, Remedy
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +35,11 @@ class Limits:
 
     def _check(self, name: str, value: float, what: str, line: int | None = None) -> None:
         if value > (limit := getattr(self, name)):
-            raise FormatError(
-                f"{what}, past the limit of {limit:,.0f}. If the file is sound, pass limits=Limits({name}=...).",
-                line=line,
+            remedy = Remedy(
+                "If the file is sound, pass limits=Limits({0}=...).",
+                name,
+                shell="If the file is sound, pass --limit {0}=NUMBER.",
+                r="If the file is sound, pass limits=list({0}=...).",
+                gui="If the file is sound, start the GUI with --limit {0}=NUMBER.",
             )
+            raise FormatError(Message(f"{what}, past the limit of {limit:,.0f}.", remedy), line=line)

@@ -6,6 +6,7 @@ from pathlib import Path
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, show
 from pymldr.core.indicators import MissingLabels
+from pymldr.core.messages import Message
 from pymldr.formats.files import COMPRESSIONS, write_whole
 from pymldr.formats.registry import reader, writer
 from pymldr.formats.source import Source
@@ -21,9 +22,13 @@ def read_r_file(source: Source, *, object_name: str | None = None, missing_label
     if object_name is not None or not is_mldr(value):  # a workspace, or a list such as list(train = , test = )
         objects = {key: member for key, member in value.members().items() if is_mldr(member)}
         if not objects:
-            raise FormatError("it holds no named mldr object; save one with saveRDS, or leave out object_name=.")
+            raise FormatError(
+                Message("it holds no named mldr object;", "save one with saveRDS, or leave out {object_name}.")
+            )
         if object_name is None and len(objects) > 1:
-            raise FormatError(f"it holds the mldr objects {listing(list(objects))}; choose one with object_name=.")
+            raise FormatError(
+                Message(f"it holds the mldr objects {listing(list(objects))};", "choose one with {object_name}.")
+            )
         name = next(iter(objects)) if object_name is None else object_name
         if name not in objects:
             raise FormatError(f"it holds no mldr object {show(name)}; choose from {listing(list(objects))}.")

@@ -9,9 +9,14 @@ from typing import Any, TypeVar
 
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, show, suggestion
+from pymldr.core.messages import Message, Remedy
 from pymldr.formats.files import COMPRESSIONS, uncompressed_name
 from pymldr.formats.source import Source
 
+_LAYOUT = (
+    "sheet",
+    "header",
+)  # what a second file of the same format takes over, beside what its reader asks `like` for
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -31,8 +36,9 @@ class _Registry:
     def format_of(self, path: Path) -> str | None:
         return self.suffixes.get(uncompressed_name(path).suffix.lower())
 
-    def advice(self) -> str:
-        return f"End its name in {listing(list(self.suffixes), 20)}, or pass format=."
+    def advice(self, flag: str) -> Remedy:
+        start = "End its name in {0}, or pass "
+        return Remedy(start + "{format}.", listing(list(self.suffixes), 30), shell=f"{start}{flag}.")
 
     def call(self, name: str, arguments: tuple[Any, ...], options: Mapping[str, Any]) -> Any:
         """A parameter whose type is a dataclass takes the options that are its fields."""
@@ -60,21 +66,36 @@ writer = _Registry()
 
 def read(source: Source, format: str | None, options: Mapping[str, Any]) -> Data:
     found = _find(source.path.expanduser())
-    format = format or reader.format_of(found)
+    format = format or reader.format_of(found) or (source.like.options.get("format") if source.like else None)
     if format is None:
-        raise FormatError(f"its format does not show in its name. {reader.advice()}", path=found)
+        raise FormatError(Message("its format does not show in its name.", reader.advice("--input-format")), path=found)
+    given = {name: value for name, value in options.items() if value is not None}
+    if source.like and reader.functions.get(format.lower()) is reader.functions.get(
+        source.like.options.get("format", "")
+    ):
+        given = {name: value for name, value in source.like.options.items() if name in _LAYOUT} | given
     try:
-        return reader.call(format, (replace(source, path=found),), options)
+        data = reader.call(format, (replace(source, path=found),), given)
+        remembered = {name: given[name] for name in (*_LAYOUT, "label_pattern", "missing_labels") if name in given}
+        remembered |= {"format": format.lower(), "encoding": source.encoding, **data.read_options}
+        data = replace(data, read_options=remembered)
+        return source.like.applied(data) if source.like and "unlabelled" not in given else data
     except FormatError as error:
         error.path = error.path or found
         raise
+
+
+def holds_table(path: str | PathLike[str]) -> bool:
+    """Whether its name is that of a format whose rows need no labels."""
+    function = reader.functions.get(reader.format_of(_find(Path(path).expanduser())) or "")
+    return function is not None and "table" in inspect.signature(function).parameters
 
 
 def write(data: Data, path: str | PathLike[str], format: str | None, options: Mapping[str, Any]) -> None:
     target = Path(path).expanduser()
     format = format or writer.format_of(target)
     if format is None:
-        raise ValueError(f"cannot tell which format {target} should have. {writer.advice()}")
+        raise ValueError(Message(f"cannot tell which format {target} should have.", writer.advice("--format")))
     writer.call(format, (data, target), options)
 
 

@@ -5,12 +5,14 @@ import lzma
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from pymldr.core.errors import FormatError
+from pymldr.core.messages import Message
+from pymldr.core.template import Template
 from pymldr.formats.files import COMPRESSIONS, uncompressed_name
 from pymldr.formats.limits import Limits
 
@@ -27,6 +29,7 @@ class Source:
     encoding: str | None = None
     limits: Limits = field(default_factory=Limits)
     progress: bool | None = None
+    like: Template | None = None
 
     @property
     def stem(self) -> str:
@@ -48,18 +51,24 @@ class Source:
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     def _decoded(self, raw: bytes) -> str:
-        if self.encoding is not None:
+        encoding = self.encoding or (self.like.options.get("encoding") if self.like else None)
+        if encoding and not self.encoding and not encoding.lower().startswith("utf"):
+            with suppress(UnicodeDecodeError):  # nearly any bytes are text in the first file's code page, even UTF-8
+                return raw.decode("utf-8-sig")
+        if encoding is not None:
             try:
-                return raw.decode(self.encoding).removeprefix("\ufeff")
+                return raw.decode(encoding).removeprefix("\ufeff")
             except UnicodeDecodeError as error:
-                problem = f"this is not {self.encoding} text; pass another encoding=."
+                problem = Message(f"this is not {encoding} text;", "pass another {encoding}.")
                 raise FormatError(problem, path=self.path, line=raw.count(b"\n", 0, error.start) + 1) from None
         from charset_normalizer import from_bytes
 
         # Data is not prose, so how odd it looks must not count: any text that decodes does, UTF-8 first.
         matches = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
         if not matches:
-            raise FormatError("this is not UTF-8, UTF-16 or Windows-1252 text; pass its encoding=.", path=self.path)
+            raise FormatError(
+                Message("this is not UTF-8, UTF-16 or Windows-1252 text;", "pass its {encoding}."), path=self.path
+            )
         return str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding)))
 
     @contextmanager

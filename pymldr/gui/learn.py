@@ -6,7 +6,9 @@ from typing import Any
 
 from shiny import reactive, ui
 
+from pymldr.core.messages import worded
 from pymldr.experiments.tables import csv
+from pymldr.gui.messages import GUI
 from pymldr.gui.tab import Tab
 from pymldr.gui.validation import CLASSIFIERS, Validation
 from pymldr.gui.widgets import button, panel, part, quiet, row
@@ -103,13 +105,13 @@ def serve(tab: Tab) -> Callable[[], str]:
         if (validation := current()) is None:
             return None
         failures = [
-            ui.div(f"{name} failed: {why}", class_="alert alert-danger")
-            for name, why in validation.failures.copy().items()
+            ui.div(f"{name} failed: {why}", class_="alert alert-danger") for name, why in validation.failures.items()
         ]
         if not len(table := validation.table()):
             return ui.TagList(*failures)
         shown = part("table", table, sortable=False, decimals=3)
-        return ui.TagList(*failures, shown, row(button("Download CSV", "validation_save")))
+        notes = [quiet(worded(note, GUI)) for note in getattr(validation.results, "notes", ())]
+        return ui.TagList(*failures, shown, *notes, row(button("Download CSV", "validation_save")))
 
     @tab.on("validation_save")
     def _save(_: str) -> None:

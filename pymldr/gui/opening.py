@@ -4,40 +4,15 @@ from typing import Any
 
 from shiny import reactive, ui
 
+from pymldr.core.messages import options_in, worded
 from pymldr.datasets import BUNDLED
 from pymldr.formats.limits import Limits
 from pymldr.gui import widgets
+from pymldr.gui.messages import CONTROLS, GUI
 from pymldr.gui.sources import Files, bundled
 from pymldr.gui.steps import Step
 from pymldr.gui.tab import Tab
 from pymldr.gui.widgets import button, name_picker, picked, quiet
-
-_FORMATS = {"arff": "ARFF", "csv": "CSV or TSV", "excel": "Excel", "jsonl": "JSON Lines", "parquet": "Parquet"}
-_FORMATS |= {"libsvm": "LibSVM", "keel": "KEEL", "rds": "R"}
-# By the argument of `read`, which its messages name: the label, and the choices or the type of what is typed.
-_OPTIONS: dict[str, tuple[str, Any]] = {
-    "format": ("Format", {label: name for name, label in _FORMATS.items()}),
-    "label_amount": ("The last n are labels", int),
-    "tag_separator": (
-        "Between tags",
-        {
-            "; semicolon": ";",
-            ", comma": ",",
-            "| bar": "|",
-            "space": " ",
-            "/ slash": "/",
-            "any of ; , |": [";", ",", "|", "\n"],
-        },
-    ),
-    "decimal": ("Decimals", {"1.5 with a point": ".", "1,5 with a comma": ","}),
-    "dayfirst": ("Dates", {"day first": True, "month first": False}),
-    "delimiter": ("Between cells", {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}),
-    "header": ("Header's line, 0 for none", int),
-    "sheet": ("Sheet", str),
-    "object_name": ("R object", str),
-    "encoding": ("Encoding", str),
-    "missing_labels": ("A missing label", {"drops the row": "drop", "is an error": "error"}),
-}
 
 
 def panel() -> Any:
@@ -89,10 +64,12 @@ def serve(tab: Tab, waiting: Files | None, most_bytes: int, limits: Limits | Non
 
 
 def _dialog(files: Files, given: dict[str, Any]) -> Any:
-    fields = [_field(name, given.get(name)) for name in _OPTIONS]
-    is_asked_for = any(f"{name}=" in files.problem for name in _OPTIONS)
+    fields = [_field(name, given.get(name)) for name in CONTROLS]
+    is_asked_for = any(option.name in CONTROLS for option in options_in(files.problem))
     return ui.modal(
-        ui.div(files.problem, id="problem", class_="alert alert-danger", role="alert") if files.problem else None,
+        ui.div(worded(files.problem, GUI), id="problem", class_="alert alert-danger", role="alert")
+        if files.problem
+        else None,
         *_label_fields(files, given),
         ui.tags.details(ui.tags.summary("How to read the file"), ui.div(*fields, class_="fields"), open=is_asked_for),
         title=f"Cannot read {files.name}" if files.problem else f"Which columns of {files.name} are the labels?",
@@ -132,8 +109,7 @@ def _label_fields(files: Files, given: dict[str, Any]) -> list[Any]:
 
 
 def _field(name: str, value: Any) -> Any:
-    text, kind = _OPTIONS[name]
-    label = ui.span(text, " ", ui.tags.code(name))
+    label, kind = CONTROLS[name]
     if kind is int:
         return ui.input_numeric(f"read_{name}", label, 0 if value is False else value, min=0, width="100%")
     if kind is str:
@@ -147,7 +123,7 @@ def _field(name: str, value: Any) -> Any:
 
 def _answers(input: Any, files: Files) -> dict[str, Any]:
     options = {}
-    for name, (_, kind) in _OPTIONS.items():
+    for name, (_, kind) in CONTROLS.items():
         if (value := input[f"read_{name}"]()) not in (None, ""):
             options[name] = kind[value] if isinstance(kind, dict) else kind(value)
     if options.get("header") == 0:

@@ -15,7 +15,7 @@ from pymldr.datasets import BUNDLED, load
 from pymldr.formats.limits import Limits
 from pymldr.gui.steps import Step, call
 from pymldr.mld import MLD
-from pymldr.reading import read
+from pymldr.mld.reading import read
 from pymldr.report.summaries import Summaries
 
 

@@ -11,7 +11,9 @@ from shiny import Session, reactive, render, ui
 from starlette.responses import Response
 
 from pymldr.core.errors import EXPECTED_ERRORS, collected_warnings, message_of
+from pymldr.core.messages import worded
 from pymldr.formats.files import file_stem
+from pymldr.gui.messages import GUI
 from pymldr.gui.steps import Step
 
 
@@ -96,7 +98,7 @@ class Tab:
     def _conclude(self, _: None) -> Any:
         result, messages = self._task.result()
         for message in messages:
-            ui.notification_show(message, type="warning", duration=20)
+            ui.notification_show(worded(message, GUI), type="warning", duration=20)
         return self._then(result)
 
 
@@ -110,5 +112,5 @@ async def _telling_errors(act: Callable[[Any], Any], value: Any) -> None:
         if asyncio.iscoroutine(pending := act(value)):
             await pending
     except Exception as error:  # any that got through would end the session, and lose the user's steps
-        text = message_of(error) if isinstance(error, EXPECTED_ERRORS) else repr(error)
+        text = worded(message_of(error), GUI) if isinstance(error, EXPECTED_ERRORS) else repr(error)
         ui.notification_show(text, type="error", duration=20)

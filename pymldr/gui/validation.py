@@ -1,4 +1,4 @@
-"""Cross-validation that reports its progress and can be stopped at once. It gives what `compare` does."""
+"""`compare`, reporting its progress, in a process that can be stopped at once."""
 
 import threading
 import warnings
@@ -8,11 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from pymldr.catalog import parse_estimator
-from pymldr.experiments.problems import Problem
+from pymldr.experiments.results import Results
+from pymldr.experiments.runner import prepared_study
+from pymldr.experiments.study import Plan, Study, failure
 from pymldr.learning.sandbox import StoppableWorkers, described
 from pymldr.mld import MLD
-from pymldr.model_selection.splitters import folds
+from pymldr.model.catalog import parse_estimator
 
 # By name: the package and the call.
 CLASSIFIERS = {
@@ -39,41 +40,51 @@ class Validation:
             raise ValueError("Choose at least one classifier.")
         self.done, self.total, self.current = 0, len(self._names) * n_folds, self._names[0]
         self.cancelled = threading.Event()
-        self.failures: dict[str, str] = {}
-        self._finished: dict[str, dict[str, float]] = {}
+        self._study: Study | None = None
 
     def run(self) -> None:
-        problem = Problem.of(self._mld.name, self._mld)
-        splits = folds(self._n_folds, problem.X, problem.y, 0)
-        self.total = len(self._names) * len(splits)
-        with StoppableWorkers((problem,), 1, timed=True) as workers:
-            for place, name in enumerate(self._names):
-                self.current, outcomes = name, []
-                for train, test in splits:
-                    future = workers.submit(_fold, (parse_estimator(CLASSIFIERS[name][1]), train, test))
-                    while not wait([future], 0.1).done or self.cancelled.is_set():
-                        if self.cancelled.is_set():
-                            return
-                    if error := future.exception():
-                        self.failures[name] = described(error)
-                        break
-                    outcomes.append(future.result())
-                    self.done += 1
-                else:
-                    self._finished[name] = pd.DataFrame(outcomes).mean().to_dict()
-                self.done = (place + 1) * len(splits)
+        learners = {name: parse_estimator(CLASSIFIERS[name][1]) for name in self._names}
+        self._study = study = prepared_study(
+            learners, self._mld, cv=self._n_folds, metrics=list(METRICS), absent_labels="skip"
+        )
+        self.total = len(study.pending())
+        with StoppableWorkers((study.plan,), 1, timed=True) as workers:
+            for cell in study.pending():
+                self.current, future = cell.estimator, workers.submit(_run, cell)
+                while not wait([future], 0.1).done or self.cancelled.is_set():
+                    if self.cancelled.is_set():
+                        return
+                error = future.exception()
+                study.record(*(future.result() if error is None else (cell, failure(described(error)), None)))
+                self.done += 1
+
+    @property
+    def results(self) -> Results | None:
+        return None if self._study is None else self._study.results()
+
+    @property
+    def failures(self) -> dict[str, str]:
+        failed = [] if (results := self.results) is None else results.failures[["estimator", "error"]].to_numpy()
+        return {name: error for name, error in failed if error != "not run"}
 
     def table(self) -> pd.DataFrame:
         """The means of the classifiers that have finished all their folds."""
-        return pd.DataFrame([{"classifier": name, **means} for name, means in self._finished.copy().items()])
+        if (results := self.results) is None:
+            return pd.DataFrame()
+        means = pd.DataFrame({column: results.table(name).iloc[0] for name, column in METRICS.items()}).dropna(
+            how="all"
+        )
+        means["seconds a fit"] = (
+            results.cells.astype({"fit_seconds": float}).groupby("estimator")["fit_seconds"].mean().reindex(means.index)
+        )
+        return means.rename_axis("classifier").reset_index()
 
     def code(self) -> str:
-        calls = [f"    {name!r}: pymldr.{'.'.join(CLASSIFIERS[name])}," for name in self._finished.copy()]
-        compare = f"results = pymldr.experiments.compare(classifiers, mld, cv={self._n_folds})"
+        calls = [f"    {name!r}: pymldr.{'.'.join(CLASSIFIERS[name])}," for name in self.table().get("classifier", ())]
+        compare = f"results = pymldr.experiments.compare(classifiers, mld, cv={self._n_folds}, absent_labels='skip')"
         return "\n".join(["classifiers = {", *calls, "}", compare]) if calls else ""
 
 
-def _fold(problem: Problem, seconds: None, estimator: Any, train: Any, test: Any) -> dict[str, float]:
+def _run(plan: Plan, seconds: None, *cell: Any) -> Any:
     with warnings.catch_warnings(action="ignore"):
-        outcome = problem.outcome(estimator, 0, train, test, {column: (name, {}) for name, column in METRICS.items()})
-    return outcome["metrics"] | {"seconds a fit": outcome["fit_seconds"]}
+        return plan.run(*cell)

@@ -10,10 +10,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import assert_all_finite, check_consistent_length, column_or_1d, get_tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from pymldr.core.arrays import Matrix, dense, require_same_rows
-from pymldr.learning.features import Numbers, checked_features
+from pymldr.learning.features import InputKind, as_numbers, checked_features, input_kind
 from pymldr.learning.members import Member
 from pymldr.learning.parallel import each_result
 from pymldr.learning.parameters import Rule, check_parameters
@@ -64,8 +64,11 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def _features(self, X: Any) -> Any:
         check_is_fitted(self)
-        X = checked_features(self, X, reset=False)
+        X = checked_features(self, X, reset=False, by_name=self._convert is not None or self._input_kind() == "frame")
         return X if self._convert is None else self._convert(X)
+
+    def _input_kind(self) -> InputKind:
+        return input_kind(getattr(self, "estimator", None))
 
     def _each(self, work: Callable[..., Result], shared: tuple[Any, ...], tasks: Sequence[Any]) -> list[Result]:
         n_jobs, progress = getattr(self, "n_jobs", None), getattr(self, "progress", False)
@@ -85,19 +88,49 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         return tags
 
 
+class WithInnerFolds(MultiLabelClassifier):
+    """It holds out some of its training rows."""
+
+    _groups: Any = None
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Learn from features and a 0/1 table of labels. Rows with the same value in `groups` stay in one fold."""
+        self._groups = None if groups is None else np.asarray(groups)
+        try:
+            return super().fit(X, y)
+        finally:
+            del self._groups
+
+
 class Wrapper(MultiLabelClassifier):
     """Built on any classifier. The default is logistic regression, on features encoded and scaled once for all."""
 
     estimator: Any
+    _passes_scores_on = True  # it has scores only if its estimator has
 
     def _base(self) -> Any:
         return LogisticRegression(max_iter=1000) if self.estimator is None else self.estimator
 
     def _conversion(self, X: Any) -> Callable[[Any], Any] | None:
-        return Numbers(X, "standard") if self.estimator is None else None
+        return as_numbers(X, "standard") if self.estimator is None else None
 
-    def _for_each_column(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> list[Member]:
-        return self._each(Member, (X,), [(column, self._base(), draw_seed(rng)) for column in Y.T])
+    def _for_each_column(self, X: Any, Y: np.ndarray, rng: np.random.Generator, extra: Any = None) -> list[Member]:
+        return self._each(Member, (X,), [(column, self._base(), draw_seed(rng), None, extra) for column in Y.T])
+
+
+def fitted(estimator: Any, X: Any, Y: Matrix, names: Sequence[str] | None, groups: Any = None) -> Any:
+    """Any multi-label classifier, which gets the labels' names, and the groups if it has folds of its own."""
+    last, prefix = estimator, ""
+    while hasattr(last, "steps"):
+        last, prefix = last.steps[-1][1], f"{prefix}{last.steps[-1][0]}__"
+    is_search = hasattr(last, "refit") and hasattr(getattr(last, "cv", None), "split")
+    options = (
+        {f"{prefix}groups": groups} if groups is not None and (is_search or has_fit_parameter(last, "groups")) else {}
+    )
+    labels = dense(Y).astype(np.int64)
+    is_ours = any(hasattr(each, "_input_kind") for each in (last, getattr(last, "estimator", None)))
+    estimator.fit(X, pd.DataFrame(labels, columns=names, copy=False) if names and is_ours else labels, **options)
+    return estimator
 
 
 def checked_labels(estimator: Any, X: Any, y: Any) -> Matrix:

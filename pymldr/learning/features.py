@@ -1,5 +1,6 @@
-"""Checking X, and making any X fit for a learner that needs numbers on one scale."""
+"""What a learner takes as X, and the handling of each kind."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
@@ -7,14 +8,19 @@ import pandas as pd
 from scipy import sparse
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, PowerTransformer, StandardScaler
+from sklearn.utils import get_tags
 from sklearn.utils.validation import validate_data
 
-from pymldr.core.arrays import Matrix, dense
-from pymldr.encoding import Encoder
-from pymldr.mld import MLD
+from pymldr.core.arrays import Matrix, stack_columns, with_narrow_indices
+from pymldr.core.data import HoldsData
+from pymldr.core.errors import listing
+from pymldr.core.feature_table import FeatureTable
+from pymldr.encoding.encoder import Encoder
+from pymldr.encoding.rows import as_frame
 
+# Numbers without gaps; a FeatureTable, with nominals and gaps; raw columns by name; or a text for each row.
+InputKind = Literal["numbers", "table", "frame", "text"]
 Scaling = Literal["standard", "range", "power"] | None
-
 _SCALERS = {
     "standard": StandardScaler,
     "range": MinMaxScaler,
@@ -22,32 +28,71 @@ _SCALERS = {
 }
 
 
-def checked_features(estimator: Any, X: Any, *, reset: bool) -> Any:
-    """A frame stays a frame, for a base estimator that picks its columns; anything else becomes numbers."""
-    if isinstance(X, MLD):
+def input_kind(estimator: Any) -> InputKind:
+    """Ours declare it. Of others, only a Pipeline or a wrapper that starts by encoding takes more than numbers."""
+    if hasattr(estimator, "_input_kind"):
+        return estimator._input_kind()
+    if isinstance(estimator, Encoder) or any(
+        _names_columns(each[2]) for each in getattr(estimator, "transformers", ())
+    ):
+        return "frame"
+    if hasattr(estimator, "__sklearn_tags__") and not hasattr(estimator, "steps"):
+        tags = get_tags(estimator).input_tags
+        if tags.string and not tags.two_d_array:
+            return "text"
+    parts = getattr(estimator, "steps", [])[:1] or getattr(estimator, "transformer_list", [])
+    inner = [part for _, part in parts] or [getattr(estimator, "estimator", None)] * (estimator is not None)
+    return next((kind for kind in map(input_kind, inner) if kind in ("frame", "text")), "numbers")
+
+
+def _names_columns(chosen: Any) -> bool:
+    return callable(chosen) or isinstance(chosen, str) or (isinstance(chosen, list) and str in map(type, chosen))
+
+
+def checked_features(estimator: Any, X: Any, *, reset: bool, by_name: bool = False) -> Any:
+    """Frames, tables and texts stay as they are, for a base estimator that reads them; all else becomes numbers.
+
+    What finds its columns `by_name` need not get the same ones as in `fit`.
+    """
+    if isinstance(X, HoldsData):
         if reset or not hasattr(estimator, "feature_names_in_"):
             raise TypeError(
-                "X is an MLD; pass its parts, as in model.fit(*mld.to_frames()). "
+                "X is an MLD; pass it to pymldr.train, or pass its parts, as in model.fit(*mld.to_frames()). "
                 "After a fit on the arrays of to_xy, use model.predict(mld.to_xy()[0])."
             )
-        X = X.to_frames()[0]
-    is_frame = isinstance(X, pd.DataFrame)
-    if is_frame and not len(X):
+        X = as_frame(X)
+    if getattr(estimator, "estimator", None) is not None and _is_texts(X):
+        return np.array(X, dtype=object)
+    is_kept = isinstance(X, pd.DataFrame | FeatureTable)
+    if is_kept and not len(X):
         raise ValueError("X has no rows; at least one is needed.")
+    if by_name and isinstance(X, pd.DataFrame) and hasattr(estimator, "feature_names_in_"):
+        names = list(estimator.feature_names_in_)
+        return X[names] if X.columns.is_unique and set(names) <= set(X.columns) else X
     X = validate_data(
-        estimator, X, reset=reset, skip_check_array=is_frame, accept_sparse="csr", ensure_all_finite="allow-nan"
+        estimator, X, reset=reset, skip_check_array=is_kept, accept_sparse="csr", ensure_all_finite="allow-nan"
     )
     return with_narrow_indices(X)
 
 
-def with_narrow_indices(X: Any) -> Any:
-    if sparse.issparse(X) and X.indices.dtype != np.int32 and max(X.nnz, *X.shape) < 2**31:  # as many learners need
-        X = type(X)((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
-    return X
+def _is_texts(X: Any) -> bool:
+    is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
+    return is_flat and isinstance(next(iter(X), None), str)
 
 
-def take_rows(X: Any, rows: np.ndarray | None) -> Any:
-    return X if rows is None else X.iloc[rows] if isinstance(X, pd.DataFrame | pd.Series) else X[rows]
+def lone_text(frame: pd.DataFrame) -> np.ndarray:
+    """For a Pipeline that starts from a text for each row."""
+    texts = [name for name, dtype in frame.dtypes.items() if dtype.kind == "O"]
+    if len(texts) != 1 or frame.shape[1] != 1:
+        raise ValueError(
+            f"this learner takes one text a row, but the features are {listing(list(frame.columns))}. "
+            "Keep only one, or pass its vectorizer to train as text= and the rest as the learner."
+        )
+    return frame[texts[0]].astype(object).fillna("").to_numpy()
+
+
+def take_rows(X: Any, rows: Any) -> Any:
+    return X if rows is None or X is None else X.iloc[rows] if isinstance(X, pd.DataFrame | pd.Series) else X[rows]
 
 
 def with_columns(X: Any, extra: np.ndarray) -> Any:
@@ -57,22 +102,17 @@ def with_columns(X: Any, extra: np.ndarray) -> Any:
         named = all(isinstance(name, str) for name in X.columns)
         names = [f"pymldr_label_{n}" if named else X.shape[1] + n for n in range(extra.shape[1])]
         return pd.concat([X, pd.DataFrame(extra, index=X.index, columns=names)], axis="columns")
-    return sparse.hstack([X, sparse.csr_array(extra)], "csr", float) if sparse.issparse(X) else np.hstack([X, extra])
+    if isinstance(X, FeatureTable):
+        return FeatureTable(X.attributes, with_columns(X.matrix, extra))
+    return stack_columns([X, extra]) if sparse.issparse(X) else np.hstack([X, extra])
 
 
-class Numbers:
-    """Encodes, fills in missing values and scales. Sparse input stays sparse, so it is scaled by its largest value."""
-
-    def __init__(self, X: Any, scaling: Scaling) -> None:
-        self._encoder = Encoder().set_output(transform="default").fit(X)
-        encoded = self._encoder.transform(X)
-        self._is_sparse = sparse.issparse(encoded)
-        self._scaler = None
-        if scaling is not None:
-            scaler = MaxAbsScaler() if self._is_sparse else _SCALERS[scaling]()
-            self._scaler = scaler.set_output(transform="default").fit(encoded)
-
-    def __call__(self, X: Any) -> Matrix:
-        encoded = self._encoder.transform(X)
-        encoded = sparse.csr_array(encoded) if self._is_sparse else dense(encoded)
-        return encoded if self._scaler is None else self._scaler.transform(encoded)
+def as_numbers(X: Any, scaling: Scaling) -> Callable[[Any], Matrix]:
+    """What encodes, fills and scales rows like these. Sparse ones stay sparse, so they are scaled by their largest."""
+    encoded = (encoder := Encoder().set_output(transform="default")).fit_transform(X)
+    if not encoded.shape[1]:
+        raise ValueError("X has no feature to learn from; its only columns are identifiers, or text without words.")
+    if scaling is None:
+        return encoder.transform
+    scaler = MaxAbsScaler() if sparse.issparse(encoded) else _SCALERS[scaling]()
+    return make_pipeline(encoder, scaler.set_output(transform="default").fit(encoded)).transform

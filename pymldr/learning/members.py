@@ -4,44 +4,52 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression
 
 from pymldr.core.labelsets import Labelsets
-from pymldr.learning.features import take_rows
+from pymldr.learning.features import input_kind, take_rows, with_columns
 from pymldr.learning.seeding import seeded
+from pymldr.metrics.outputs import class_scores
 
 
 class Member:
     """A classifier fitted on the classes 0, 1, ... It need not give probabilities, and there may be a single class."""
 
-    def __init__(self, X: Any, classes: np.ndarray, estimator: Any, seed: int, rows: np.ndarray | None = None) -> None:
-        """`rows` chooses the rows of X, and `classes` has one value for each that is chosen."""
+    def __init__(
+        self, X: Any, classes: np.ndarray, estimator: Any, seed: int, rows: np.ndarray | None = None, extra: Any = None
+    ) -> None:
+        """`rows` chooses the rows of X, and `classes` has one value for each that is chosen.
+
+        `extra` holds more columns of numbers. A Pipeline that starts by encoding gets them after that step, which would
+        drop them. With those, X may be None.
+        """
         self.classes = np.flatnonzero(np.bincount(classes))
         self.estimator: Any = None
         if len(self.classes) > 1 and hasattr(estimator, "grown"):  # C4.5, on features that an ensemble has prepared
             self.estimator = estimator.grown(X, classes)
         elif len(self.classes) > 1:
-            self.estimator = seeded(estimator, seed)
-            self.estimator.fit(take_rows(X, rows), classes.astype(np.intp))
+            self.estimator, X = seeded(estimator, seed), take_rows(X, rows)
+            if extra is not None and (input_kind(estimator) in ("frame", "text") or getattr(X, "ndim", 2) == 1):
+                self._first_step, self.estimator = _parted(self.estimator)
+                self._first_step = None if X is None else self._first_step.fit(X, classes.astype(np.intp))
+            self.estimator.fit(self._joined(X, extra), classes.astype(np.intp))
 
-    def probabilities(self, X: Any) -> np.ndarray:
+    _first_step: Any = None
+
+    def _joined(self, X: Any, extra: Any) -> Any:
+        if extra is None or X is None:
+            return X if extra is None else extra
+        return with_columns(X if self._first_step is None else self._first_step.transform(X), extra)
+
+    def probabilities(self, X: Any, extra: Any = None) -> np.ndarray:
         """A column for each of `classes`."""
         if self.estimator is None:
-            return np.ones((X.shape[0], len(self.classes)))
-        if hasattr(self.estimator, "predict_proba"):
-            return np.asarray(self.estimator.predict_proba(X))
-        if hasattr(self.estimator, "decision_function"):
-            margins = np.asarray(self.estimator.decision_function(X), dtype=float)
-            if margins.ndim == 1:
-                return expit(np.column_stack([-margins, margins]))
-            if getattr(self.estimator, "decision_function_shape", None) != "ovo":
-                return softmax(margins, axis=1)
-        return (self.predict(X)[:, None] == self.classes) * 1.0
+            return np.ones(((extra if X is None else X).shape[0], len(self.classes)))
+        return class_scores(self.estimator, self._joined(X, extra), self.classes)
 
-    def positive(self, X: Any) -> np.ndarray:
+    def positive(self, X: Any, extra: Any = None) -> np.ndarray:
         """The probability of class 1; 0 if it was never seen."""
-        return self.probabilities(X) @ (self.classes == 1)
+        return self.probabilities(X, extra) @ (self.classes == 1)
 
     def predict(self, X: Any) -> np.ndarray:
         if self.estimator is None:
@@ -49,8 +57,17 @@ class Member:
         return np.asarray(self.estimator.predict(X)).ravel().astype(np.intp)
 
 
-def positives(members: list[Member], X: Any) -> np.ndarray:
-    return np.column_stack([member.positive(X) for member in members])
+def _parted(pipeline: Any) -> tuple[Any, Any]:
+    if len(getattr(pipeline, "steps", ())) < 2:
+        raise ValueError(
+            f"{type(pipeline).__name__} encodes X itself, and would drop the labels that are added to it. "
+            "Put the encoder before this classifier, in a Pipeline, or use pymldr.train."
+        )
+    return pipeline[0], pipeline[1:]
+
+
+def positives(members: list[Member], X: Any, extra: Any = None) -> np.ndarray:
+    return np.column_stack([member.positive(X, extra) for member in members])
 
 
 class PowersetMember:

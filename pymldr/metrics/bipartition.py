@@ -7,7 +7,7 @@ import numpy as np
 
 from pymldr.core.errors import show
 from pymldr.metrics.comparison import Average, Comparison, Counts
-from pymldr.metrics.registry import Metric, mean, register
+from pymldr.metrics.registry import Metric, counted_labels, register
 
 _AVERAGED = {"example": "per instance, averaged", "macro": "per label, averaged", "micro": "over all cells"}
 
@@ -21,7 +21,7 @@ def _rate(part: np.ndarray, rest: np.ndarray, counts: Counts, undefined_value: A
     if callable(undefined_value):
         fill: Any = np.zeros(part.shape)
         for place in np.flatnonzero(part + rest == 0):
-            fill[place] = undefined_value(*(int(count[place]) for count in counts))
+            fill[place] = undefined_value(*(count[place].item() for count in counts))
     elif undefined_value == "diagnose":  # MULAN's rule: 1 if nothing was wrong
         fill = counts.fp + counts.fn == 0
     elif undefined_value in ("ignore", "na") or isinstance(undefined_value, int | float):
@@ -34,9 +34,9 @@ def _rate(part: np.ndarray, rest: np.ndarray, counts: Counts, undefined_value: A
     return _share(part, part + rest, fill)
 
 
-def _jaccard(counts: Counts) -> np.ndarray:
+def _jaccard(counts: Counts, *, undefined_value: Any = "diagnose") -> np.ndarray:
     """Jaccard index, tp / (tp + fp + fn)"""
-    return _share(counts.tp, counts.tp + counts.fp + counts.fn, 1)
+    return _rate(counts.tp, counts.fp + counts.fn, counts, undefined_value)
 
 
 def _precision(counts: Counts, *, undefined_value: Any = "diagnose") -> np.ndarray:
@@ -61,22 +61,21 @@ def _gmean(counts: Counts, *, undefined_value: Any = "diagnose") -> np.ndarray:
     )
 
 
-def _fbeta(counts: Counts, *, beta: float = 2.0) -> np.ndarray:
+def _fbeta(counts: Counts, *, beta: float = 2.0, undefined_value: Any = "diagnose") -> np.ndarray:
     """F-beta, in which recall weighs beta (by default 2) times as much as precision"""
     if not 0 < beta < np.inf:
         raise ValueError(f"beta must be a positive number, got {show(beta)}.")
-    weighted_hits = (1 + beta**2) * counts.tp
-    return _share(weighted_hits, weighted_hits + beta**2 * counts.fn + counts.fp, 1)
+    return _rate((1 + beta**2) * counts.tp, beta**2 * counts.fn + counts.fp, counts, undefined_value)
 
 
-def _fmeasure(counts: Counts) -> np.ndarray:
+def _fmeasure(counts: Counts, *, undefined_value: Any = "diagnose") -> np.ndarray:
     """F-measure, 2tp / (2tp + fp + fn)"""
-    return _fbeta(counts, beta=1)
+    return _fbeta(counts, beta=1, undefined_value=undefined_value)
 
 
 def _error(counts: Counts) -> np.ndarray:
     """Share of wrong predictions"""
-    return (counts.fp + counts.fn) / sum(counts)
+    return _share(counts.fp + counts.fn, sum(counts), np.nan)  # type: ignore[arg-type]
 
 
 def _exact(counts: Counts) -> np.ndarray:
@@ -85,12 +84,17 @@ def _exact(counts: Counts) -> np.ndarray:
 
 
 def _register(name: str, formula: Callable[..., np.ndarray], average: Average, *, minimize: bool = False) -> Any:
-    def compute(comparison: Comparison, **options: Any) -> float:
-        values = formula(comparison.counts(average), **options)
-        return mean(values, "ignore" if options.get("undefined_value") == "ignore" else "na")
+    def compute(comparison: Comparison, among: Any = True, **options: Any) -> float:
+        rule = "ignore" if options.get("undefined_value") == "ignore" else "na"
+        return comparison.mean(formula(comparison.counts(average), **options), average, rule, among)
+
+    def over_labels(comparison: Comparison, *, absent_labels: str = "count", **options: Any) -> float:
+        tp, fp, _, fn = comparison.counts("macro")
+        return compute(comparison, counted_labels(absent_labels, tp + fp + fn > 0), **options)
 
     description = f"{formula.__doc__}, {_AVERAGED[average]}."
-    return register(Metric(name, description, compute, "predictions", minimize, formula=formula, average=average))
+    function: Any = over_labels if average == "macro" else compute
+    return register(Metric(name, description, function, "predictions", minimize, formula=formula, average=average))
 
 
 def _in_three_averages(name: str, formula: Callable[..., np.ndarray]) -> tuple[Callable[..., float], ...]:

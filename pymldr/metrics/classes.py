@@ -25,29 +25,14 @@ def class_metric_named(name: str, n_classes: int) -> Metric:
     return known[name]
 
 
-def class_scores(model: Any, X: Any, classes: np.ndarray) -> np.ndarray:
-    """A column for each of `classes`, of which the model may have seen only some."""
-    if hasattr(model, "predict_proba"):
-        scores, lowest = np.asarray(model.predict_proba(X)), 0.0
-    elif hasattr(model, "decision_function"):
-        scores, lowest = np.asarray(model.decision_function(X)), -np.inf
-        scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-    else:
-        return (np.asarray(model.predict(X))[:, None] == classes) * 1.0
-    table = np.full((len(scores), len(classes)), lowest)
-    table[:, np.searchsorted(classes, model.classes_)] = scores
-    return table
-
-
 class ClassComparison:
     """Of boolean tables with a column for each class."""
 
-    def __init__(self, truth: np.ndarray, predicted: np.ndarray, scores: np.ndarray) -> None:
+    def __init__(self, truth: np.ndarray, predicted: np.ndarray, scores: np.ndarray | None) -> None:
         met = (truth | predicted).any(axis=0)  # as in scikit-learn, a class that is nowhere takes no part
-        self._n_classes = truth.shape[1]
-        self._all = Comparison(truth[:, met], predicted=predicted[:, met], scores=scores[:, met])
-        self._positive = Comparison(truth[:, -1:], predicted=predicted[:, -1:], scores=scores[:, -1:])
+        self._n_classes, whole = truth.shape[1], Comparison(truth, predicted=predicted, scores=scores)
+        self._all, self._positive = whole.part(labels=met), whole.part(labels=[-1])
 
     def value(self, name: str, options: Mapping[str, Any]) -> float:
         comparison = self._positive if name in _OF_THE_POSITIVE_CLASS else self._all
-        return class_metric_named(name, self._n_classes).compute(comparison, **options)
+        return class_metric_named(name, self._n_classes).value(comparison, options)

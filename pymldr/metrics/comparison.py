@@ -1,5 +1,6 @@
 """The truth beside predictions or scores, with the counts and the three sorts that the metrics share."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -7,8 +8,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import Matrix, dense
-from pymldr.metrics.inputs import as_indicators, as_scores, matched
+from pymldr.core.arrays import Matrix, dense, stack_rows
+from pymldr.core.errors import show
+from pymldr.metrics.inputs import as_indicators, as_scores, as_weights, label_names_of, matched
 from pymldr.metrics.ranks import Ranks
 
 Average = Literal["example", "macro", "micro"]
@@ -26,28 +28,68 @@ class Counts(NamedTuple):
 
 
 class Comparison:
-    """Takes matrices that are already checked; `of` checks a user's."""
+    """Takes matrices that are already checked; `of` checks a user's.
 
-    def __init__(self, truth: Matrix, *, predicted: Matrix | None = None, scores: np.ndarray | None = None) -> None:
-        self.truth = truth
-        self.predicted: Any = predicted
+    Sparse scores are at least 0, and `weights`, one for each row, above 0. `unknown` marks the cells that do not count.
+    """
+
+    def __init__(
+        self,
+        truth: Matrix,
+        *,
+        predicted: Matrix | None = None,
+        scores: Matrix | None = None,
+        weights: np.ndarray | None = None,
+        unknown: csr_array | None = None,
+    ) -> None:
+        self.truth: Any = truth
+        self.unknown: Any = unknown
+        self.weights = weights
+        self.predicted: Any = predicted if predicted is None or unknown is None else csr_array(predicted) > unknown
         self.scores: Any = scores
         self._counts: dict[Average, Counts] = {}
 
     @classmethod
-    def of(cls, y_true: Any, *, y_pred: Any = None, y_score: Any = None, threshold: Any = None) -> "Comparison":
+    def of(
+        cls, y_true: Any, *, y_pred: Any = None, y_score: Any = None, threshold: Any = None, sample_weight: Any = None
+    ) -> "Comparison":
         if y_pred is None and y_score is None:
             raise ValueError("there is nothing to compare y_true with; pass the predictions or the scores.")
         truth = as_indicators(y_true, "y_true")
-        predicted = None if y_pred is None else as_indicators(matched(y_true, y_pred, "y_pred"), "y_pred")
-        scores = None if y_score is None else as_scores(matched(y_true, y_score, "y_score"), "y_score")
+        named = next((each for each in (y_true, y_score, y_pred) if label_names_of(each)), y_true)
+        predicted = None if y_pred is None else as_indicators(matched(named, y_pred, "y_pred"), "y_pred")
+        scores = None if y_score is None else as_scores(matched(named, y_score, "y_score"), "y_score")
         for argument, matrix in (("y_pred", predicted), ("y_score", scores)):
             if matrix is not None and matrix.shape != truth.shape:
                 hint = "transpose it" if matrix.shape == truth.shape[::-1] else "both must be instances × labels"
                 raise ValueError(f"y_true has the shape {truth.shape} but {argument} has {matrix.shape}; {hint}.")
         if predicted is None and threshold is not None:
-            predicted = scores >= _thresholds(y_true, threshold, truth.shape[1])
-        return cls(truth, predicted=predicted, scores=scores)
+            predicted = reaching(scores, _thresholds(named, threshold, truth.shape[1]))
+        return cls(truth, predicted=predicted, scores=scores).weighted(as_weights(sample_weight, truth.shape[0]))
+
+    def weighted(self, weights: np.ndarray | None) -> "Comparison":
+        whole = Comparison(
+            self.truth, predicted=self.predicted, scores=self.scores, weights=weights, unknown=self.unknown
+        )
+        return whole if weights is None or weights.all() else whole.part(np.flatnonzero(weights))
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Comparison"]) -> "Comparison":
+        """The rows of all, as of the folds of a cross-validation."""
+
+        def rows(name: str) -> Any:
+            blocks = [getattr(part, name) for part in parts]
+            return None if any(each is None for each in blocks) else stack_rows(blocks)
+
+        return cls(rows("truth"), predicted=rows("predicted"), scores=rows("scores"), unknown=rows("unknown"))
+
+    def part(self, rows: Any = slice(None), labels: Any = None) -> "Comparison":
+        truth, predicted, scores, unknown = (
+            None if each is None else each[rows] if labels is None else each[rows][:, labels]
+            for each in (self.truth, self.predicted, self.scores, self.unknown)
+        )
+        weights = None if self.weights is None else self.weights[rows]
+        return Comparison(truth, predicted=predicted, scores=scores, weights=weights, unknown=unknown)
 
     def counts(self, average: Average) -> Counts:
         """By instance, by label, or in all."""
@@ -55,10 +97,38 @@ class Comparison:
             if average == "micro":
                 self._counts[average] = Counts(*(part.sum(keepdims=True) for part in self.counts("macro")))
             else:
-                axis = int(average == "example")
-                hits, predicted, true = (matrix.sum(axis=axis) for matrix in (self._hits, self.predicted, self.truth))
-                self._counts[average] = Counts.of(hits, predicted, true, self.truth.shape[axis])
+                sums = (self._sums(matrix, average) for matrix in (self._hits, self.predicted, self.truth))
+                counts = Counts.of(*sums, self._known(average))  # type: ignore[call-arg]
+                # Sums of weights that should cancel leave crumbs, which would hide a 0/0.
+                crumb = 0 if self.weights is None or average == "example" else 1e-12 * self.weights.sum()
+                self._counts[average] = (
+                    Counts(*(np.where(each > crumb, each, 0) for each in counts)) if crumb else counts
+                )
         return self._counts[average]
+
+    def mean(self, values: np.ndarray, average: Average, undefined_value: Any = "na", among: Any = True) -> float:
+        """Of a value for each instance or label. NaN is left out ("ignore"), spoils it ("na") or is a number."""
+        counted = np.broadcast_to(among & (self._known(average) > 0), values.shape)
+        if undefined_value == "ignore":
+            counted = counted & ~np.isnan(values)
+        elif isinstance(undefined_value, int | float):
+            values = np.where(np.isnan(values), undefined_value, values)
+        elif undefined_value != "na":
+            raise ValueError(f"undefined_value must be a number, 'ignore' or 'na', got {show(undefined_value)}.")
+        weights = self.weights[counted] if average == "example" and self.weights is not None else None
+        return float(np.average(values[counted], weights=weights)) if counted.any() else np.nan
+
+    def _sums(self, matrix: Matrix, average: Average) -> np.ndarray:
+        if average == "example" or self.weights is None:
+            return matrix.sum(axis=int(average == "example"))
+        return self.weights @ csr_array(matrix)
+
+    def _known(self, average: Average) -> Any:
+        if average == "micro":
+            return np.sum(np.broadcast_to(self._known("macro"), self.truth.shape[1]))
+        n_rows = self.truth.shape[0] if self.weights is None else self.weights.sum()
+        size = self.truth.shape[1] if average == "example" else n_rows
+        return size if self.unknown is None else np.round(size - self._sums(self.unknown, average), 9)
 
     @cached_property
     def _hits(self) -> Matrix:
@@ -67,26 +137,37 @@ class Comparison:
         return self.truth & self.predicted
 
     @cached_property
-    def dense_truth(self) -> np.ndarray:
-        return dense(self.truth)
-
-    @cached_property
     def by_instance(self) -> Ranks:
-        """Of tied labels the later ranks better, which is mldr's default."""
-        return Ranks(self.dense_truth[:, ::-1], self.scores[:, ::-1], stable=True)
+        return Ranks.within_rows(self.truth, self.scores, self.unknown, stable=True)
 
     @cached_property
     def by_label(self) -> Ranks:
-        return Ranks(np.ascontiguousarray(self.dense_truth.T), np.ascontiguousarray(self.scores.T))
+        truth, scores, unknown = (
+            each.T.tocsr() if sparse.issparse(each) else None if each is None else each.T
+            for each in (self.truth, self.scores, self.unknown)
+        )
+        return Ranks.within_rows(truth, scores, unknown, self.weights, stable=False)
 
     @cached_property
     def pooled(self) -> Ranks:
-        return Ranks(self.dense_truth.reshape(1, -1), self.scores.reshape(1, -1))
+        return Ranks.over_all(self.truth, self.scores, self.unknown, self.weights)
 
 
-def _thresholds(y_true: Any, threshold: Any, n_labels: int) -> np.ndarray:
+def reaching(scores: Any, thresholds: Any) -> Matrix:
+    """Where a score is at least its label's threshold. Sparse scores give sparse predictions."""
+    thresholds = np.broadcast_to(thresholds, scores.shape[1])
+    if not sparse.issparse(scores) or (thresholds <= 0).any():
+        return dense(scores) >= thresholds
+    predicted = csr_array(
+        (scores.data >= thresholds[scores.indices], scores.indices, scores.indptr), scores.shape, copy=True
+    )
+    predicted.eliminate_zeros()
+    return predicted
+
+
+def _thresholds(named: Any, threshold: Any, n_labels: int) -> np.ndarray:
     if hasattr(threshold, "to_frame"):  # a Series, by label name
-        threshold = matched(y_true, threshold.to_frame().T, "threshold").to_numpy()[0]
+        threshold = matched(named, threshold.to_frame().T, "threshold").to_numpy()[0]
     values = np.asarray(threshold, dtype=float)
     if values.shape not in ((), (n_labels,)) or np.isnan(values).any():
         raise ValueError(f"threshold must be one number, or one for each of the {n_labels:,} labels.")

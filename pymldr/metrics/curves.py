@@ -34,22 +34,21 @@ def _plot(y_true: Any, y_score: Any, labels: Any, ax: "Axes | None", title: str,
     from pymldr.plots import style
 
     whole = Comparison.of(y_true, y_score=y_score)
-    truth, counts = whole.dense_truth, whole.dense_truth.sum(axis=0)
+    truth, counts = whole.truth, whole.truth.sum(axis=0)
     names = label_names_of(y_true) or label_names_of(y_score) or [f"label {place}" for place in range(len(counts))]
     asked = by_falling(counts) if labels is None else named_positions(labels, names, "label")
-    shown = [label for label in asked.tolist() if 0 < counts[label] < len(truth)][
+    shown = [label for label in asked.tolist() if 0 < counts[label] < truth.shape[0]][
         : _MOST_LABELS if labels is None else None
     ]
     ax = ax or style.new_axes(7.4, 4.6)
-    if truth.all() or not truth.any():
+    if not 0 < counts.sum() < whole.pooled.width[0]:
         style.say_nothing_to_draw(ax, "the truth needs both a 0 and a 1.")
         style.set_heading(ax, title)
         return ax
 
     curves = [("all labels (micro)", whole, {"color": "black", "linewidth": 2, "zorder": 3})]
     for label, color in zip(shown, style.colors(None, len(shown), style.PALETTE), strict=True):
-        alone = Comparison(truth[:, [label]], scores=whole.scores[:, [label]])
-        curves.append((names[label], alone, {"color": color, "linewidth": 1.1}))
+        curves.append((names[label], whole.part(labels=[label]), {"color": color, "linewidth": 1.1}))
     lines, entries = [], []
     for name, comparison, look in curves:
         points = curve_points(comparison)
@@ -58,7 +57,13 @@ def _plot(y_true: Any, y_score: Any, labels: Any, ax: "Axes | None", title: str,
         entries.append(
             f"{style.wrapped(name, 32)}: {(comparison.pooled.auc if is_roc else comparison.pooled.auprc)[0]:.3f}"
         )
-    ax.plot([0, 1], [0, 1] if is_roc else np.full(2, truth.mean()), color=style.GREY, linestyle="--", linewidth=0.8)
+    ax.plot(
+        [0, 1],
+        [0, 1] if is_roc else np.full(2, counts.sum() / whole.pooled.width[0]),
+        color=style.GREY,
+        linestyle="--",
+        linewidth=0.8,
+    )
     style.plain_frame(ax, grid="both")
     axes = ("False positive rate", "True positive rate") if is_roc else ("Recall", "Precision")
     ax.set(xlabel=axes[0], ylabel=axes[1], xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))

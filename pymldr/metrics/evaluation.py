@@ -1,15 +1,18 @@
 """Many metrics at once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pymldr.core.errors import listing
+from pymldr.core.errors import AbsentLabelsWarning, listing, warn
+from pymldr.core.messages import Message
 from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.inputs import label_names_of
-from pymldr.metrics.registry import METRICS, metric_named
+from pymldr.metrics.registry import METRICS, Metric, metric_named, warn_unless_scores
+
+_TELLING_GAP = 0.02
 
 
 def evaluate(
@@ -19,6 +22,7 @@ def evaluate(
     threshold: Any = 0.5,
     y_pred: Any = None,
     metrics: Iterable[str] | str | None = None,
+    sample_weight: Any = None,
     **options: Any,
 ) -> pd.Series:
     """Every metric, or those named in `metrics`, as a Series.
@@ -28,41 +32,82 @@ def evaluate(
     y_true
         An MLD, a frame, or a dense or sparse 0/1 array. Frames are matched by label name.
     y_score
-        Scores, instances × labels.
+        Scores, instances × labels, or the list of tables that scikit-learn's `predict_proba` gives.
     threshold
         A label is predicted where its score is at least this: one number, or one per label.
     y_pred
         A model's own 0/1 predictions, to use instead of the threshold.
+    sample_weight
+        A weight for each instance.
     **options
-        `undefined_value`, `ties_method`, `random_state`, `beta` and `k` go to the metrics that take them.
-        Here `undefined_value` applies to the metrics of predictions only.
+        `absent_labels`, `undefined_value`, `ties_method`, `random_state`, `beta` and `k` go to the metrics that take
+        them. Here `undefined_value` applies to the metrics of predictions only.
+
+    Warns
+    -----
+    AbsentLabelsWarning
+        If labels that never occur move a macro average by more than .02, and no rule was chosen for them.
     """
-    chosen = [metric_named(name) for name in ([metrics] if isinstance(metrics, str) else metrics or METRICS)]
+    chosen = chosen_metrics(metrics, options)
+    comparison = Comparison.of(y_true, y_pred=y_pred, y_score=y_score, threshold=threshold, sample_weight=sample_weight)
+    if of_scores := [entry.name for entry in chosen if entry.needs == "scores"]:
+        if y_score is None:
+            raise ValueError(f"{of_scores[0]} needs y_score; pass it, or name only metrics of predictions.")
+        warn_unless_scores(comparison)
+    values = metric_values(comparison, chosen, options)
+    if not {"absent_labels", "undefined_value"} & options.keys():
+        affected = [entry for entry in chosen if "absent_labels" in entry.options]
+        without = metric_values(comparison, affected, options | {"absent_labels": "skip"})
+        if (name := most_moved(values, without)) is not None:
+            cause = (
+                f"labels that never occur move {name} from {without[name]:.3f} to {values[name]:.3f}, by mldr's rule."
+            )
+            remedy = "Pass {absent_labels='skip'} to leave them out, or 'count' to keep the rule."
+            warn(Message(cause, remedy), AbsentLabelsWarning)
+    return values
+
+
+def chosen_metrics(metrics: Iterable[str] | str | None, options: Iterable[str]) -> list[Metric]:
     known = {option for entry in METRICS.values() for option in entry.options}
-    if foreign := sorted(options.keys() - known):
+    if foreign := sorted(set(options) - known):
         raise TypeError(f"no metric has the option {listing(foreign)}; choose from {listing(sorted(known))}.")
-    comparison = Comparison.of(y_true, y_pred=y_pred, y_score=y_score, threshold=threshold)
+    return [metric_named(name) for name in ([metrics] if isinstance(metrics, str) else metrics or METRICS)]
+
+
+def metric_values(comparison: Comparison, chosen: Iterable[Metric], options: Mapping[str, Any]) -> pd.Series:
+    """Without scores, their metrics are NaN."""
     values = {}
     for entry in chosen:
         own = entry.own_options(options)
         if entry.needs == "scores":
             own.pop("undefined_value", None)
-            if y_score is None:
-                raise ValueError(f"{entry.name} needs y_score; pass it, or name only metrics of predictions.")
-        values[entry.name] = entry.compute(comparison, **own)
-    return pd.Series(values, name="value").rename_axis("metric")
+        values[entry.name] = entry.value(comparison, own)
+    return pd.Series(values, name="value", dtype=float).rename_axis("metric")
 
 
-def evaluate_labels(y_true: Any, y_score: Any, *, threshold: Any = 0.5, y_pred: Any = None) -> pd.DataFrame:
+def most_moved(values: pd.Series, without_absent: pd.Series) -> Any:
+    """The figure to name in a warning about the rule for absent labels, if it matters to any: macro F, if to that."""
+    gaps = (values - without_absent).abs().dropna()
+    gaps = gaps[gaps > _TELLING_GAP]
+    return "macro_fmeasure" if "macro_fmeasure" in gaps.index else gaps.idxmax() if len(gaps) else None
+
+
+def evaluate_labels(
+    y_true: Any, y_score: Any, *, threshold: Any = 0.5, y_pred: Any = None, sample_weight: Any = None
+) -> pd.DataFrame:
     """By label: its count, the four cells, and the values that the macro metrics average. An undefined area is NaN."""
-    comparison = Comparison.of(y_true, y_pred=y_pred, y_score=y_score, threshold=threshold)
+    comparison = Comparison.of(y_true, y_pred=y_pred, y_score=y_score, threshold=threshold, sample_weight=sample_weight)
+    return label_table(comparison, label_names_of(y_true) or label_names_of(y_score) or label_names_of(y_pred))
+
+
+def label_table(comparison: Comparison, names: Sequence[str] | None, **options: Any) -> pd.DataFrame:
     counts = comparison.counts("macro")
     table = {"count": counts.tp + counts.fn, **counts._asdict()}
     for name in ("precision", "recall", "fmeasure", "specificity", "gmean"):
-        table[name] = METRICS[name].of_counts(counts)
-    if y_score is not None:
+        table[name] = METRICS[name].of_counts(counts, **options)
+    if comparison.scores is not None:
         table |= {"auc": comparison.by_label.auc, "auprc": comparison.by_label.auprc}
-    return pd.DataFrame(table, index=label_names_of(y_true) or label_names_of(y_score)).rename_axis("label")
+    return pd.DataFrame(table, index=names).rename_axis("label")
 
 
 def roc(y_true: Any, y_score: Any) -> pd.DataFrame:
@@ -79,15 +124,15 @@ def precision_recall(y_true: Any, y_score: Any) -> pd.DataFrame:
 def curve_points(comparison: Comparison) -> pd.DataFrame:
     """The corners of both curves: just before and just after each score that a true cell has."""
     ranks = comparison.pooled
-    n_true = int(ranks.n_true[0])
-    if not 0 < n_true < ranks.width:
+    n_true, width = ranks.n_true[0], ranks.width[0]
+    if not 0 < n_true < width:
         raise ValueError("a curve needs both a true and a false cell in y_true; choose other labels or more rows.")
-    taken, first = np.unique(np.concatenate([[0, ranks.width], ranks.above, ranks.through]), return_index=True)
+    taken, first = np.unique(np.concatenate([[0, width], ranks.above, ranks.through]), return_index=True)
     hits = np.concatenate([[0, n_true], ranks.true_above, ranks.true_through])[first]
     return pd.DataFrame(
         {
-            "threshold": np.append(np.inf, ranks.sorted_scores[taken[1:] - 1]),
-            "fpr": (taken - hits) / (ranks.width - n_true),
+            "threshold": np.concatenate([[np.inf, ranks.lowest], ranks.next_higher, ranks.scores])[first],
+            "fpr": (taken - hits) / (width - n_true),
             "tpr": hits / n_true,
             "precision": np.append(1, hits[1:] / taken[1:]),
         }

@@ -7,14 +7,15 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import Matrix, dense
+from pymldr.core.arrays import Matrix, dense, matrix_from_columns, own_copy
+from pymldr.core.data import HoldsData
 from pymldr.core.errors import listing, show
-from pymldr.mld import MLD
+from pymldr.core.messages import Message, Remedy
 
 
 def label_names_of(table: Any) -> list[str] | None:
-    if isinstance(table, MLD):
-        return table.label_names
+    if isinstance(table, HoldsData):
+        return list(table._data.schema.label_names)
     named = isinstance(table, pd.DataFrame) and not isinstance(table.columns, pd.RangeIndex)
     return [str(name) for name in table.columns] if named else None
 
@@ -29,8 +30,34 @@ def as_indicators(table: Any, argument: str) -> Matrix:
     return matrix.astype(bool, copy=False) if isinstance(matrix, np.ndarray) else csr_array(matrix != 0)
 
 
-def as_scores(table: Any, argument: str) -> np.ndarray:
-    return dense(_as_numbers(table, argument)).astype(float, copy=False)
+def as_scores(table: Any, argument: str) -> Matrix:
+    """Sparse scores stay sparse, unless some lie below the zeros that are not stored."""
+    matrix = _as_numbers(table, argument)
+    if isinstance(matrix, np.ndarray) or matrix.data.min(initial=0) < 0:
+        return dense(matrix).astype(float, copy=False)
+    return own_copy(matrix)
+
+
+def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
+    if sample_weight is None:
+        return None
+    weights = np.asarray(sample_weight, dtype=float)
+    if weights.shape != (n_rows,) or not (weights >= 0).all() or not 0 < weights.sum() < np.inf:
+        raise ValueError(
+            f"sample_weight must have a weight for each of the {n_rows:,} rows, none negative and not all zero."
+        )
+    return weights
+
+
+def positive_columns(tables: list[Any], classes: Any = None) -> np.ndarray:
+    """From scikit-learn's table of class probabilities for each label, of one column if the label was constant."""
+    if classes is None and any(each.shape[1] != 2 for each in tables):
+        raise ValueError(
+            "some label's probabilities have no two columns, so it is open which class they are of; "
+            "pass pymldr.encoding.predict_labels(model, X, output='scores')."
+        )
+    classes = [(0, 1)] * len(tables) if classes is None else classes
+    return np.column_stack([each @ (np.asarray(own) == 1) for each, own in zip(tables, classes, strict=True)])
 
 
 def matched(truth: Any, other: Any, argument: str) -> Any:
@@ -49,18 +76,21 @@ def matched(truth: Any, other: Any, argument: str) -> Any:
     if sorted(wanted) != sorted(names) or len(set(names)) < len(names):
         lacking, extra = sorted(set(wanted) - set(names)), sorted(set(names) - set(wanted))
         problems = [f"lacks {listing(lacking)}"] * bool(lacking) + [f"also has {listing(extra)}"] * bool(extra)
-        raise ValueError(
-            f"{argument} {' and '.join(problems) or 'repeats a label'}. Give it the labels of y_true, "
-            "or pass an array to match them by position."
-        )
-    return other[:, wanted] if isinstance(other, MLD) else other.set_axis(names, axis="columns")[wanted]
+        remedy = Remedy("Give it the labels of y_true: read the second file with {like}, or let a model evaluate it.")
+        raise ValueError(Message(f"{argument} {' and '.join(problems) or 'repeats a label'}.", remedy))
+    places = pd.Index(names).get_indexer(wanted)
+    return other.iloc[:, places] if isinstance(other, pd.DataFrame) else other._data.labels[:, places]
 
 
 def _as_numbers(table: Any, argument: str) -> Matrix:
-    if isinstance(table, MLD):
+    if isinstance(table, HoldsData):
         return table._data.labels
+    if isinstance(table, list) and table and all(isinstance(each, np.ndarray) and each.ndim == 2 for each in table):
+        table = positive_columns(table)
     try:
-        if isinstance(table, pd.DataFrame):
+        if isinstance(table, pd.DataFrame) and table.size and all(_is_zero_filled(each) for each in table.dtypes):
+            table = matrix_from_columns((each.array for _, each in table.items()), len(table), as_sparse=True)
+        elif isinstance(table, pd.DataFrame):
             table = table.to_numpy(float, na_value=np.nan)
         matrix = csr_array(table) if sparse.issparse(table) else np.asarray(table)
         if matrix.dtype.kind not in "biuf":
@@ -68,14 +98,16 @@ def _as_numbers(table: Any, argument: str) -> Matrix:
     except (TypeError, ValueError) as error:
         raise ValueError(f"{argument} must be a table of numbers, instances × labels ({error}).") from None
     if matrix.ndim != 2 or not all(matrix.shape):
-        hint = "; from a list of predict_proba arrays, take np.column_stack([p[:, 1] for p in ...])" * (
-            matrix.ndim == 3
-        )
-        hint += "; for a single label, pass a column, as with reshape(-1, 1)" * (matrix.ndim == 1)
+        hint = "; for a single label, pass a column, as with reshape(-1, 1)" * (matrix.ndim == 1)
         raise ValueError(
             f"{argument} must be instances × labels, at least 1 × 1, but has the shape {matrix.shape}{hint}."
         )
-    if matrix.dtype.kind == "f" and np.isnan(matrix.data if sparse.issparse(matrix) else matrix).any():
+    values: Any = matrix.data if sparse.issparse(matrix) else matrix
+    if np.isnan(values.min(initial=0)):
         row = np.flatnonzero(np.isnan(abs(matrix).sum(axis=1)))[0]
         raise ValueError(f"{argument} has NaN, first in row {row}; fill in or drop those rows.")
     return matrix
+
+
+def _is_zero_filled(dtype: Any) -> bool:
+    return isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0

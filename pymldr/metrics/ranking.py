@@ -5,24 +5,29 @@ from typing import Any
 
 import numpy as np
 
+from pymldr.core.arrays import dense
 from pymldr.core.errors import show
 from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.ranks import Ranks
-from pymldr.metrics.registry import mean, of_scores
+from pymldr.metrics.registry import counted_labels, of_scores
 
 
 def _label_ranks(comparison: Comparison, ties_method: str, random_state: Any) -> tuple[Ranks, np.ndarray, np.ndarray]:
     """For each true label, its rank and the number of true labels that rank as well or better."""
-    if ties_method in ("first", "random"):
-        truth, scores = comparison.dense_truth, comparison.scores
-        if ties_method == "random":
-            order = np.random.default_rng(random_state).random(scores.shape).argsort(axis=1)
-            truth, scores = (np.take_along_axis(matrix, order, axis=1) for matrix in (truth, scores))
-        ranks = Ranks(truth, scores, stable=True)
+    if ties_method == "random":
+        order = np.random.default_rng(random_state).random(comparison.scores.shape).argsort(axis=1)[:, ::-1]
+        truth, scores, unknown = (
+            None if each is None else np.take_along_axis(dense(each), order, axis=1)
+            for each in (comparison.truth, comparison.scores, comparison.unknown)
+        )
+        ranks = Ranks.within_rows(truth, scores, unknown, stable=True)
         return ranks, ranks.rank, ranks.true_rank
     ranks = comparison.by_instance
     if ties_method == "last":
         return ranks, ranks.rank, ranks.true_rank
+    if ties_method == "first":
+        mirrored = ranks.above + 1 + ranks.through - ranks.rank
+        return ranks, mirrored, ranks.true_above + 1 + ranks.true_through - ranks.true_rank
     shared = {"min": ranks.above + 1, "max": ranks.through, "average": (ranks.above + 1 + ranks.through) / 2}
     if ties_method not in shared:
         raise ValueError(
@@ -37,74 +42,81 @@ def _top(comparison: Comparison, k: int) -> int:
     return min(int(k), comparison.truth.shape[1])
 
 
+def _over_labels(comparison: Comparison, values: np.ndarray, undefined_value: Any, absent_labels: str) -> float:
+    return comparison.mean(
+        values, "macro", undefined_value, counted_labels(absent_labels, comparison.by_label.n_true > 0)
+    )
+
+
 @of_scores(minimize=True)
 def one_error(comparison: Comparison) -> float:
     """Share of instances whose best-scored label (the first, if tied) is not true."""
-    best = comparison.scores.argmax(axis=1)
-    return 1 - mean(comparison.dense_truth[np.arange(len(best)), best] * 1.0)
+    ranks, rank, _ = _label_ranks(comparison, "first", None)
+    return comparison.mean(1 - ranks.row_sums(rank == 1), "example")
 
 
 @of_scores(minimize=True, range=(0, np.inf))
 def coverage(comparison: Comparison, *, ties_method: str = "last", random_state: int | None = None) -> float:
     """The worst rank of a true label, minus 1; 0 without labels."""
     ranks, rank, _ = _label_ranks(comparison, ties_method, random_state)
-    worst = rank[np.cumsum(ranks.n_true)[ranks.n_true > 0] - 1]
-    return float((worst - 1).sum() / ranks.n_rows)
+    worst = np.ones(ranks.n_rows)
+    np.maximum.at(worst, ranks.rows, rank)
+    return comparison.mean(worst - 1, "example")
 
 
 @of_scores()
 def average_precision(comparison: Comparison, *, ties_method: str = "last", random_state: int | None = None) -> float:
     """Share of true labels among those ranked as high as a true one; 1 without labels."""
     ranks, rank, true_rank = _label_ranks(comparison, ties_method, random_state)
-    return mean(ranks.row_means(true_rank / rank), 1)
+    return comparison.mean(ranks.row_means(true_rank / rank), "example", 1)
 
 
 @of_scores(minimize=True)
 def ranking_loss(comparison: Comparison) -> float:
     """Share of an instance's (true, false) label pairs that are misordered or tied; 0 without a pair."""
-    return mean(comparison.by_instance.misordered(tie_cost=1), 0)
+    return comparison.mean(comparison.by_instance.misordered(tie_cost=1), "example", 0)
 
 
 @of_scores()
 def example_auc(comparison: Comparison, *, undefined_value: Any = 0.5) -> float:
     """Area under the ROC curve, per instance, averaged."""
-    return mean(comparison.by_instance.auc, undefined_value)
+    return comparison.mean(comparison.by_instance.auc, "example", undefined_value)
 
 
 @of_scores()
-def macro_auc(comparison: Comparison, *, undefined_value: Any = 0.5) -> float:
+def macro_auc(comparison: Comparison, *, undefined_value: Any = 0.5, absent_labels: str = "count") -> float:
     """Area under the ROC curve, per label, averaged."""
-    return mean(comparison.by_label.auc, undefined_value)
+    return _over_labels(comparison, comparison.by_label.auc, undefined_value, absent_labels)
 
 
 @of_scores()
 def micro_auc(comparison: Comparison, *, undefined_value: Any = 0.5) -> float:
     """Area under the ROC curve, over all cells."""
-    return mean(comparison.pooled.auc, undefined_value)
+    return comparison.mean(comparison.pooled.auc, "micro", undefined_value)
 
 
 @of_scores()
-def macro_auprc(comparison: Comparison, *, undefined_value: Any = 0.0) -> float:
+def macro_auprc(comparison: Comparison, *, undefined_value: Any = 0.0, absent_labels: str = "count") -> float:
     """Area under the steps of the precision-recall curve, per label, averaged."""
-    return mean(comparison.by_label.auprc, undefined_value)
+    return _over_labels(comparison, comparison.by_label.auprc, undefined_value, absent_labels)
 
 
 @of_scores()
 def micro_auprc(comparison: Comparison, *, undefined_value: Any = 0.0) -> float:
     """Area under the steps of the precision-recall curve, over all cells."""
-    return mean(comparison.pooled.auprc, undefined_value)
+    return comparison.mean(comparison.pooled.auprc, "micro", undefined_value)
 
 
 @of_scores()
 def precision_at_k(comparison: Comparison, *, k: int = 3) -> float:
     """Share of true labels among an instance's k (by default 3) best; tied labels share their places."""
-    top = _top(comparison, k)
-    return mean(comparison.by_instance.gain(np.ones(top)) / top)
+    ranks, top = comparison.by_instance, _top(comparison, k)
+    return comparison.mean(ranks.row_sums(ranks.discounted(np.ones(top))) / ranks.width.clip(1, top), "example")
 
 
 @of_scores()
 def ndcg_at_k(comparison: Comparison, *, k: int = 3) -> float:
     """Normalised discounted cumulative gain of an instance's k best labels; 0 without labels."""
     ranks, discounts = comparison.by_instance, 1 / np.log2(np.arange(_top(comparison, k)) + 2)
-    ideal = np.append(np.nan, np.cumsum(discounts))[np.minimum(ranks.n_true, len(discounts))]
-    return mean(ranks.gain(discounts) / ideal, 0)
+    ideal = np.append(np.nan, np.cumsum(discounts))[np.minimum(ranks.n_true, len(discounts)).astype(np.intp)]
+    return comparison.mean(ranks.row_sums(ranks.discounted(discounts)) / ideal, "example", 0)

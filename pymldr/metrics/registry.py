@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from pymldr.core.errors import listing, show, suggestion
+from pymldr.core.errors import PymldrWarning, listing, show, suggestion, warn
 from pymldr.metrics.comparison import Average, Comparison, Counts
 
 Needs = Literal["predictions", "scores"]
@@ -31,19 +32,29 @@ class Metric:
 
     @cached_property
     def options(self) -> dict[str, inspect.Parameter]:
-        return dict(list(inspect.signature(self.formula or self.compute).parameters.items())[1:])
+        functions = filter(None, (self.formula, self.compute))
+        parameters = (each for function in functions for each in inspect.signature(function).parameters.values())
+        return {each.name: each for each in parameters if each.kind == each.KEYWORD_ONLY}
 
     @property
     def sign(self) -> int:
         return -1 if self.minimize else 1
 
+    def value(self, comparison: Comparison, options: Mapping[str, Any]) -> float:
+        """NaN if it needs scores and there are none."""
+        return np.nan if self.needs == "scores" and comparison.scores is None else self.compute(comparison, **options)
+
     def of_counts(self, counts: Counts, **options: Any) -> np.ndarray:
         """The values that a metric of predictions averages."""
         assert self.formula is not None
-        return self.formula(counts, **options)
+        return self.formula(counts, **{name: each for name, each in options.items() if name != "absent_labels"})
 
     def own_options(self, options: Mapping[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in options.items() if name in self.options}
+
+    def for_tuning(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        """A label that is nowhere must not reward a model."""
+        return self.own_options({"absent_labels": "skip"}) | dict(options)
 
     def check_options(self, options: Iterable[str]) -> None:
         if foreign := sorted(set(options) - self.options.keys()):
@@ -60,12 +71,19 @@ def register(entry: Metric) -> Callable[..., float]:
     METRICS[entry.name] = entry
     second = "y_pred" if entry.needs == "predictions" else "y_score"
     tables = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in ("y_true", second)]
-    signature = inspect.Signature([*tables, *entry.options.values()], return_annotation=float)
+    weights = inspect.Parameter("sample_weight", inspect.Parameter.KEYWORD_ONLY, default=None)
+    signature = inspect.Signature([*tables, *entry.options.values(), weights], return_annotation=float)
 
     def public(*arguments: Any, **keywords: Any) -> float:
-        entry.check_options(keywords.keys() - {"y_true", second})
+        entry.check_options(keywords.keys() - {"y_true", second, "sample_weight"})
         given = signature.bind(*arguments, **keywords).arguments
-        return entry.compute(Comparison.of(given.pop("y_true"), **{second: given.pop(second)}), **given)
+        comparison = Comparison.of(
+            **{name: given.pop(name) for name in ("y_true", second, "sample_weight") if name in given}
+        )
+        value = entry.compute(comparison, **given)
+        if entry.needs == "scores":
+            warn_unless_scores(comparison)
+        return value
 
     public.__name__ = public.__qualname__ = entry.name
     public.__module__, public.__doc__ = "pymldr.metrics", entry.description
@@ -103,15 +121,22 @@ def list_metrics() -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("metric")
 
 
-def mean(values: np.ndarray, undefined_value: Any = "na") -> float:
-    """The mean, in which NaN, an undefined value, is left out ("ignore"), spoils it ("na") or is a number."""
-    if undefined_value == "ignore":
-        values = values[~np.isnan(values)]
-    elif isinstance(undefined_value, int | float):
-        values = np.where(np.isnan(values), undefined_value, values)
-    elif undefined_value != "na":
-        raise ValueError(f"undefined_value must be a number, 'ignore' or 'na', got {show(undefined_value)}.")
-    return float(values.mean()) if values.size else np.nan
+def counted_labels(absent_labels: str, is_present: np.ndarray) -> Any:
+    """Those that a mean over the labels takes in."""
+    if absent_labels not in ("count", "skip"):
+        raise ValueError(f"absent_labels must be 'count' or 'skip', got {show(absent_labels)}.")
+    return is_present | (absent_labels == "count")
+
+
+def holds_only_0_and_1(scores: Any) -> bool:
+    values = scores.data if sparse.issparse(scores) else scores
+    return all(((each == 0) | (each == 1)).all() for each in (values[:100], values))
+
+
+def warn_unless_scores(comparison: Comparison) -> None:
+    if holds_only_0_and_1(comparison.scores):
+        cause = "y_score holds only 0 and 1, so the metrics of scores rank predictions, and say little."
+        warn(f"{cause} Pass probabilities, or ask only for metrics of predictions.", PymldrWarning)
 
 
 def metric_suggestion(wanted: object, known: Iterable[str]) -> str:

@@ -2,42 +2,31 @@
 
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
 from pymldr.core.arrays import dense
 from pymldr.metrics.comparison import Comparison
+from pymldr.metrics.outputs import gives_scores, label_names_in, label_scores
 from pymldr.metrics.registry import Metric, metric_named
-
-
-def label_scores(model: Any, X: Any) -> np.ndarray:
-    """Instances × labels scores from 0 to 1, out of whatever a multi-label classifier offers."""
-    if not hasattr(model, "predict_proba"):
-        if hasattr(model, "decision_function"):
-            from scipy.special import expit
-
-            return expit(model.decision_function(X)).reshape(np.shape(X)[0], -1)
-        return dense(model.predict(X)).reshape(np.shape(X)[0], -1).astype(float)
-    scores = model.predict_proba(X)
-    if isinstance(scores, list):  # one table per label, with a single column if the label was constant
-        return np.column_stack(
-            [each @ (np.asarray(classes) == 1) for each, classes in zip(scores, model.classes_, strict=True)]
-        )
-    scores = dense(scores)
-    is_one_label = np.ndim(model.classes_) == 1 and np.ndim(model.predict(X[:1])) == 1
-    return scores @ (np.asarray(model.classes_) == 1)[:, None] if is_one_label else scores
 
 
 class _Scorer:
     def __init__(self, name: str, options: dict[str, Any]) -> None:
         self.name, self.options = name, options
 
-    def __call__(self, estimator: Any, X: Any, y_true: Any) -> float:
+    def __call__(self, estimator: Any, X: Any, y_true: Any, sample_weight: Any = None) -> float:
         entry = metric_named(self.name)
-        if entry.needs == "scores":
-            comparison = Comparison.of(y_true, y_score=label_scores(estimator, X))
-        else:
-            comparison = Comparison.of(y_true, y_pred=estimator.predict(X).reshape(np.shape(X)[0], -1))
-        return entry.sign * entry.compute(comparison, **self.options)
+        if entry.needs == "scores" and not gives_scores(estimator):
+            raise ValueError(
+                f"{entry.name} needs scores, and this classifier has none; choose a metric of predictions."
+            )
+        values = label_scores(estimator, X) if entry.needs == "scores" else dense(estimator.predict(X))
+        values, names = values.reshape(len(values), -1), label_names_in(estimator)
+        output = pd.DataFrame(values, columns=names) if names and len(names) == values.shape[1] else values
+        if isinstance(y_true, pd.DataFrame):
+            y_true = y_true.reset_index(drop=True)
+        given = {"y_score" if entry.needs == "scores" else "y_pred": output}
+        return entry.sign * entry.compute(Comparison.of(y_true, sample_weight=sample_weight, **given), **self.options)
 
     def __repr__(self) -> str:
         return f"scorer({', '.join([repr(self.name), *(f'{key}={value!r}' for key, value in self.options.items())])})"
@@ -54,3 +43,9 @@ def scoring_metric(scoring: Any) -> tuple[Metric, dict[str, Any]]:
     return (
         (metric_named(scoring.name), scoring.options) if isinstance(scoring, _Scorer) else (metric_named(scoring), {})
     )
+
+
+def tuning_metric(scoring: Any) -> tuple[Metric, dict[str, Any]]:
+    """As `scoring_metric`, with absent labels left out unless a scorer says otherwise."""
+    metric, options = scoring_metric(scoring)
+    return metric, metric.for_tuning(options)

@@ -1,11 +1,13 @@
-"""Choosing thresholds for a table of held-out scores."""
+"""Choosing thresholds for held-out scores, which may be sparse: a label without a score is never predicted."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from pymldr.metrics.comparison import Average, Comparison, Counts
+from pymldr.core.arrays import dense
+from pymldr.metrics.comparison import Average, Comparison, Counts, reaching
 from pymldr.metrics.registry import Metric
 
 _SWEEPS = 3
@@ -13,42 +15,75 @@ _SWEEPS = 3
 _PRIOR_ROWS = 10
 
 
-def cardinality_threshold(truth: np.ndarray, scores: np.ndarray) -> float:
+def cardinality_threshold(held_out: Comparison) -> float:
     """The one at which as many labels are predicted as are true."""
-    thresholds, taken, _ = _cuts(scores.ravel())
-    return float(thresholds[np.abs(taken - truth.sum()).argmin()])
+    thresholds, taken, _ = _cuts(_known_scores(held_out))
+    return float(thresholds[np.abs(taken - held_out.truth.sum()).argmin()])
 
 
-def global_threshold(truth: np.ndarray, scores: np.ndarray, metric: Metric, options: Mapping[str, Any]) -> float:
-    thresholds, taken, _ = _cuts(scores.ravel())
-    wanted = np.concatenate([np.geomspace(0.25, 4, 45) * max(truth.sum(), 1), np.linspace(0, scores.size, 16)])
+def global_threshold(held_out: Comparison, metric: Metric, options: Mapping[str, Any]) -> float:
+    thresholds, taken, _ = _cuts(_known_scores(held_out))
+    wanted = np.concatenate([np.geomspace(0.25, 4, 45) * max(held_out.truth.sum(), 1), np.linspace(0, taken[-1], 16)])
     candidates = np.unique(np.append(thresholds[np.searchsorted(taken, wanted).clip(max=len(taken) - 1)], 0.5))
-    values = [
-        metric.sign * metric.compute(Comparison(truth, predicted=scores >= each), **options) for each in candidates
-    ]
+    values = [metric.sign * metric.compute(at_thresholds(held_out, each), **options) for each in candidates]
     return _best(candidates, np.array(values), 0.5)
 
 
-def label_thresholds(
-    truth: np.ndarray, scores: np.ndarray, metric: Metric, options: Mapping[str, Any], min_count: int
-) -> np.ndarray:
+def label_thresholds(held_out: Comparison, metric: Metric, options: Mapping[str, Any], min_count: int) -> np.ndarray:
     """Start from the best single threshold, and move each label's towards its own best as far as its rows warrant."""
-    shared = global_threshold(truth, scores, metric, options)
-    thresholds, predicted = np.full(truth.shape[1], shared), scores >= shared
-    evidence = np.minimum(truth.sum(axis=0), (~truth).sum(axis=0))
-    labels = np.flatnonzero(evidence >= max(min_count, 1))
+    shared = global_threshold(held_out, metric, options)
+    thresholds, start = np.full(held_out.truth.shape[1], shared), at_thresholds(held_out, shared)
+    tp, fp, tn, fn = start.counts("macro")
+    evidence = np.minimum(tp + fn, fp + tn)
     average: Average = "example" if metric.average == "example" else "micro"
-    totals = np.array(Comparison(truth, predicted=predicted).counts(average))
+    totals = np.array(start.counts(average))
     for _ in range(1 if metric.average == "macro" else _SWEEPS):  # only macro metrics leave the labels independent
-        for label in labels:
-            true = truth[:, label]
-            others = totals - _cells(true, predicted[:, label], average)
-            candidates, values = _curve(true, scores[:, label], others, metric, options)
+        for label, rows, true, scores in _columns(held_out, np.flatnonzero(evidence >= max(min_count, 1))):
+            part = rows if average == "example" else slice(None)
+            others = totals[:, part] - _cells(true, scores >= thresholds[label], average)
+            if metric.average == "macro":  # only the label's own cells that have no score
+                others = np.array([[0], [0], [(fp + tn)[label] - (~true).sum()], [(tp + fn)[label] - true.sum()]])
+            candidates, values = _curve(true, scores, others, metric, options)
             trust = evidence[label] / (evidence[label] + _PRIOR_ROWS)
             thresholds[label] = shared + trust * (_best(candidates, values, shared) - shared)
-            predicted[:, label] = scores[:, label] >= thresholds[label]
-            totals = others + _cells(true, predicted[:, label], average)
+            totals[:, part] = others + _cells(true, scores >= thresholds[label], average)
     return thresholds
+
+
+def at_thresholds(held_out: Comparison, thresholds: Any) -> Comparison:
+    predicted = reaching(held_out.scores, thresholds)
+    return Comparison(held_out.truth, predicted=predicted, scores=held_out.scores, unknown=held_out.unknown)
+
+
+def _known_scores(held_out: Comparison) -> np.ndarray:
+    scores, unknown = held_out.scores, held_out.unknown
+    if sparse.issparse(scores):
+        values = (scores if unknown is None else scores - scores.multiply(unknown)).data
+    else:
+        values = scores.ravel() if unknown is None else scores[~dense(unknown)]
+    return values if values.size else np.array([0.5])
+
+
+def _columns(held_out: Comparison, labels: np.ndarray) -> Iterator[tuple[int, np.ndarray, np.ndarray, np.ndarray]]:
+    """For each label that has any, the rows in which it is known and has a score, with its truth and scores there."""
+    truth, scores, unknown = (
+        each.tocsc() if sparse.issparse(each) else each for each in (held_out.truth, held_out.scores, held_out.unknown)
+    )
+
+    def stored(matrix: Any, label: int) -> slice:
+        return slice(*matrix.indptr[label : label + 2])
+
+    for label in labels.tolist():
+        if sparse.issparse(scores):
+            rows, values = scores.indices[stored(scores, label)], scores.data[stored(scores, label)]
+        else:
+            rows, values = np.arange(len(scores)), scores[:, label]
+        if unknown is not None:
+            is_known = ~np.isin(rows, unknown.indices[stored(unknown, label)])
+            rows, values = rows[is_known], values[is_known]
+        true = np.isin(rows, truth.indices[stored(truth, label)]) if sparse.issparse(truth) else truth[rows, label]
+        if len(rows):
+            yield label, rows, true, values
 
 
 def _cells(true: np.ndarray, predicted: Any, average: str) -> np.ndarray:
@@ -60,7 +95,7 @@ def _cells(true: np.ndarray, predicted: Any, average: str) -> np.ndarray:
 def _curve(
     true: np.ndarray, scores: np.ndarray, others: np.ndarray, metric: Metric, options: Mapping[str, Any]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Every threshold of one label, and how good the metric is there, given the counts of the other labels."""
+    """Every threshold of one label, and how good the metric is there, given the counts of the other cells."""
 
     def merit(counts: Any) -> np.ndarray:
         return metric.sign * np.nan_to_num(metric.of_counts(Counts(*counts), **options))
@@ -70,7 +105,7 @@ def _curve(
         on, off = (merit(others + _cells(true, np.full(len(true), value), "example")) for value in (True, False))
         return thresholds, np.append(0, np.cumsum((on - off)[order]))[taken]
     own = np.array(Counts.of(np.append(0, np.cumsum(true[order]))[taken], taken, true.sum(), len(true)))
-    return thresholds, merit(own if metric.average == "macro" else own + others)
+    return thresholds, merit(own + others)
 
 
 def _cuts(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -6,8 +6,9 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
+from pymldr.core.display import number, text_table
 from pymldr.core.errors import counted, listing, show
-from pymldr.display import number, text_table
+from pymldr.core.messages import Message, Remedy
 from pymldr.learning.parameters import SEED, check_values, one_of
 from pymldr.learning.seeding import generator
 from pymldr.mld import MLD
@@ -41,10 +42,12 @@ def split(
     check_values("split", {"method": (method, one_of(*get_args(Method))), "random_state": (random_state, SEED)})
     shares = np.atleast_1d(np.asarray(sizes, dtype=float))
     if len(shares) < 2 or not (shares > 0).all() or not (abs(shares.sum() - 1) < 1e-6 or shares.sum() == len(mld)):
-        raise ValueError(
-            f"sizes must be two or more shares that add up to 1, such as [0.8, 0.2], or numbers of rows that add up "
-            f"to {len(mld):,}; got {show(sizes)}."
+        rule = "sizes must be two or more shares that add up to 1, such as %s, "
+        rule += "or numbers of rows that add up to {0}; got {1}."
+        remedy = Remedy(
+            rule % "[0.8, 0.2]", f"{len(mld):,}", show(sizes), r=rule % "c(0.8, 0.2)", shell=rule % "0.8,0.2"
         )
+        raise ValueError(Message("", remedy))
     if isinstance(groups, str):
         groups = mld.select(features=groups, labels=0).to_frames()[0][groups]
     parts = assign_parts(mld._data.labels, shares / shares.sum(), method, groups, generator(random_state))

@@ -1,19 +1,24 @@
 """A classifier with thresholds chosen on out-of-fold scores."""
 
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from pymldr.learning.base import MultiLabelClassifier
+from pymldr.core.columns.matching import places_by_name
+from pymldr.core.errors import PymldrWarning, listing, warn
+from pymldr.learning.base import WithInnerFolds, fitted
 from pymldr.learning.features import take_rows
 from pymldr.learning.parameters import ESTIMATOR, FOLDS, Rule, one_of, whole
 from pymldr.learning.seeding import draw_seed, seeded
-from pymldr.metrics.scoring import label_scores, scoring_metric
+from pymldr.metrics.comparison import Comparison
+from pymldr.metrics.outputs import gives_scores, label_names_in, label_scores
+from pymldr.metrics.registry import Metric
+from pymldr.metrics.scoring import tuning_metric
 from pymldr.model_selection.cutoffs import cardinality_threshold, global_threshold, label_thresholds
 from pymldr.model_selection.splitters import folds
 
 
-class ThresholdTuner(MultiLabelClassifier):
+class ThresholdTuner(WithInnerFolds):
     """Wraps a multi-label classifier or Pipeline, and predicts with the thresholds that did best on held-out rows.
 
     Parameters
@@ -21,12 +26,13 @@ class ThresholdTuner(MultiLabelClassifier):
     estimator
         It is fitted once for each fold, then on all rows. `predict_proba` gives its scores unchanged.
     scoring
-        A metric of predictions: its name, or a `pymldr.metrics.scorer`.
+        A metric of predictions: its name, or a `pymldr.metrics.scorer`. Labels that never occur are left out of it.
     strategy
         ``"per_label"``, ``"global"`` for one threshold, or ``"cardinality"`` for the one at which as many labels are
         predicted as the training rows have.
     cv
-        The number of stratified folds, or a splitter.
+        The number of stratified folds, or a splitter. With ``"prefit"`` the estimator is already fitted and stays as it
+        is, and `fit` takes rows that it has not seen.
     min_count
         A label with fewer instances keeps the global threshold. The others move from it towards their own best by
         n / (n + 10) of the way, for n instances.
@@ -39,10 +45,11 @@ class ThresholdTuner(MultiLabelClassifier):
         The estimator, fitted on all rows.
     """
 
+    _passes_scores_on = _tunes_thresholds = True
     _rules: ClassVar[dict[str, Rule]] = {
         "estimator": ESTIMATOR,
         "strategy": one_of("per_label", "global", "cardinality"),
-        "cv": FOLDS,
+        "cv": FOLDS | one_of("prefit"),
         "min_count": whole(1),
     }
 
@@ -65,31 +72,33 @@ class ThresholdTuner(MultiLabelClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Rows with the same value in `groups` stay in one fold."""
-        self._groups = groups
-        try:
-            return super().fit(X, y)
-        finally:
-            del self._groups
-
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
-        metric, options = scoring_metric(self.scoring)
-        if metric.needs != "predictions":
-            raise ValueError(
-                f"ThresholdTuner: {metric.name} does not depend on a threshold; choose a metric of predictions."
-            )
-        estimator = seeded(self.estimator, draw_seed(rng))
-        splits = folds(self.cv, X, Y, draw_seed(rng), self._groups)
-        scores = np.concatenate(self._each(_held_out_scores, (estimator, X, Y), splits))
-        truth = Y[np.concatenate([test for _, test in splits])]
-        if self.strategy == "per_label":
-            self.thresholds_ = label_thresholds(truth, scores, metric, options, self.min_count)
-        elif self.strategy == "global":
-            self.thresholds_ = np.full(Y.shape[1], global_threshold(truth, scores, metric, options))
+        metric, options = threshold_metric("ThresholdTuner", self.scoring, self.estimator)
+        if isinstance(self.cv, str):
+            self.estimator_ = self.estimator
+            held_out = Comparison(self._in_its_order(Y), scores=self._scores(X))
         else:
-            self.thresholds_ = np.full(Y.shape[1], cardinality_threshold(truth, scores))
-        self.estimator_ = estimator.fit(X, Y.astype(np.int64))
+            estimator = seeded(self.estimator, draw_seed(rng))
+            splits = folds(self.cv, X, Y, draw_seed(rng), self._groups)
+            scores = self._each(_held_out_scores, (estimator, X, Y, self.label_names_, self._groups), splits)
+            held_out = Comparison(Y[np.concatenate([test for _, test in splits])], scores=np.concatenate(scores))
+            self.estimator_ = fitted(estimator, X, Y, self.label_names_, self._groups)
+        if self.strategy == "per_label":
+            self.thresholds_ = label_thresholds(held_out, metric, options, self.min_count)
+        elif self.strategy == "global":
+            self.thresholds_ = np.full(Y.shape[1], global_threshold(held_out, metric, options))
+        else:
+            self.thresholds_ = np.full(Y.shape[1], cardinality_threshold(held_out))
+
+    def _in_its_order(self, Y: np.ndarray) -> np.ndarray:
+        own, given = label_names_in(self.estimator), self.label_names_
+        self.label_names_ = own or given
+        if not (own and given):
+            return Y
+        if None in (places := places_by_name(given, own)) or len(own) != len(given):
+            odd = listing(sorted(set(own) ^ set(given)))
+            raise ValueError(f"ThresholdTuner: only one of Y and the estimator has {odd}; give both the same labels.")
+        return Y[:, places]  # type: ignore[index]
 
     def _scores(self, X: Any) -> np.ndarray:
         return label_scores(self.estimator_, X)
@@ -98,5 +107,22 @@ class ThresholdTuner(MultiLabelClassifier):
         return self._scores(X) >= self.thresholds_
 
 
-def _held_out_scores(estimator: Any, X: Any, Y: np.ndarray, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    return label_scores(seeded(estimator, 0).fit(take_rows(X, train), Y[train].astype(np.int64)), take_rows(X, test))
+def threshold_metric(owner: str, scoring: Any, estimator: Any) -> tuple[Metric, dict[str, Any]]:
+    metric, options = tuning_metric(scoring)
+    if metric.needs != "predictions":
+        raise ValueError(f"{owner}: {metric.name} does not depend on a threshold; choose a metric of predictions.")
+    if not gives_scores(estimator):
+        warn(
+            f"{owner}: {type(estimator).__name__} gives only 0 and 1, so thresholds can do little for it.",
+            PymldrWarning,
+        )
+    return metric, options
+
+
+def _held_out_scores(
+    estimator: Any, X: Any, Y: np.ndarray, names: Any, groups: Any, train: Any, test: Any
+) -> np.ndarray:
+    model = fitted(
+        seeded(estimator, 0), take_rows(X, train), Y[train], names, None if groups is None else groups[train]
+    )
+    return label_scores(model, take_rows(X, test))

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from pymldr.core.data import Data, HoldsData
 from pymldr.core.errors import show
+from pymldr.core.messages import Message
 from pymldr.core.selection import named_positions
 from pymldr.plots import style
 
@@ -43,7 +44,7 @@ class Display(ABC):
         if labels is not None:
             data = data.take_columns(labels=named_positions(labels, data.schema.label_names, "label"))
         if top is not None and not cls.takes_top:
-            raise ValueError(f"top does not apply to a plot of {cls.subject}; choose labels with labels=.")
+            raise ValueError(Message(f"top does not apply to a plot of {cls.subject};", "choose labels with {labels}."))
         if top is not None and not (isinstance(top, Integral) and top > 0):
             raise ValueError(f"top must be a whole number from 1 up, got {show(top)}.")
         if labels is not None and top is None and cls.takes_top:

@@ -1,20 +1,22 @@
 """What the R package calls. Only raw vectors and handles to Python objects pass through reticulate."""
 
+import inspect
 import warnings
 from collections.abc import Callable
 from typing import Any
 
-from pymldr.core.errors import EXPECTED_ERRORS, PymldrWarning, message_of
+from pymldr.core.errors import EXPECTED_ERRORS, PymldrWarning, listing, message_of
+from pymldr.core.messages import worded
 from pymldr.datasets import load
-from pymldr.fetching import fetch
+from pymldr.datasets.fetching import fetch
 from pymldr.formats.limits import Limits
 from pymldr.formats.rlang.parsing import parse
 from pymldr.formats.rlang.unparsing import unparse
 from pymldr.mld import MLD
+from pymldr.mld.reading import read
 from pymldr.r import learning
 from pymldr.r.exchange import to_python, to_r_value
-from pymldr.r.messages import in_r_terms
-from pymldr.reading import read
+from pymldr.r.messages import R
 
 # The R package refuses a Python package that speaks another version of these calls.
 PROTOCOL = 1
@@ -32,16 +34,18 @@ def _read(path: str, label_indices: Any = None, **options: Any) -> MLD:
         label_indices = [index - 1 for index in (label_indices if isinstance(label_indices, list) else [label_indices])]
     if isinstance(options.get("sheet"), int):
         options["sheet"] -= 1
-    return read(path, label_indices=label_indices, **_with_limits(options))
+    return read(path, label_indices=label_indices, **_options_of(read, options))
 
 
-def _with_limits(options: dict[str, Any]) -> dict[str, Any]:
+def _options_of(function: Callable[..., Any], options: dict[str, Any]) -> dict[str, Any]:
+    if foreign := sorted(options.keys() - inspect.signature(function).parameters.keys()):
+        raise TypeError(f"there is no argument {listing(foreign)}; see the help page.")
     return options | {"limits": Limits(**options["limits"])} if options.get("limits") else options
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "load": load,
-    "fetch": lambda **options: fetch(**_with_limits(options)),
+    "fetch": lambda **options: fetch(**_options_of(fetch, options)),
     "read": _read,
     "write": lambda mld, path, **options: mld.write(path, **options),
     "as_mld": lambda mld: Handle(mld),
@@ -68,6 +72,7 @@ def call(name: str, arguments: bytearray, handles: dict[str, Any]) -> tuple[byte
             else:
                 value = to_r_value(result)
         except EXPECTED_ERRORS as problem:
-            error = in_r_terms(message_of(problem))
-    reply = to_r_value({"warnings": [in_r_terms(str(each.message)) for each in caught], "error": error, "value": value})
+            error = worded(message_of(problem), R)
+    messages = [worded(message_of(each.message), R) for each in caught]  # type: ignore[arg-type]
+    reply = to_r_value({"warnings": messages, "error": error, "value": value})
     return bytearray(unparse(reply)), handle

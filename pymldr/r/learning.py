@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from pymldr import metrics
+from pymldr.core.messages import worded
 from pymldr.mld import MLD
+from pymldr.r.messages import R
 
 
 def evaluate(mld: MLD, scores: Any, threshold: Any, by_label: bool, **options: Any) -> Any:
@@ -22,22 +24,20 @@ def split(mld: MLD, sizes: Any, **options: Any) -> list[MLD]:
 
 
 def fit(mld: MLD, learner: dict[str, Any], seed: int) -> Any:
-    from sklearn.pipeline import make_pipeline
+    from pymldr.model.training import train
 
-    from pymldr.catalog import for_several_labels
-    from pymldr.learning.seeding import seeded
-
-    return make_pipeline(mld.encoder(), seeded(for_several_labels(_estimator(learner)), seed)).fit(*mld.to_frames())
+    return train(mld, _estimator(learner), random_state=seed)
 
 
-def describe(model: Any) -> str | None:
-    return model[-1].describe() if hasattr(model[-1], "describe") else None
+def describe(model: Any) -> Any:
+    own = [model.learner.describe()] if hasattr(model.learner, "describe") else []
+    return "\n".join([*own, *(worded(note, R) for note in model.notes)]) or None
 
 
 def leaderboard(model: Any) -> pd.DataFrame:
-    if not hasattr(model[-1], "leaderboard_"):
+    if not hasattr(model.learner, "leaderboard_"):
         raise ValueError('only AutoEnsemble has a leaderboard; fit one with fit_mld(x, "AutoEnsemble").')
-    return model[-1].leaderboard_.reset_index()
+    return model.learner.leaderboard_.reset_index()
 
 
 def resample(mld: MLD, learner: dict[str, Any], seed: int) -> dict[str, Any]:
@@ -50,14 +50,14 @@ def resample(mld: MLD, learner: dict[str, Any], seed: int) -> dict[str, Any]:
 
 
 def predict(model: Any, rows: MLD | pd.DataFrame, output: str) -> Any:
-    from pymldr.encoding import predict_labels
-
-    result = predict_labels(model, rows, output=output)  # type: ignore[arg-type]
-    return result if isinstance(result, pd.DataFrame) else [np.array(names, dtype=object) for names in result]
+    found = model.predict(rows)
+    if output == "lists":  # in the labels' order
+        return [np.array(sorted(names, key=model.label_names.index), dtype=object) for names in found.tags]
+    return found.indicators if output == "frame" else found.scores.astype(float)
 
 
 def _estimator(learner: dict[str, Any]) -> Any:
-    from pymldr.catalog import NESTED, make_estimator
+    from pymldr.model.catalog import NESTED, make_estimator
 
     parameters = dict(learner["parameters"] or {})
     parameters |= {key: _estimator(parameters[key]) for key in NESTED if isinstance(parameters.get(key), dict)}

@@ -8,8 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from pymldr.core.display import for_json, printable
 from pymldr.core.errors import show
-from pymldr.display import for_json, printable
 from pymldr.formats.files import suffix_among, write_whole
 from pymldr.mld import MLD
 from pymldr.report import rendering

@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from pymldr.core.arrays import by_falling
+from pymldr.core.columns.roles import identifiers
 from pymldr.core.data import Data
-from pymldr.core.identifiers import identifiers
 from pymldr.report.finding import Finding, agreeing, drop_code, in_words, percent, quoted
 from pymldr.report.leaks import leaks
 
@@ -18,7 +18,7 @@ _VALUES_AT_ONCE = 2**21
 
 def feature_findings(data: Data, attributes: pd.DataFrame) -> Iterator[Finding]:
     """`attributes` is the table of `summaries.attribute_table`."""
-    names = tuple(identifiers(data.schema.features, data.features, data.texts))
+    names = tuple(identifiers(data.feature_table))
     described = np.flatnonzero(~attributes["attribute"].isin(names))
     rest = data.take_columns(features=described) if names else data
     yield from _leaks(rest)

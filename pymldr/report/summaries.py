@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pymldr.concurrence_report import ConcurrenceReport
 from pymldr.core.arrays import by_falling, stored_columns
 from pymldr.core.errors import counted
 from pymldr.core.schema import Attribute
 from pymldr.core.tags import tag_lists
 from pymldr.mld import MLD
+from pymldr.mld.concurrence_report import ConcurrenceReport
 from pymldr.report.feature_findings import feature_findings
 from pymldr.report.finding import Finding
 from pymldr.report.label_findings import label_findings

@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator
 
 from pymldr.core.arrays import Matrix, only_zeros_and_ones, own_copy
+from pymldr.core.columns.frames import typed_frame
 from pymldr.core.data import Data
-from pymldr.core.frame_columns import encode_features
 from pymldr.core.schema import Attribute, Schema
 from pymldr.core.to_frames import feature_frame
 from pymldr.learning.base import checked_labels
@@ -94,9 +94,8 @@ def share_of_rows(amount: float, data: Data) -> int:
 def _as_data(X: Any, labels: csr_array) -> Data:
     """An array's 0/1 columns are taken as nominal, so that a made row has only 0 and 1 there."""
     if isinstance(X, pd.DataFrame):
-        features, matrix, texts = encode_features(
-            X.set_axis([f"x{place}" for place in range(X.shape[1])], axis="columns")
-        )
+        table = typed_frame(X.set_axis([f"x{place}" for place in range(X.shape[1])], axis="columns"))
+        features, matrix, texts = table.attributes, table.matrix, table.texts
     else:
         matrix, texts = own_copy(X), {}
         features = tuple(

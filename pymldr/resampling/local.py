@@ -63,7 +63,7 @@ class MLSOL(Sampler):
         seeds = rng.choice(len(data), count, p=local.weights / local.weights.sum())
         partners = local.neighbors[seeds, rng.integers(local.neighbors.shape[1], size=count)]
         features = space.between(data, seeds, partners, rng, per_feature=True)
-        points = local.space.of(features)
+        points = local.space.of(features, seeds)
         to_seed, to_partner = (row_norms(points - local.space.points[rows])[:, None] for rows in (seeds, partners))
         way = np.divide(to_seed, to_seed + to_partner, out=np.full((count, 1), 0.5), where=to_seed + to_partner > 0)
         reach = local.reach()

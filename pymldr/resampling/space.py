@@ -7,15 +7,18 @@ from scipy import sparse
 from scipy.sparse import csr_array
 
 from pymldr.core import numeric
-from pymldr.core.arrays import Matrix, columns_of, dense, only_zeros_and_ones
+from pymldr.core.arrays import Matrix, columns_of, dense, only_zeros_and_ones, stack_columns
+from pymldr.core.columns.roles import identifiers
 from pymldr.core.data import Data
+from pymldr.core.errors import listing
+from pymldr.encoding.text import TextColumns, free_texts
 from pymldr.learning.neighbors import group_sums
 
 
 class Space:
     """Where Euclidean distance is Weka's: a number counts by its range, and a nominal that differs counts 1.
 
-    A missing value stands at its column's mean, and text takes no part.
+    A missing value stands at its column's mean. Two texts without a common word differ as two nominals do.
     """
 
     def __init__(self, data: Data) -> None:
@@ -29,12 +32,17 @@ class Space:
         ranges = (dense(filled.max(axis=0)) - dense(filled.min(axis=0))).ravel() if widths.any() else np.zeros(0)
         # Two values of a nominal with a column for each differ in two columns.
         self._units = np.where(np.repeat(widths, widths) > 1, np.sqrt(2), np.where(ranges > 0, ranges, 1))
-        self.points = self.of(data.features)
+        self._words = [each / np.sqrt(2) for each in TextColumns().fit_transform(free_texts(data.feature_table))]
+        if not (self._words or widths.any()) and (names := identifiers(data.feature_table)):
+            raise ValueError(f"no feature but {listing(names)} tells the rows apart; this sampler needs one that does.")
+        self.points = self.of(data.features, slice(None))
 
-    def of(self, features: Matrix) -> Matrix:
+    def of(self, features: Matrix, seeds: Any) -> Matrix:
+        """Rows that have the texts of the rows `seeds`."""
         points = _mapped(
             self._filled(numeric.encode(features, self._features)), lambda values, at: values / self._units[at]
         )
+        points = stack_columns([points, *(each[seeds] for each in self._words)]) if self._words else points
         return points if points.shape[1] else np.zeros((points.shape[0], 1))
 
     def _filled(self, encoded: Matrix) -> Matrix:

@@ -5,9 +5,8 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from sklearn.svm import SVC
 
-from pymldr.core.arrays import dense, stack_rows
+from pymldr.core.arrays import dense, stack_rows, with_narrow_indices
 from pymldr.core.data import Data
-from pymldr.learning.features import with_narrow_indices
 from pymldr.learning.members import Member
 from pymldr.learning.neighbors import group_sums, nearest
 from pymldr.learning.parallel import each_result
@@ -117,7 +116,7 @@ class MLRkNNOS(Sampler):
             np.repeat(np.arange(len(needs)), needs),
         )
         estimator = SVC() if self.estimator is None else self.estimator
-        shared = (geometry.points, geometry.of(features), made_for, estimator)
+        shared = (geometry.points, geometry.of(features, seeds), made_for, estimator)
         tasks = [(label, Y[:, label], rarer[label], draw_seed(rng)) for label in range(len(needs))]
         return Sample.with_made(
             data, seeds, features, np.column_stack(each_result(_filled_in, shared, tasks, n_jobs=self.n_jobs))

@@ -18,6 +18,7 @@ named_options <- function(...) {
   options <- list(...)
   by_name <- names(options) %in% c("types", "limits")
   options[by_name] <- lapply(options[by_name], as.list)
+  if (inherits(options[["like"]], "pymldr_model")) options$like <- python_model(options$like)
   options
 }
 

@@ -33,7 +33,7 @@ write_mld(x, path, format = NULL, sparse = NULL, tags = NULL)
 \item{format}{Such as \code{"meka"} or \code{"libsvm"}. By default the suffix decides, \file{.arff} giving MULAN's.}
 \item{name}{\code{"birds"}, \code{"emotions"} or \code{"genbase"}; for \code{fetch_mld}, a name such as \code{"yeast"}.}
 \item{tags}{A table's column with each row's tags, such as \code{sport; politics}.}
-\item{...}{Other options of Python's \code{pymldr.read} or \code{pymldr.fetch}, such as \code{sheet} (a name, or a position
+\item{...}{Other options of Python's \code{pymldr.read} or \code{pymldr.fetch}, such as \code{like} (an mldr object or a model), \code{sheet} (a name, or a position
 from 1), \code{decimal}, \code{types = list(zip = "category")} or \code{limits = list(attributes = 2e7)}.}
 \item{x}{An mldr object.}
 \item{sparse}{Whether ARFF's rows are sparse. By default they are if there are many features, mostly 0.}

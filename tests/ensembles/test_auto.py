@@ -259,7 +259,7 @@ def test_ctrl_c_after_the_search_loses_nothing(wine, monkeypatch, stage):
         monkeypatch.undo()
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(f"pymldr.ensembles.auto.{stage}", interrupt)
+    monkeypatch.setattr(f"pymldr.auto.{stage}", interrupt)
     model = AutoEnsemble(n_trials=2, random_state=0).fit(wine[0], wine[2])
     assert "interrupted" in model.describe()
     assert model.score(wine[1], wine[3]) > 0.9

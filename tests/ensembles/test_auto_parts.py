@@ -12,17 +12,17 @@ from sklearn.kernel_ridge import KernelRidge as TheirKernelRidge
 from sklearn.metrics import roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
 
+from pymldr.auto.algorithms import ALGORITHMS
+from pymldr.auto.calibration import calibration
+from pymldr.auto.combination import Candidate, chosen
+from pymldr.auto.learners import Forest, KernelRidge
+from pymldr.auto.member import FittedMember
+from pymldr.auto.portfolio import portfolio
+from pymldr.auto.selection import Selection, cluster_leaders, greedy
+from pymldr.auto.space import TRANSFORMATIONS, Space
+from pymldr.auto.table import Compactor, Table
+from pymldr.auto.tasks import quietly
 from pymldr.ensembles import diversity
-from pymldr.ensembles.auto.algorithms import ALGORITHMS
-from pymldr.ensembles.auto.calibration import calibration
-from pymldr.ensembles.auto.combination import Candidate, chosen
-from pymldr.ensembles.auto.learners import Forest, KernelRidge
-from pymldr.ensembles.auto.member import Model
-from pymldr.ensembles.auto.portfolio import portfolio
-from pymldr.ensembles.auto.selection import Selection, cluster_leaders, greedy
-from pymldr.ensembles.auto.space import TRANSFORMATIONS, Space
-from pymldr.ensembles.auto.table import Reader, Table
-from pymldr.ensembles.auto.tasks import quietly
 
 
 def table_of(kind, is_sparse=False, n_rows=150):
@@ -36,13 +36,13 @@ def table_of(kind, is_sparse=False, n_rows=150):
         )
     truth = {"labels": signal > 0, "classes": np.eye(3, dtype=bool)[signal.argmax(axis=1)]}
     truth["binary"] = np.column_stack([signal[:, 2] <= 0, signal[:, 2] > 0])
-    reader = Reader(X)
+    reader = Compactor(X)
     return Table(reader(X), truth[kind], kind == "labels", reader.category_widths)
 
 
 def assert_sound(table, configuration):
     with quietly():
-        scores = Model(table, configuration, np.arange(110)).scores(table.X[110:])
+        scores = FittedMember(table, configuration, np.arange(110)).scores(table.X[110:])
     assert scores.shape == (40, table.n_outputs), configuration
     assert 0 <= scores.min() <= scores.max() <= 1 + 1e-6, configuration
     return roc_auc_score(table.truth[110:], scores)
@@ -86,10 +86,10 @@ def test_the_portfolio_follows_the_data():
 
 def test_how_the_features_came_does_not_matter(genbase):
     X = genbase.drop(features=["protein"]).to_xy()[0]
-    read = Reader(X)(X)
+    read = Compactor(X)(X)
     assert sparse.issparse(read)
     assert read.shape[1] == (X.std(axis=0) > 0).sum()
-    assert (Reader(sparse.csr_array(X))(sparse.csr_array(X)) != read).nnz == 0
+    assert (Compactor(sparse.csr_array(X))(sparse.csr_array(X)) != read).nnz == 0
 
 
 def test_kernel_ridge_is_scikit_learns_and_leaves_one_out_exactly():

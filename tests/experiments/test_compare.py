@@ -92,7 +92,7 @@ def test_a_rerun_computes_only_what_is_missing_or_changed(emotions, tmp_path, fi
     assert count({"renamed": MLkNN()}) == 0
     assert count([MLkNN(), BRkNN()], seeds=2) == 6
     assert count([MLkNN(9)]) == count([MLkNN()], random_state=1) == 2
-    assert count([MLkNN()], metrics=[metrics.scorer("fbeta", beta=3)]) == 2
+    assert count([MLkNN()], metrics=[metrics.scorer("fbeta", beta=3)]) == 0
     frame = emotions.dataset
     frame.iloc[5, 5] += 1e-9
     assert count([MLkNN()], pymldr.MLD(frame, emotions.label_names, name="emotions")) == 2

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 import pymldr
 from pymldr import FormatError
-from pymldr.formats.arff import dates, rows
+from pymldr.core.columns import date_patterns
+from pymldr.formats.arff import rows
 from pymldr.formats.words import Words
 from tests.support import TESTS, shared
 
@@ -237,7 +238,7 @@ def test_relational_attributes_are_kept_as_text(read, tmp_path):
     ],
 )
 def test_java_date_patterns(pattern, text, moment):
-    assert dates.milliseconds(text, pattern) == pd.Timestamp(moment).timestamp() * 1000
+    assert date_patterns.milliseconds(text, pattern) == pd.Timestamp(moment).timestamp() * 1000
 
 
 @given(st.lists(st.from_regex(r"-?[0-9]{0,17}\.?[0-9]{0,17}[-.e]?", fullmatch=True).filter(bool), min_size=1))

@@ -18,9 +18,9 @@ from hypothesis import strategies as st
 
 import pymldr
 from pymldr import MLD, FormatError, MissingLabelsWarning, PymldrWarning
-from pymldr.formats.tables.columns import Column, Typing
+from pymldr.core.columns.cells import Column, Typing
 from pymldr.formats.tables.grid import TEXT
-from pymldr.formats.tables.numbers import plain_numbers
+from pymldr.formats.tables.plain_numbers import plain_numbers
 
 CLEAN = """zip,price,opened,paid,note,topics
 01234,1234.5,2024-01-31,yes,café is closed,sport; politics

@@ -24,7 +24,7 @@ def test_mldrs_numbers(case):
     groups += [(case["undefined_zero"], {"undefined_value": 0})]
     groups += [(values, {"ties_method": method}) for method, values in case["ties"].items()]
     for expected, options in groups:
-        together = pymldr.evaluate(truth, scores, threshold=case["threshold"], **options)
+        together = pymldr.evaluate(truth, scores, threshold=case["threshold"], absent_labels="count", **options)
         for name, value in expected.items():
             given = scores if metrics.list_metrics().loc[name, "needs"] == "scores" else scores >= case["threshold"]
             assert getattr(metrics, name)(truth, given, **options) == pytest.approx(value, abs=1e-12), name
@@ -106,7 +106,7 @@ def test_undefined_values():
 
 def test_perfectly_wrong_scores_have_an_auc_of_zero():
     truth, _ = problem(0)
-    assert pymldr.evaluate(truth, 1 - truth)[["example_auc", "macro_auc", "micro_auc"]].tolist() == [0, 0, 0]
+    assert pymldr.evaluate(truth, 0.9 - 0.8 * truth)[["example_auc", "macro_auc", "micro_auc"]].tolist() == [0, 0, 0]
 
 
 def test_every_kind_of_table_gives_the_same():

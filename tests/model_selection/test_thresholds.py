@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.pipeline import make_pipeline
 
 from pymldr import metrics
 from pymldr.classifiers import BinaryRelevance
+from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.registry import METRICS
 from pymldr.model_selection import ThresholdTuner, cutoffs, split
 
@@ -22,7 +24,7 @@ def test_no_single_threshold_can_be_bettered(name, monkeypatch):
     monkeypatch.setattr(cutoffs, "_PRIOR_ROWS", 0)
     monkeypatch.setattr(cutoffs, "_SWEEPS", 10)
     truth, scores = noisy(0, [0.3, 0.5, 0.2])
-    thresholds = cutoffs.label_thresholds(truth, scores, METRICS[name], {}, 1)
+    thresholds = cutoffs.label_thresholds(Comparison(truth, scores=scores), METRICS[name], {}, 1)
 
     def merit(values):
         return METRICS[name].sign * getattr(metrics, name)(truth, scores >= values)
@@ -34,15 +36,26 @@ def test_no_single_threshold_can_be_bettered(name, monkeypatch):
 
 def test_labels_with_a_handful_of_instances_keep_the_global_threshold():
     truth, scores = noisy(0, [0.3, 0.01, 0, 0.4])
-    shared = cutoffs.global_threshold(truth, scores, METRICS["macro_fmeasure"], {})
-    thresholds = cutoffs.label_thresholds(truth, scores, METRICS["macro_fmeasure"], {}, 10)
+    shared = cutoffs.global_threshold(Comparison(truth, scores=scores), METRICS["macro_fmeasure"], {})
+    thresholds = cutoffs.label_thresholds(Comparison(truth, scores=scores), METRICS["macro_fmeasure"], {}, 10)
     assert (thresholds == shared).tolist() == [False, True, True, False]
+
+
+@pytest.mark.parametrize("name", ["macro_fmeasure", "micro_fmeasure", "accuracy"])
+def test_sparse_scores_give_the_same_decisions(name):
+    truth, scores = noisy(1, [0.1, 0.2, 0.05])
+    scores = (scores + 0.3 * truth) * (scores > 0.12)
+    one, other = (
+        cutoffs.label_thresholds(Comparison(form(truth), scores=form(scores)), METRICS[name], {}, 1)
+        for form in (np.asarray, csr_array)
+    )
+    np.testing.assert_array_equal(scores >= one, scores >= other)
 
 
 def test_cardinality_is_matched():
     truth, scores = noisy(0, [0.3, 0.1])
     scores += np.random.default_rng(0).random(scores.shape) / 1000
-    assert (scores >= cutoffs.cardinality_threshold(truth, scores)).sum() == truth.sum()
+    assert (scores >= cutoffs.cardinality_threshold(Comparison(truth, scores=scores))).sum() == truth.sum()
 
 
 @pytest.mark.parametrize("strategy", ["per_label", "global", "cardinality"])

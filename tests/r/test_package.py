@@ -3,9 +3,11 @@ import subprocess
 import sys
 import tarfile
 
+import pandas as pd
 import pytest
 
-from tests.support import ROOT, code_blocks, require, require_r
+import pymldr
+from tests.support import ROOT, code_blocks, helpdesk_frame, require, require_r
 
 
 def test_both_packages_have_the_same_wire_code():
@@ -54,3 +56,19 @@ def test_the_manuals_r_code_runs(run_r, tmp_path):
     done = run_r("--no-echo", "--file=manual.R")
     assert done.returncode == 0, done.stderr
     assert "macro_fmeasure" in done.stdout
+
+
+def test_r_gives_the_predictions_of_train(run_r, tmp_path):
+    helpdesk_frame().to_csv(tmp_path / "old.csv", index=False, date_format="%d/%m/%Y")
+    helpdesk_frame(40, seed=1).iloc[:, ::-1].to_csv(tmp_path / "new.csv", index=False, date_format="%d/%m/%Y")
+    (tmp_path / "fit.R").write_text("""
+        for (file in dir(commandArgs(TRUE), full.names = TRUE)) source(file)
+        py_to_r <- reticulate::py_to_r
+        model <- fit_mld(read_mld("old.csv", tags = "Tags"), "ECC", n_estimators = 2, seed = 3)
+        scores <- predict(model, read_mld("new.csv", tags = "Tags", like = model), "scores")
+        write.csv(scores, "scores.csv", row.names = FALSE)
+    """)
+    done = run_r("--no-echo", "--file=fit.R", "--args", ROOT / "r_bridge/R")
+    assert done.returncode == 0, done.stderr
+    model = pymldr.train(pymldr.read(tmp_path / "old.csv", tags="Tags"), "ECC(n_estimators=2)", random_state=3)
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "scores.csv"), model.predict(tmp_path / "new.csv").scores)

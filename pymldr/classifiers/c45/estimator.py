@@ -8,9 +8,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from pymldr.classifiers.c45.table import Coder
 from pymldr.classifiers.c45.tree import Grower
-from pymldr.display import printable
+from pymldr.core.display import printable
 from pymldr.learning.base import checked_classes
-from pymldr.learning.features import checked_features, take_rows
+from pymldr.learning.features import InputKind, checked_features, take_rows
 from pymldr.learning.parameters import BOOLEAN, SEQUENCE, Rule, between, check_parameters, one_of, whole
 
 
@@ -29,8 +29,8 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         Whether to prune, and whether a node may then be replaced by its largest branch.
     categorical_features
         With ``"auto"``, the nominals are a frame's categorical, boolean and category-like text columns, or an array's
-        columns of only 0 and 1. A list names the numeric columns, if any, to take as nominal instead. Free text and
-        identifiers held as text are not used.
+        columns of only 0 and 1. A list names the numeric columns, if any, to take as nominal instead. Free text gives
+        a column for each word, and identifiers held as text are not used.
 
     Attributes
     ----------
@@ -82,7 +82,7 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """A column for each of `classes_`."""
         check_is_fitted(self)
-        return self._tree.predict_proba(self._coder(checked_features(self, X, reset=False)))
+        return self._tree.predict_proba(self._coder(checked_features(self, X, reset=False, by_name=True)))
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's likeliest class."""
@@ -119,6 +119,9 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
     def _grower(self) -> Grower:
         check_parameters(self)
         return Grower(float(self.confidence), int(self.min_samples_leaf), bool(self.prune), bool(self.subtree_raising))
+
+    def _input_kind(self) -> InputKind:
+        return "table"
 
     def _coder_for(self, X: Any) -> Coder:
         return Coder(X, self.categorical_features)

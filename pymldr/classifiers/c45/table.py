@@ -9,10 +9,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pymldr.core.arrays import Matrix, columns_of, only_zeros_and_ones, own_copy, stored_counts
-from pymldr.core.frame_columns import encode_features, encode_like
+from pymldr.core.arrays import Matrix, columns_of, only_zeros_and_ones, own_copy, stack_columns, stored_counts
+from pymldr.core.columns.frames import typed_frame
+from pymldr.core.columns.matching import conformed
+from pymldr.core.feature_table import FeatureTable
 from pymldr.core.schema import Attribute
 from pymldr.core.selection import named_positions
+from pymldr.encoding.text import TextColumns, free_texts
 
 # J48 splits only between values more than 1e-5 apart. A sorted value's key rises by its gap, in hundredths of that.
 KEY_GAP = 100
@@ -69,35 +72,38 @@ class Coder:
     """Learns from the training features which are nominal, and makes a Table of any rows."""
 
     def __init__(self, X: Any, categorical: Any) -> None:
-        self._by_name = isinstance(X, pd.DataFrame)
-        if self._by_name:
-            features, matrix, _ = encode_features(X.rename(columns=str))
-        else:
-            features, matrix = tuple(Attribute(f"x{place}") for place in range(X.shape[1])), X
-        self.features = list(features)
-        self._source = features
+        self._source: tuple[Attribute, ...] | None = None
+        names: list[str] = []
+        if isinstance(X, pd.DataFrame):
+            X, self._texts = typed_frame(X.rename(columns=str)), TextColumns()
+            words = self._texts.fit_transform(free_texts(X))
+            if not words and all(each.is_text for each in X.attributes):
+                raise ValueError("X has no feature to learn from; its columns are identifiers, or text without words.")
+            self._source, names = X.attributes, list(self._texts.names())
+            X = FeatureTable(X.attributes, stack_columns([X.matrix, *words]))
+        typed, matrix = (X.attributes, X.matrix) if isinstance(X, FeatureTable) else ((), X)
+        self.features = [*typed, *map(Attribute, names or (f"x{place}" for place in range(len(typed), X.shape[1])))]
         self._levels: dict[int, np.ndarray] = {}
         if not isinstance(categorical, str):
-            chosen = [
-                p
-                for p in named_positions(categorical, [f.name for f in features], "feature")
-                if features[p].kind == "numeric"
-            ]
+            places = named_positions(categorical, [each.name for each in self.features], "feature").tolist()
+            chosen = [place for place in places if self.features[place].kind == "numeric"]
             for place, values in zip(chosen, columns_of(matrix[:, chosen]), strict=True):
-                levels = self._levels[int(place)] = np.unique(values[~np.isnan(values)])
+                levels = self._levels[place] = np.unique(values[~np.isnan(values)])
                 self.features[place] = Attribute(
-                    features[place].name, "nominal", tuple(f"{level:g}" for level in levels)
+                    self.features[place].name, "nominal", tuple(f"{each:g}" for each in levels)
                 )
-        elif not self._by_name:
-            for place in np.flatnonzero(only_zeros_and_ones(own_copy(matrix), gaps=True)):
-                self.features[place] = Attribute(features[place].name, "nominal", ("0", "1"))
+        elif self._source is None:
+            for place in len(typed) + np.flatnonzero(only_zeros_and_ones(own_copy(matrix[:, len(typed) :]), gaps=True)):
+                self.features[place] = Attribute(self.features[place].name, "nominal", ("0", "1"))
 
     def __call__(self, X: Any) -> "Table":
-        if self._by_name and isinstance(X, pd.DataFrame):
-            X = encode_like(X.rename(columns=str), self._source, as_sparse=False)[0]
-        elif self._by_name and any(feature.kind != "numeric" for feature in self._source):
+        if self._source is not None and isinstance(X, pd.DataFrame):
+            unused = [each.name for each in self._source if each.is_text and each.name not in self._texts.fitted]
+            X = conformed(X.rename(columns=str).assign(**dict.fromkeys(unused)), self._source)
+            X = stack_columns([X.matrix, *self._texts.transform(X.texts)])
+        elif any(feature.kind != "numeric" for feature in self._source or ()):
             raise TypeError("the tree was fitted on a frame with nominal columns; pass such a frame.")
-        matrix = own_copy(X)
+        matrix = own_copy(X.matrix if isinstance(X, FeatureTable) else X)
         if self._levels:
             places = list(self._levels)
             old = np.column_stack(list(columns_of(matrix[:, places])))
@@ -106,8 +112,7 @@ class Coder:
             )
             order = np.arange(matrix.shape[1])
             order[places] = matrix.shape[1] + np.arange(len(places))
-            parts = [matrix, np.where(codes < 0, np.nan, codes)]
-            matrix = own_copy((sparse.hstack(parts, "csr") if sparse.issparse(matrix) else np.hstack(parts))[:, order])
+            matrix = own_copy(stack_columns([matrix, np.where(codes < 0, np.nan, codes)])[:, order])
         return Table(matrix, [len(feature.values) if feature.kind == "nominal" else 0 for feature in self.features])
 
 

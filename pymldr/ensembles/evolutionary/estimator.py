@@ -13,11 +13,12 @@ from tqdm import tqdm
 from pymldr.ensembles.evolutionary.fitness import Fitness, Trial
 from pymldr.ensembles.evolutionary.genetics import Genetics, Individual, with_elite
 from pymldr.ensembles.subset_ensemble import SubsetEnsemble
+from pymldr.learning.base import WithInnerFolds
 from pymldr.learning.features import take_rows
 from pymldr.learning.parallel import Workers
 from pymldr.learning.parameters import BOOLEAN, NONE, POSITIVE, SHARE, Rule, between, one_of, whole
 from pymldr.learning.seeding import draw_seed
-from pymldr.metrics.scoring import scoring_metric
+from pymldr.metrics.scoring import scoring_metric, tuning_metric
 from pymldr.model_selection.stratification import assign_parts
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ _RANGE = Rule(
 )
 
 
-class EvolutionaryEnsemble(SubsetEnsemble):
+class EvolutionaryEnsemble(WithInnerFolds, SubsetEnsemble):
     """RAkEL with the label subsets chosen by a genetic algorithm (Moyano et al.).
 
     An individual is a whole ensemble. Parents win tournaments of two; a pair swaps one member; a mutant trades one
@@ -129,7 +130,7 @@ class EvolutionaryEnsemble(SubsetEnsemble):
 
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
         clock = _Clock(self.time_budget)
-        metric, options = scoring_metric(self.scoring)
+        metric, options = tuning_metric(self.scoring)
         n_labels = Y.shape[1]
         least, most = (min(int(size), n_labels) for size in np.broadcast_to(self.k, 2))
         n_members = self.n_estimators or 2 * n_labels
@@ -149,7 +150,7 @@ class EvolutionaryEnsemble(SubsetEnsemble):
         if self.validation_size is None or len(Y) < 2:
             return Trial(X, Y, X, Y, self._base(), draw_seed(rng), self.voting)
         parts = assign_parts(
-            csr_array(Y), np.array([1 - self.validation_size, self.validation_size]), "iterative", None, rng
+            csr_array(Y), np.array([1 - self.validation_size, self.validation_size]), "iterative", self._groups, rng
         )
         train, judged = np.flatnonzero(parts == 0), np.flatnonzero(parts == 1)
         return Trial(

@@ -9,9 +9,8 @@ from sklearn.exceptions import NotFittedError
 from pymldr.core.arrays import dense, shares
 from pymldr.core.errors import listing
 from pymldr.learning.parameters import Rule, check_parameters
-from pymldr.metrics.classes import class_scores
 from pymldr.metrics.inputs import as_indicators
-from pymldr.metrics.scoring import label_scores
+from pymldr.metrics.outputs import class_scores, label_scores
 
 
 def decision_profiles(models: Sequence[Any], X: Any, *, crisp: bool = False) -> np.ndarray:

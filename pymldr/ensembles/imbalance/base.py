@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from pymldr.classifiers import LMNN
 from pymldr.ensembles.imbalance.mechanism import RatioEnsemble, Recipe
 from pymldr.learning.base import MultiLabelClassifier, checked_classes
-from pymldr.learning.features import Numbers
+from pymldr.learning.features import InputKind, as_numbers
 from pymldr.learning.members import logistic_regression
 from pymldr.learning.parallel import one_blas_thread
 from pymldr.learning.parameters import BOOLEAN, ESTIMATOR, NONE, POSITIVE, SEQUENCE, Rule, between, one_of, whole
@@ -94,8 +94,11 @@ class UndersamplingEnsemble(MultiLabelClassifier):
         style.set_heading(ax, title, f"The mean of {n_labels:,} labels, and a dot for each." * (n_labels > 1))
         return ax
 
-    def _conversion(self, X: Any) -> Numbers:
-        return Numbers(X, self.scaling)
+    def _conversion(self, X: Any) -> Any:
+        return as_numbers(X, self.scaling)
+
+    def _input_kind(self) -> InputKind:
+        return "numbers"
 
     def _metric(self) -> Any:
         if "metric_learner" not in self.get_params(deep=False):

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pymldr.core.columns import date_patterns
 from pymldr.core.errors import FormatError, listing, show
 from pymldr.core.schema import Attribute
-from pymldr.formats.arff import dates
 from pymldr.formats.arff.tokens import quote, quote_name, split, unquote
 from pymldr.formats.limits import Limits
 
@@ -53,8 +53,8 @@ def parse_type(name: str, tokens: list[str], spelling: str | None) -> Attribute:
     if word in ("string", "relational"):
         return Attribute(name, "string" if word == "string" else "relational", spelling=spelling)
     if tokens and tokens[0].lower() == "date":
-        pattern = " ".join(map(unquote, tokens[1:])) or dates.ISO_PATTERN
-        dates.compile_pattern(pattern)
+        pattern = " ".join(map(unquote, tokens[1:])) or date_patterns.ISO_PATTERN
+        date_patterns.compile_pattern(pattern)
         return Attribute(name, "date", date_pattern=pattern, spelling=spelling)
     raise ValueError(f"{show(' '.join(tokens))} is not a type. Write {_TYPES}, and quote a name that holds blanks.")
 
@@ -62,7 +62,7 @@ def parse_type(name: str, tokens: list[str], spelling: str | None) -> Attribute:
 def declared_type(attribute: Attribute) -> str:
     if attribute.kind == "nominal":
         return "{" + ",".join(map(quote, attribute.values)) + "}"
-    if attribute.kind == "date" and attribute.date_pattern not in (None, dates.ISO_PATTERN):
+    if attribute.kind == "date" and attribute.date_pattern not in (None, date_patterns.ISO_PATTERN):
         return f"date {quote_name(attribute.date_pattern or '')}"
     return "integer" if attribute.whole else attribute.kind
 

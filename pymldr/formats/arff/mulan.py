@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pymldr.core.errors import FormatError, show
+from pymldr.core.messages import Message
 from pymldr.core.schema import Attribute
 from pymldr.formats.files import uncompressed_name
 from pymldr.formats.limits import Limits
@@ -78,7 +79,9 @@ def xml_text(labels: Sequence[Attribute]) -> str:
     for label in labels:
         if _NOT_IN_XML.search(label.name):
             raise ValueError(
-                f'XML cannot hold the control character in the label {show(label.name)}; use format="meka".'
+                Message(
+                    f"XML cannot hold the control character in the label {show(label.name)};", 'use {format="meka"}.'
+                )
             )
         children[label.parent if label.parent in names else None].append(label.name)
     lines = ['<?xml version="1.0" encoding="utf-8"?>', '<labels xmlns="http://mulan.sourceforge.net/labels">']

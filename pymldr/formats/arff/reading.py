@@ -14,6 +14,7 @@ from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, counted, listing, show, suggestion
 from pymldr.core.indicators import MissingLabels, settle_labels
 from pymldr.core.label_hints import LabelHints, LabelsNeeded
+from pymldr.core.messages import Message
 from pymldr.core.schema import Schema, truth_of
 from pymldr.formats.arff import meka, mulan
 from pymldr.formats.arff.header import Header, Lines, read_header
@@ -47,8 +48,12 @@ def read_arff(
             replace(each, parent=parents[each.name]) if parents.get(each.name) else each for each in header.attributes
         ]
         header = replace(header, attributes=attributes)
+    elif meka_amount is None and choice.like(source.like, names).option:
+        positions = []
     else:
         positions = _given_by_meka(header, meka_amount, source.path)
+    if not choice.option and source.like:
+        positions = source.like.label_places(names, positions) or positions
     return data_under(header, positions, lines, name or source.stem, missing_labels)
 
 
@@ -82,8 +87,10 @@ def _listed_in_xml(names: list[str], labels: list[str], xml: Path) -> list[int]:
     places = {name: place for place, name in enumerate(names)}
     if absent := [label for label in labels if label not in places]:
         raise FormatError(
-            f"{xml.name} lists {listing(absent)}, absent from this file; {suggestion(absent[0], names)} "
-            "Correct the XML file, or pass label_names= to choose the labels."
+            Message(
+                f"{xml.name} lists {listing(absent)}, absent from this file; {suggestion(absent[0], names)}",
+                "Correct the XML file, or pass {label_names} to choose the labels.",
+            )
         )
     return [places[label] for label in labels]
 
@@ -96,13 +103,18 @@ def _given_by_meka(header: Header, amount: int | None, path: Path) -> list[int]:
         likely = [each.name for each in binary][::-1]
         raise LabelsNeeded.among(
             LabelHints(names, likely if len(likely) < len(names) else [], [], may_have_tags=False),
-            f"nothing says which attributes are the labels: there is no {mulan.own_xml(path).name} beside it and no "
-            "-C in its @relation. Pass xml_file=, label_amount= (the last n), label_names= or label_indices=.",
+            Message(
+                f"nothing says which attributes are the labels: there is no {mulan.own_xml(path).name} beside it and "
+                "no -C in its @relation.",
+                "Pass {xml_file}, {label_amount} (the last n), {label_names} or {label_indices}.",
+            ),
         )
     if not 0 < abs(amount) <= len(names):
         raise FormatError(
-            f"its @relation says -C {amount}, but it has {counted(len(names), 'attribute')}; "
-            "correct that, or pass label_amount= or label_names=."
+            Message(
+                f"its @relation says -C {amount}, but it has {counted(len(names), 'attribute')};",
+                "correct that, or pass {label_amount} or {label_names}.",
+            )
         )
     return list(range(amount) if amount > 0 else range(len(names) + amount, len(names)))
 
@@ -119,8 +131,10 @@ def _declares_one_first(header: Header, position: int) -> bool:
         f"has the values {listing(attribute.values)}" if attribute.values else f"is of type {show(attribute.kind)}"
     )
     raise FormatError(
-        f"a label is {{0,1}}, but this {declared}. Multi-target data is not supported: "
-        "pass label_names= to choose the binary labels, or recode this one.",
+        Message(
+            f"a label is {{0,1}}, but this {declared}. Multi-target data is not supported:",
+            "pass {label_names} to choose the binary labels, or recode this one.",
+        ),
         line=header.lines[position],
         attribute=attribute.name,
     )

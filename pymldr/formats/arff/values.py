@@ -7,9 +7,9 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from pymldr.core.columns import date_patterns
 from pymldr.core.errors import listing, show
 from pymldr.core.schema import Attribute
-from pymldr.formats.arff import dates
 from pymldr.formats.arff.tokens import split, unquote
 from pymldr.formats.words import Words
 
@@ -82,9 +82,9 @@ class _Type:
                 )
             return self._codes[text]
         if attribute.kind == "date":
-            pattern = attribute.date_pattern or dates.ISO_PATTERN
+            pattern = attribute.date_pattern or date_patterns.ISO_PATTERN
             with suppress(ValueError):
-                return dates.milliseconds(text, pattern)
+                return date_patterns.milliseconds(text, pattern)
             raise ValueError(f"{show(text)} is not a date of the form {pattern}; correct it, or the declared pattern.")
         if attribute.kind == "relational":
             self._check_bag(text)

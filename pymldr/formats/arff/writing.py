@@ -11,10 +11,11 @@ from scipy import sparse as sp
 from scipy.sparse import csr_array
 
 from pymldr.core.arrays import dense
+from pymldr.core.columns import date_patterns
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError
 from pymldr.core.schema import Attribute
-from pymldr.formats.arff import dates, meka, mulan
+from pymldr.formats.arff import meka, mulan
 from pymldr.formats.arff.header import declaration_lines
 from pymldr.formats.arff.tokens import quote, quote_name
 from pymldr.formats.files import require_room_for_cells, write_whole
@@ -89,7 +90,9 @@ def _as_written(data: Data) -> list[Attribute]:
         uneven = set(entries.col[(entries.data % units[entries.col] != 0) & ~np.isnan(entries.data)].tolist())
     for column, place in enumerate(doubtful):
         if features[place].kind == "date":
-            features[place] = replace(features[place], date_pattern=dates.ISO_PATTERN + ".SSS" * (column in uneven))
+            features[place] = replace(
+                features[place], date_pattern=date_patterns.ISO_PATTERN + ".SSS" * (column in uneven)
+            )
         elif column in uneven:
             features[place] = replace(features[place], whole=False)
     return list(replace(data.schema, features=tuple(features)).columns)

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from pymldr.core import numeric
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, counted, show
+from pymldr.core.messages import Message
 from pymldr.core.schema import Attribute, Schema
 from pymldr.formats.libsvm.rows import A_ROW, Block, parse_block
 from pymldr.formats.registry import reader
@@ -51,21 +53,33 @@ def read_libsvm(
         raise FormatError(f"the file is empty; {A_ROW}.")
     rows = _joined(blocks, n_rows)
 
+    earlier = source.like.options if source.like and "first_label" in source.like.options else {}
+    if zero_based is None and earlier and n_rows is None and rows.features.min(initial=1) > 0:
+        zero_based = earlier["zero_based"]
+    if source.like:  # a row lists only what it has, so the file may be narrower or wider than the first
+        names = names or earlier.get("label_names") or (None if earlier else list(source.like.schema.label_names))
+        n_labels = n_labels or (len(names) if names else None)
     if zero_based is None:
         zero_based = _counts_from_zero(rows.features, n_features, has_sizes=n_rows is not None)
     first_label = int(rows.labels.min(initial=1) > 0 and (n_labels is None or rows.labels.max(initial=0) == n_labels))
+    first_label = earlier.get("first_label", first_label)
+    if source.like and n_features is None:
+        n_features = max(len(source.like.schema.features), int(rows.features.max(initial=0)) + zero_based)
     values = rows.values.astype(float, copy=False)
     features = _matrix(values, rows.features, rows.feature_counts, int(not zero_based), n_features, "feature")
     labels = _matrix(np.ones(len(rows.labels), np.int8), rows.labels, rows.label_counts, first_label, n_labels, "label")
     if not labels.shape[1]:
-        raise FormatError(f"no row has a label; {A_ROW}. Pass label_amount= if that is as it should be.")
+        raise FormatError(Message(f"no row has a label; {A_ROW}.", "Pass {label_amount} if that is as it should be."))
     _check_size(source, features.shape[1], labels.shape[1])
     labels.sum_duplicates()
     labels.data[:] = 1
     features.eliminate_zeros()
+    options = {"zero_based": zero_based, "first_label": first_label, "label_names": names}
     names = names or [f"y{first_label + place}" for place in range(labels.shape[1])]
     attributes = tuple(Attribute(f"x{place}") for place in range(features.shape[1]))
-    return Data(source.stem, Schema.with_labels_last(attributes, names), features, labels)
+    if source.like and not earlier and (numeric.encoded_widths(known := source.like.schema.features) == 1).all():
+        attributes = (*known, *attributes[len(known) :])[: len(attributes)]  # the file has no names of its own
+    return Data(source.stem, Schema.with_labels_last(attributes, names), features, labels, read_options=options)
 
 
 def _check_size(source: Source, n_features: int, n_labels: int) -> None:
@@ -95,8 +109,10 @@ def _counts_from_zero(indices: np.ndarray, n_features: int | None, *, has_sizes:
     if has_sizes or not indices.size:
         return True
     raise FormatError(
-        f"it uses neither the index 0 nor {n_features}, so its features may count from 0 or from 1. "
-        "Pass zero_based=False, as for most LibSVM files, or zero_based=True."
+        Message(
+            f"it uses neither the index 0 nor {n_features}, so its features may count from 0 or from 1.",
+            "Pass {zero_based=False}, as for most LibSVM files, or {zero_based=True}.",
+        )
     )
 
 

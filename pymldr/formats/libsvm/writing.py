@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from pymldr.core import numeric
 from pymldr.core.data import Data
+from pymldr.core.messages import Remedy
 from pymldr.formats.files import announce_losses, write_whole
 from pymldr.formats.registry import writer
 from pymldr.formats.words import spelled
@@ -22,8 +23,8 @@ def write_libsvm(data: Data, path: Path) -> None:
     """Features count from 1 and labels from 0."""
     write_whole({path: _rows(data, first_feature=1)})
     unseen = not (data.statistics.counts[0] and data.statistics.counts[-1])
-    amount = f"the number of labels (read it with label_amount={len(data.schema.labels)})"
-    announce_losses(path, _losses(data) | {amount: unseen})
+    remedy = Remedy("Read it with {label_amount}.", values={"label_amount": len(data.schema.labels)})
+    announce_losses(path, _losses(data) | {"the number of labels": unseen}, *[remedy] * unseen)
 
 
 @writer("xc", ".xc")

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from pymldr.core.arrays import all_whole
+from pymldr.core.columns import date_patterns
+from pymldr.core.columns.cells import typed_text
 from pymldr.core.errors import FormatError, show
-from pymldr.core.frame_columns import encode_text
 from pymldr.core.schema import Attribute, truth_of
-from pymldr.formats.arff import dates
 from pymldr.formats.arff.header import declared_type, parse_type
 from pymldr.formats.arff.tokens import split, unquote
 from pymldr.formats.rlang.values import AS_CHARACTER, RValue, Strings, character, vector
@@ -50,10 +50,12 @@ def read_feature(name: str, column: RValue, spelling: str | None) -> tuple[Attri
     if held_as == "character" and declared and declared.kind == "numeric":
         return declared, _parse_each(name, strings, float, "a number")
     if held_as == "character" and declared and declared.kind == "date":
-        pattern = declared.date_pattern or dates.ISO_PATTERN
-        return declared, _parse_each(name, strings, lambda text: dates.milliseconds(unquote(text), pattern), "a date")
+        pattern = declared.date_pattern or date_patterns.ISO_PATTERN
+        return declared, _parse_each(
+            name, strings, lambda text: date_patterns.milliseconds(unquote(text), pattern), "a date"
+        )
     if held_as == "character":
-        return encode_text(name, pd.Series(strings.to_array(), dtype=object))
+        return typed_text(name, strings.to_array())
     levels = tuple(level for level in strings.texts if level is not None)
     factor = Attribute(name, "nominal", levels, spelling=spelling if spelling == held_as else None, held_as=held_as)
     return factor, _recode(strings, {level: code for code, level in enumerate(levels)})

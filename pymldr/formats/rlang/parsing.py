@@ -13,6 +13,7 @@ from rdata.parser import DEFAULT_ALTREP_MAP, CharFlags, RData, RObject, RObjectI
 from rdata.parser._xdr import ParserXDR
 
 from pymldr.core.errors import FormatError
+from pymldr.core.messages import Message
 from pymldr.formats.limits import Limits
 from pymldr.formats.rlang.values import AS_CHARACTER, RValue, Strings
 from pymldr.formats.source import decompressed
@@ -41,7 +42,9 @@ def parse(raw: bytes, encoding: str | None = None, limits: Limits = _NO_LIMIT) -
     except FormatError:
         raise
     except UnicodeDecodeError as error:
-        raise FormatError(f"its text is not {error.encoding}; pass the encoding= of the R that wrote it.") from None
+        raise FormatError(
+            Message(f"its text is not {error.encoding};", "pass the {encoding} of the R that wrote it.")
+        ) from None
     except _SIGNS_OF_DAMAGE as error:
         raise FormatError(
             "it is damaged, is not from R's saveRDS or save, or also holds something other than data. "

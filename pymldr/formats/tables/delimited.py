@@ -13,15 +13,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pymldr.core.columns.numbers import is_number
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, show
 from pymldr.core.indicators import MissingLabels
+from pymldr.core.messages import Message, Remedy
 from pymldr.formats.files import write_whole
 from pymldr.formats.label_choice import LabelChoice
 from pymldr.formats.registry import reader, writer
 from pymldr.formats.source import Source
 from pymldr.formats.tables.grid import LEADING_ROWS, Row, grid_of, has_names, is_filled
-from pymldr.formats.tables.numbers import is_number
 from pymldr.formats.tables.reading import TableOptions, data_of
 from pymldr.formats.tables.writing import TableRows, iso_date
 
@@ -45,10 +46,16 @@ def read_delimited(
 ) -> Data:
     if delimiter is not None and (not isinstance(delimiter, str) or len(delimiter) != 1 or delimiter in '"\n\r'):
         raise ValueError(f"delimiter must be one character, such as ';', got {show(delimiter)}.")
-    text, wanted = source.text().rstrip("\x1a"), table.header_names(choice)
+    text, wanted = source.text().rstrip("\x1a"), table.header_names(choice, source.like)
     if "\0" in text:
         raise FormatError(
-            "this is not plain text. Pass format= if it is no CSV file, or encoding='utf-16-le' if it is."
+            Message(
+                "this is not plain text.",
+                Remedy(
+                    "Pass {format} if it is no CSV file, or {encoding='utf-16-le'} if it is.",
+                    shell="Pass --input-format if it is no CSV file, or {encoding='utf-16-le'} if it is.",
+                ),
+            )
         )
     if declared := _DECLARED.match(text):
         text, delimiter = text[declared.end() - 1 :], delimiter or declared[1]

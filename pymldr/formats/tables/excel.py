@@ -16,6 +16,7 @@ from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, show, suggestion
 from pymldr.core.extras import require_extra
 from pymldr.core.indicators import MissingLabels
+from pymldr.core.messages import Message, Remedy
 from pymldr.formats.files import write_whole
 from pymldr.formats.label_choice import LabelChoice
 from pymldr.formats.registry import reader, writer
@@ -44,7 +45,7 @@ def read_excel(
     require_extra("tables", "Reading a workbook", "openpyxl")
     import openpyxl
 
-    content, wanted = io.BytesIO(source.content()), table.header_names(choice)
+    content, wanted = io.BytesIO(source.content()), table.header_names(choice, source.like)
     try:
         with zipfile.ZipFile(content) as archive, warnings.catch_warnings(action="ignore"):  # of styles and charts
             size = sum(member.file_size for member in archive.infolist())
@@ -89,7 +90,9 @@ def _sheet(sheets: list[Any], asked: str | int | None, wanted: Sequence[str]) ->
     candidates = [each for each in named if each in tables] or named or tables or visible[:1]
     if len(candidates) > 1:
         raise FormatError(
-            f"the sheets {listing([each.title for each in candidates])} hold tables; choose one with sheet=."
+            Message(
+                f"the sheets {listing([each.title for each in candidates])} hold tables;", "choose one with {sheet}."
+            )
         )
     return candidates[0]
 
@@ -146,8 +149,14 @@ def write_excel(data: Data, path: Path, *, tags: str | None = None) -> None:
     table = TableRows(data, path, tags)
     if len(data) >= _MOST_ROWS or len(table.names) > _MOST_COLUMNS:
         raise ValueError(
-            f"a sheet holds {_MOST_ROWS - 1:,} rows and {_MOST_COLUMNS:,} columns, not {len(data):,} and "
-            f"{len(table.names):,}; write Parquet, or pass tags= to put the labels in one column."
+            Message(
+                f"a sheet holds {_MOST_ROWS - 1:,} rows and {_MOST_COLUMNS:,} columns, not {len(data):,} and "
+                f"{len(table.names):,};",
+                Remedy(
+                    "write Parquet, or pass {tags} to put the labels in one column.",
+                    shell="write Parquet, or pass --tag-column to put the labels in one column.",
+                ),
+            )
         )
     for name, texts in data.texts.items():
         if max(map(len, filter(None, texts)), default=0) > _LONGEST_TEXT:

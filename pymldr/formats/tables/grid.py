@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pymldr.core.columns.cells import MISSING
+from pymldr.core.columns.numbers import is_number
 from pymldr.core.errors import FormatError, PymldrWarning, counted, listing, show, warn
 from pymldr.core.indicators import marked
+from pymldr.core.messages import Message
 from pymldr.formats.limits import Limits
-from pymldr.formats.tables.columns import MISSING
-from pymldr.formats.tables.numbers import is_number
 
 Row = tuple[int, list[str]]  # its line, and its cells
 
@@ -57,7 +58,9 @@ def grid_of(
         filled = itertools.dropwhile(lambda row: row[0] < header, filled)
     leading = list(itertools.islice(filled, LEADING_ROWS))
     if not leading:
-        raise FormatError("it holds no table; check the file" + (", or header=." if header else "."))
+        raise FormatError(
+            Message("it holds no table;", "check the file, or {header}." if header else "check the file.")
+        )
     if header is False:
         line, titles, start = None, [""] * max(len(cells) for _, cells in leading), 0
     else:
@@ -86,8 +89,11 @@ def grid_of(
     names = [names[place] or f"column {place + 1}" for place in kept]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise FormatError(
-            f"more than one column is named {listing(repeated)}. Give each a name of its own; "
-            "if this line is not the header, pass its line as header=, or header=False if there is none.",
+            Message(
+                f"more than one column is named {listing(repeated)}.",
+                "Give each a name of its own; if this line is not the header, pass its line as {header}, "
+                "or {header=False} if there is none.",
+            ),
             line=line,
         )
     return Grid(names, [cells[:, place] for place in kept], lines, line)

@@ -38,7 +38,7 @@ def read_json_lines(
             record = decoder.decode(text)
             if not isinstance(record, dict):
                 raise ValueError("it is no object")
-            for name, cell in _without_repeats(list(_cells(record, "", table.tags))).items():
+            for name, cell in _without_repeats(list(_cells(record, "", table.tag_column(source.like)))).items():
                 rows, cells = columns.setdefault(name, ([], []))
                 rows.append(len(lines))
                 cells.append(cell)

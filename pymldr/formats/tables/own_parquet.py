@@ -17,6 +17,7 @@ from pymldr.core.arrays import Matrix, matrix_from_columns
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, show
 from pymldr.core.indicators import MissingLabels, settle_labels
+from pymldr.core.messages import Message
 from pymldr.core.schema import Attribute, Kind, Schema
 from pymldr.formats.limits import Limits
 from pymldr.formats.tables.writing import check_tag_column
@@ -26,7 +27,7 @@ VERSION = 1
 
 _MOST_LABEL_COLUMNS = 200
 _GROUP_VALUES = 4_000_000
-_CHANGED = "Write it again with pymldr, or pass tags= or label_names= to read it as any table."
+_CHANGED = "Write it again with pymldr, or pass {tags} or {label_names} to read it as any table."
 
 
 def chunks(data: Data, tags: str | None) -> Iterator[bytes]:
@@ -82,7 +83,8 @@ def _described(attribute: Attribute) -> dict[str, Any]:
     values = {
         each.name: getattr(attribute, each.name)
         for each in fields(attribute)
-        if each.default is MISSING or getattr(attribute, each.name) != each.default
+        if each.name not in ("decimal", "dayfirst")  # of text, which this file does not hold
+        and (each.default is MISSING or getattr(attribute, each.name) != each.default)
     }
     return values | ({"members": list(map(_described, attribute.members))} if attribute.members else {})
 
@@ -143,7 +145,9 @@ def data_of(table: Any, metadata: bytes, limits: Limits, missing_labels: Missing
     expected = {each.name for each in features if each.is_text or not layout["indices"]}
     expected |= {*filter(None, layout.values()), *(() if layout["tags"] else schema.label_names)}
     if changed := sorted(expected ^ set(table.column_names)):
-        raise FormatError(f"the column {listing(changed)} was added or removed after pymldr wrote it. {_CHANGED}")
+        raise FormatError(
+            Message(f"the column {listing(changed)} was added or removed after pymldr wrote it.", _CHANGED)
+        )
 
     if layout["tags"]:
         places = _positions(pc.list_flatten(table[layout["tags"]]), schema.label_names, layout["tags"])
@@ -193,7 +197,7 @@ def _features(table: Any, features: tuple[Attribute, ...], layout: dict[str, Any
 def _positions(column: Any, values: tuple[str, ...], name: str) -> np.ndarray:
     positions = pc.index_in(column.cast(pa.string()), pa.array(values, pa.string()))
     if positions.null_count > column.null_count:
-        raise FormatError(f"it has values that pymldr did not write. {_CHANGED}", attribute=name)
+        raise FormatError(Message("it has values that pymldr did not write.", _CHANGED), attribute=name)
     return positions.to_numpy()
 
 

@@ -9,10 +9,11 @@ import pandas as pd
 
 from pymldr.core import from_memory
 from pymldr.core.data import Data
-from pymldr.core.errors import FormatError, show
+from pymldr.core.errors import FormatError, message_of, show
 from pymldr.core.extras import require_extra
 from pymldr.core.indicators import MissingLabels
 from pymldr.core.label_hints import LabelsNeeded
+from pymldr.core.messages import Message, Remedy
 from pymldr.formats.files import write_whole
 from pymldr.formats.label_choice import LabelChoice
 from pymldr.formats.registry import reader, writer
@@ -36,11 +37,12 @@ def read_parquet(
         description = (content.schema.metadata or {}).get(own_parquet.KEY)
         if description is not None and not choice.option and table.tags is None and not table.types:
             return own_parquet.data_of(content, description, source.limits, missing_labels)
-        frame = _frame(content, table.tags)
+        frame = _frame(content, table.tag_column(source.like))
     except FormatError:
         raise
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
         raise FormatError(f"it is damaged, or is no Parquet file ({show(str(error))}); get it again.") from error
+    table, choice = table.like(source.like, list(frame.columns), choice)
     if table.unlabelled:
         frame[PLACEHOLDER_LABEL] = 0
     elif table.tags is None and not choice.option:
@@ -58,12 +60,13 @@ def read_parquet(
             columns=[name for name, kind in table.types.items() if kind == "skip" and name not in labels]
         )
         if table.tags is not None:
-            return from_memory.from_tags(frame, labels[0], table.tag_separator, source.stem)
+            return from_memory.from_tags(frame, labels[0], table.tag_separator, source.stem, source.like)
         return from_memory.from_frame(frame, labels, source.stem, missing_labels)
     except ValueError as error:
-        raise FormatError(str(error)) from None
+        raise FormatError(message_of(error)) from None
     except TypeError as error:
-        raise FormatError(f"{str(error).split('. ')[0]}; leave it out with types={{NAME: 'skip'}}.") from None
+        remedy = Remedy("leave it out with {types}.", values={"types": {"NAME": "skip"}})
+        raise FormatError(Message(f"{str(error).split('. ')[0]};", remedy)) from None
 
 
 def _content(source: Source) -> Any:

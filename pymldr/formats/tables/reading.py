@@ -6,23 +6,26 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import matrix_from_columns
+from pymldr.core.arrays import all_whole, matrix_from_columns
+from pymldr.core.columns.cells import COLUMN_TYPES, Column, Typing
+from pymldr.core.columns.numbers import is_number
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, show, suggestion
 from pymldr.core.indicators import CROSSES, LABEL_VALUES, MissingLabels, marked, settle_labels
 from pymldr.core.label_hints import SAMPLE_ROWS, LabelHints, LabelsNeeded
+from pymldr.core.messages import Message
 from pymldr.core.schema import Attribute, Schema, truth_of
 from pymldr.core.tags import TagSeparator, read_tags
+from pymldr.core.template import Template
 from pymldr.formats.label_choice import LabelChoice
 from pymldr.formats.source import Source
-from pymldr.formats.tables.columns import COLUMN_TYPES, TWO_VALUED, Column, Typing
 from pymldr.formats.tables.grid import Grid
-from pymldr.formats.tables.numbers import is_number
+from pymldr.formats.tables.plain_numbers import plain_numbers
 
 # Stored data needs a label, so rows that have none get this one, which is never shown.
 PLACEHOLDER_LABEL = "\0no label"
@@ -38,7 +41,6 @@ class TableOptions:
     decimal: str | None = None
     dayfirst: bool | None = None
     unlabelled: bool = False
-    known_features: tuple[Attribute, ...] = ()
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -48,16 +50,37 @@ class TableOptions:
         if not isinstance(self.tags, str | None):
             raise TypeError("tags is the name of one column; for several yes/no columns, pass label_names=.")
 
-    def column_types(self) -> dict[str, str | None]:
-        return {**{each.name: _type_of(each) for each in self.known_features}, **self.types}
+    def like(self, template: Template | None, names: list[str], choice: LabelChoice) -> tuple[Self, LabelChoice]:
+        """With a first file's labels and skipped columns, as far as this one has them."""
+        if template is None:
+            return self, choice
+        skipped = {name: "skip" for name in template.options.get("skipped", ()) if name in names}
+        options = replace(self, types=skipped | dict(self.types))
+        if self.unlabelled or self.tags is not None or choice.option:
+            return options, choice
+        if (tags := _as_spelled([template.options.get("tags")], names)[0]) in names:
+            return replace(options, tags=tags), choice
+        return options, choice.like(template, names)
 
-    def header_names(self, choice: LabelChoice) -> list[str]:
+    def tag_column(self, template: Template | None) -> str | None:
+        return self.tags or (template.options.get("tags") if template else None)
+
+    def header_names(self, choice: LabelChoice, template: Template | None) -> list[str]:
+        if template and self.tags is None and not choice.names:
+            return [*template.schema.feature_names[:100], *filter(None, [self.tag_column(template)])]
         return choice.names if self.tags is None else [self.tags]
+
+    def remembered(self) -> dict[str, Any]:
+        return {"skipped": [name for name, kind in self.types.items() if kind == "skip"]}
 
     def label_places(self, names: list[str], choice: LabelChoice) -> list[int]:
         """Of the label columns, or of the column of tags."""
         if self.tags is not None and choice.option:
-            raise ValueError(f"the labels are either tags or yes/no columns; pass tags= or {choice.option}=, not both.")
+            raise ValueError(
+                Message(
+                    "the labels are either tags or yes/no columns;", f"pass {{tags}} or {{{choice.option}}}, not both."
+                )
+            )
         tags = _as_spelled([self.tags], names)[0]
         if choice.names:
             given = [choice.label_names] if isinstance(choice.label_names, str) else choice.label_names
@@ -70,14 +93,6 @@ class TableOptions:
         if self.unlabelled:
             return []
         return choice.positions(names, "column") if self.tags is None else [names.index(tags)]
-
-
-def _type_of(feature: Attribute) -> str | None:
-    """None for yes and no, and for categories that are whole numbers: read as such, YES and 1.0 find their category."""
-    are_whole = all(re.fullmatch(r"0|-?[1-9]\d{0,14}", value) for value in feature.values)
-    if feature.kind == "nominal" and (are_whole or feature.values in TWO_VALUED):
-        return None
-    return {"numeric": "number", "nominal": "category", "date": "date"}.get(feature.kind, "text")
 
 
 def _as_spelled(wanted: Iterable[Any], names: list[str]) -> list[Any]:
@@ -98,6 +113,8 @@ def data_of(
     def error_at(problem: str, row: int, column: str) -> FormatError:
         return FormatError(problem, line=grid.lines[row] if grid.lines else None, attribute=column)
 
+    options, choice = options.like(source.like, grid.names, choice)
+    remembered = options.remembered()
     if options.tags is None and not choice.option and not options.unlabelled:
         samples = {name: cells[:SAMPLE_ROWS].tolist() for name, cells in zip(grid.names, grid.columns, strict=True)}
         raise LabelsNeeded.among(LabelHints.of(samples))
@@ -113,28 +130,37 @@ def data_of(
     else:
         taken = [grid.names[place] for place in places]
         cells = grid.columns[label_places[0]].tolist()
-        names, labels = read_tags(cells, options.tags, options.tag_separator, taken, error_at)
+        names, labels, signs = read_tags(cells, options.tags, options.tag_separator, taken, error_at, source.like)
+        remembered |= {"tags": options.tags, "tag_separator": signs}
         positions = list(range(len(places), len(places) + len(names)))
         source.limits._check(
             "attributes", len(places) + len(names), f"it has {len(places) + len(names):,} columns and tags"
         )
 
-    typing, types = Typing(options.decimal, options.dayfirst, delimiter), options.column_types()
+    typing = Typing(options.decimal, options.dayfirst, delimiter, source.like.schema.features if source.like else ())
     attributes: dict[int, Attribute] = {}
     matrix, texts = np.zeros((len(grid.lines), len(places))), {}
     for is_last_word, (target, place) in itertools.product((False, True), enumerate(places)):
         name = grid.names[place]
         if target in attributes:
             continue
-        if found := typing.encode(name, grid.columns[place], grid.lines, types.get(name), is_last_word=is_last_word):
+        wanted, cells = options.types.get(name) or typing.wanted(name), grid.columns[place]
+        if wanted in (None, "number") and (plain := plain_numbers(cells)):
+            typing.marks_shown |= {"."} if plain[1] else set()
+            found: Any = Attribute(name, whole=not plain[1] and all_whole(plain[0][~np.isnan(plain[0])])), plain[0]
+        else:
+            found = typing.encode(Column(name, cells, grid.lines), wanted, is_last_word=is_last_word)
+        if found:
             attributes[target], values = found
             if attributes[target].is_text:
                 texts[name] = values
             else:
                 matrix[:, target] = values
-    features = tuple(attributes[target] for target in range(len(places)))
+    features = tuple(typing.settled(attributes[target]) for target in range(len(places)))
     schema = Schema(features, tuple(map(Attribute.label, names)), tuple(positions))
-    return settle_labels(Data(source.stem, schema, matrix, labels, texts), missing_labels, error_at)
+    return settle_labels(
+        Data(source.stem, schema, matrix, labels, texts, read_options=remembered), missing_labels, error_at
+    )
 
 
 def _refuse_data_as_header(grid: Grid, label_places: list[int], choice: LabelChoice) -> None:
@@ -146,7 +172,8 @@ def _refuse_data_as_header(grid: Grid, label_places: list[int], choice: LabelCho
     are_positions = grid.names == [str(place) for place in range(len(grid.names))]
     if grid.header_line and not choice.names and are_values and is_telling and not are_positions:
         raise FormatError(
-            "this looks like data, not a header; pass header=False if there is none.", line=grid.header_line
+            Message("this looks like data, not a header;", "pass {header=False} if there is none."),
+            line=grid.header_line,
         )
 
 

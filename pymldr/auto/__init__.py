@@ -1,0 +1,5 @@
+"""AutoEnsemble: overproduce with Optuna, select by diversity, fuse."""
+
+from pymldr.auto.estimator import AutoEnsemble
+
+__all__ = ["AutoEnsemble"]

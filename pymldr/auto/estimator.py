@@ -1,0 +1,306 @@
+"""AutoEnsemble as a scikit-learn classifier."""
+
+import copy
+import hashlib
+import time
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from pymldr.auto import summary
+from pymldr.auto.combination import Candidate, Combination, chosen
+from pymldr.auto.ensemble import Ensemble
+from pymldr.auto.member import FittedMember
+from pymldr.auto.objective import Objective
+from pymldr.auto.schedule import Schedule
+from pymldr.auto.search import Search, Trial, refit_job
+from pymldr.auto.selection import Selector, distinct
+from pymldr.auto.space import Space
+from pymldr.auto.table import Compactor, Table
+from pymldr.auto.tasks import Problem, quietly
+from pymldr.core.arrays import dense
+from pymldr.core.errors import show
+from pymldr.core.extras import require_extra
+from pymldr.ensembles import diversity
+from pymldr.ensembles.fusion import Average
+from pymldr.learning.base import checked_classes, checked_labels
+from pymldr.learning.features import InputKind, checked_features, input_kind
+from pymldr.learning.parallel import one_blas_thread
+from pymldr.learning.parameters import ESTIMATOR, FOLDS, NONE, POSITIVE, Rule, check_parameters, one_of, whole
+from pymldr.learning.sandbox import StoppableWorkers
+from pymldr.learning.seeding import draw_seed, generator
+from pymldr.metrics.inputs import label_names_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_USUAL_BUDGET = 60
+_LAST_MOMENT = 1.08  # of the budget, when members that are still refitting are given up
+_ALGORITHMS = Rule(
+    "a list of algorithms' names and classifiers",
+    lambda v: isinstance(v, list | tuple) and len(v) > 0 and all(isinstance(e, str) or ESTIMATOR.holds(e) for e in v),
+)
+
+
+class AutoEnsemble(ClassifierMixin, BaseEstimator):
+    """Finds a strong, diverse ensemble for labels or classes (after Voggesberger et al. 2023, 2025).
+
+    It tries many learners and data treatments, selects members by their held-out predictions, and chooses how to fuse
+    them. X may be a raw frame, with categories, text and missing values. It needs the extra ``auto``.
+
+    Parameters
+    ----------
+    time_budget
+        Seconds for the whole fit. 60 if neither this nor `n_trials` is given.
+    n_trials
+        How many configurations to try. Without a `time_budget`, the same `random_state` then gives the same model.
+    scoring
+        What to optimise: a name from `pymldr.metrics.list_metrics`, or a `pymldr.metrics.scorer`. For classes it is
+        "accuracy", a macro metric or, for two classes, one of the greater class such as "auc".
+    algorithms
+        A list of names as on the leaderboard, and of your own classifiers. "all" stands for all of ours.
+    cv
+        The number of stratified folds, or a splitter. By default it depends on the number of rows, and kernel ridge
+        and forests score each row by leaving it out.
+    max_size
+        The most members.
+    diversity
+        What the clustering measures, as in `pymldr.ensembles.diversity.distances`.
+
+    Attributes
+    ----------
+    leaderboard_
+        Every trial, best first: its score, status, seconds, weight in the ensemble, and settings.
+    ensembles_
+        Every selection and fusion that was cross-validated, best first.
+    held_out_scores_
+        By trial, its calibrated scores for the training rows `held_out_rows_`, from fits without them.
+    fusion_
+        The fitted method from `pymldr.ensembles.fusion`.
+    thresholds_
+        For each label, the least score that is predicted. For classes, the class with the largest ratio of score to
+        threshold is predicted.
+    """
+
+    _tunes_thresholds = True
+    _rules: ClassVar[dict[str, Rule]] = {
+        "time_budget": NONE | Rule("a number of seconds above 0", lambda v: POSITIVE.holds(v) and np.isfinite(v)),
+        "n_trials": NONE | whole(1),
+        "algorithms": NONE | _ALGORITHMS,
+        "cv": NONE | FOLDS,
+        "max_size": whole(1),
+        "diversity": one_of(*diversity.DISTANCES),
+    }
+
+    def __init__(
+        self,
+        *,
+        time_budget: float | None = None,
+        n_trials: int | None = None,
+        scoring: Any = "macro_fmeasure",
+        algorithms: Any = None,
+        cv: Any = None,
+        max_size: int = 30,
+        diversity: diversity.Distance = "double_fault",
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        progress: bool = False,
+    ) -> None:
+        self.time_budget = time_budget
+        self.n_trials = n_trials
+        self.scoring = scoring
+        self.algorithms = algorithms
+        self.cv = cv
+        self.max_size = max_size
+        self.diversity = diversity
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Learn a class for each row, or a 0/1 table of labels. Rows with the same value in `groups` share a fold.
+
+        Ctrl-C ends the search, and the ensemble is made from the trials so far.
+        """
+        start = time.monotonic()
+        check_parameters(self)
+        require_extra("auto", "AutoEnsemble", "optuna", "cloudpickle")
+        X = checked_features(self, X, reset=True)
+        truth = self._truth(X, y)
+        objective = Objective.of(self.scoring, self.classes_.ndim == 2, truth.shape[1])
+        self._compactor, rng = Compactor(X), generator(self.random_state)
+        table = self._table(X, truth)
+        space, problem = Space(table, self.algorithms), Problem.of(table, objective, self.cv, groups, rng)
+        budget = _USUAL_BUDGET if self.time_budget is None and self.n_trials is None else self.time_budget
+        with (
+            StoppableWorkers((problem,), self.n_jobs, timed=budget is not None) as workers,
+            _progress_bar(budget or self.n_trials, self.progress) as bar,
+            one_blas_thread,
+            threadpool_limits(1, "openmp"),
+        ):
+            schedule = Schedule(workers, budget, start, bar)
+            search = Search(problem, space, schedule, rng)
+            self._trials, models = search.run(self.n_trials), search.models
+            seed, was_interrupted = draw_seed(rng), schedule.interrupted
+            try:
+                choice = self._combine(problem, schedule, seed, models)
+            except KeyboardInterrupt:  # a first Ctrl-C must not cost the whole search, whenever it comes
+                if was_interrupted:
+                    raise
+                schedule.interrupted = True
+                choice = self._combine(problem, schedule, seed, models)
+            self._held_out_truth, self._objective = problem.truth, objective
+            self._adopt(choice, models)
+            bar.set_description("Done")
+            bar.update(bar.total - bar.n)
+        self._digest, self._seconds = _digest(table), time.monotonic() - start
+        self._was_interrupted, self.held_out_rows_ = schedule.interrupted, problem.held_out
+        self.held_out_scores_ = {each.number: each.outcome.scores for each in self._trials if each.outcome}
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each label's or class's score. With the usual fusion, an average, these are calibrated probabilities."""
+        check_is_fitted(self, "fusion_")
+        X = checked_features(self, X, reset=False, by_name=True)
+        return self._ensemble.scores(self._compactor(X), X if self._input_kind() == "frame" else None)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Classes, or 0 and 1 as instances × labels, at the thresholds that suit `scoring`."""
+        scores = self.predict_proba(X)
+        predicted = self._objective.decide(scores, self.thresholds_)
+        return predicted.astype(np.int64) if self.classes_.ndim == 2 else self.classes_[predicted.argmax(axis=1)]
+
+    def describe(self) -> str:
+        """What was tried and what was chosen, in plain words."""
+        check_is_fitted(self, "fusion_")
+        return summary.description(
+            self._trials, self._candidates, self._chosen, self._ensemble, self._seconds, self._was_interrupted
+        )
+
+    def alternative(self, ensemble: int, X: Any, y: Any) -> Self:
+        """A fitted copy that uses another row of `ensembles_`, such as a smaller one. X and y are those of `fit`."""
+        check_is_fitted(self, "fusion_")
+        if ensemble not in self.ensembles_.index:
+            raise ValueError(f"there is no ensemble {show(ensemble)}; choose a number from the index of ensembles_.")
+        other, X = copy.copy(self), checked_features(self, X, reset=False)
+        table = self._table(X, other._truth(X, y))
+        if _digest(table) != self._digest:
+            raise ValueError("X and y differ from what this model was fitted on; pass the same rows, or fit anew.")
+        members = [self._pool[place] for place in self._candidates[ensemble].selection.members]
+        with quietly(), one_blas_thread, threadpool_limits(1, "openmp"):
+            models = {
+                each.number: self._ensemble.models.get(each.number) or FittedMember(table, each.configuration)
+                for each in members
+            }
+            other._adopt(ensemble, models)
+        return other
+
+    def plot_diversity(self, *, ax: "Axes | None" = None, title: str = "Diversity and accuracy") -> "Axes":
+        """Each trial's score against how often it disagrees with the members, which are marked."""
+        from pymldr.auto.plots import draw_diversity
+
+        check_is_fitted(self, "fusion_")
+        return draw_diversity(self._pool, self._ensemble, self._held_out_truth, ax, title)
+
+    def plot_sizes(self, *, ax: "Axes | None" = None, title: str = "Score by ensemble size") -> "Axes":
+        """The cross-validated scores in `ensembles_` against the number of members."""
+        from pymldr.auto.plots import draw_sizes
+
+        check_is_fitted(self, "fusion_")
+        return draw_sizes(self.ensembles_, self._objective.name, ax, title)
+
+    def _input_kind(self) -> InputKind:
+        return "frame" if {"frame", "text"} & set(map(input_kind, self.algorithms or ())) else "table"
+
+    def _table(self, X: Any, truth: np.ndarray) -> Table:
+        raw = X if self._input_kind() == "frame" else None
+        return Table(self._compactor(X), truth, self.classes_.ndim == 2, self._compactor.category_widths, raw)
+
+    def _truth(self, X: Any, y: Any) -> np.ndarray:
+        y = y if y is None or hasattr(y, "ndim") else np.asarray(y)
+        if y is not None and y.ndim == 2 and (y.shape[1] != 1 or np.isin(dense(y), (0, 1)).all()):
+            truth = dense(checked_labels(self, X, y))
+            self.classes_, self.label_names_ = np.tile([0, 1], (truth.shape[1], 1)), label_names_of(y)
+            return truth
+        self.classes_, codes = checked_classes(self, X, y)
+        self.label_names_ = None
+        if len(self.classes_) < 2:
+            raise ValueError(f"y has one class, {show(self.classes_[0])}; at least two are needed to learn from.")
+        return codes[:, None] == np.arange(len(self.classes_))
+
+    def _combine(self, problem: Problem, schedule: Schedule, seed: int, models: dict[int, FittedMember]) -> int:
+        """Select, fuse, and add the members to the refitted `models`. Returns the candidate to use."""
+        end = schedule.budget
+        usable = [each for each in self._trials if each.status == "ok"] or [
+            each for each in self._trials if each.outcome
+        ]
+        if not usable:
+            raise _nothing_finished(self._trials, schedule)
+        # Fusing ends early enough for the refit, so all that is left may go to that.
+        left = 0.5 * (end + _LAST_MOMENT * end) - schedule.now()
+        cheapest = min(each.outcome.refit_seconds for each in usable)
+        self._pool = distinct(
+            [each for each in usable if each.number in models or each.outcome.refit_seconds <= max(left, cheapest)]
+        )
+        costs = np.array([each.outcome.refit_seconds for each in self._pool])
+        for_refit = left - 0.05 * end if schedule.is_timed else left
+        selector = Selector(
+            self._pool, problem, self.max_size, lambda places: schedule.makespan(costs[places]) <= for_refit
+        )
+        self._candidates = Combination(problem, self._pool, schedule, seed).run(
+            selector, self.diversity, self.n_trials, end
+        )
+        choice = chosen(self._candidates)
+        selection = self._candidates[choice].selection
+        members = [
+            self._pool[place] for place in np.argsort(-selection.weights, kind="stable")[: len(selection.members)]
+        ]
+        jobs = (refit_job(each, models) for each in members if each.number not in models)
+        schedule.run("Refitting", jobs, lambda: _LAST_MOMENT * end)
+        if any(each.number in models for each in members):
+            return choice
+        if (reserve := selector.reserve(models)) is None:
+            raise _nothing_finished([], schedule)
+        self._candidates.append(Candidate(reserve, Average()))
+        return len(self._candidates) - 1
+
+    def _adopt(self, candidate: int, models: dict[int, FittedMember]) -> None:
+        self._chosen = candidate
+        self._ensemble = Ensemble(
+            self._candidates[candidate], self._pool, models, self._held_out_truth, self._objective
+        )
+        self.fusion_, self.thresholds_ = self._ensemble.fusion, self._ensemble.cutoffs
+        self.leaderboard_ = summary.leaderboard(self._trials, self._ensemble)
+        self.ensembles_ = summary.ensembles(self._candidates, candidate, self._pool, self._objective)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        tags.target_tags.multi_output = tags.classifier_tags.multi_label = True
+        tags.non_deterministic = self.time_budget is not None or self.n_trials is None
+        return tags
+
+
+def _progress_bar(total: Any, shown: bool) -> tqdm:
+    return tqdm(total=total, disable=not shown, bar_format="{l_bar}{bar}| {elapsed}{postfix}")
+
+
+def _nothing_finished(trials: list[Trial], schedule: Schedule) -> BaseException:
+    if schedule.interrupted:
+        return KeyboardInterrupt()
+    if errors := [each.error for each in trials if each.error]:
+        return ValueError(f"AutoEnsemble: no trial succeeded, and {len(errors):,} failed, the first with {errors[0]}")
+    if not schedule.is_timed:
+        return ValueError("AutoEnsemble: no member could be refitted on all rows; try other algorithms.")
+    return TimeoutError(f"AutoEnsemble: no model was ready within {schedule.budget:g} s; give a larger time_budget.")
+
+
+def _digest(table: Table) -> str:
+    X: Any = table.X
+    parts = (X.data, X.indices, X.indptr) if sparse.issparse(X) else (X,)
+    return hashlib.sha256(b"".join(part.tobytes() for part in (*parts, table.truth))).hexdigest()

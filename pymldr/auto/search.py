@@ -1,0 +1,123 @@
+"""Overproduce: try configurations, and keep what each predicts for the held-out rows."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from pymldr.auto.member import FittedMember
+from pymldr.auto.portfolio import portfolio
+from pymldr.auto.schedule import Job, Schedule, new_study, tell
+from pymldr.auto.space import Configuration, Space
+from pymldr.auto.tasks import Outcome, Problem, attempt, refit
+from pymldr.learning.sandbox import described
+from pymldr.learning.seeding import draw_seed
+
+# Shares of the budget.
+_PORTFOLIO_TRIAL, _OTHER_TRIAL = 1 / 3, 1 / 6
+_FUSION, _MOST_FOR_REFIT, _EARLY_REFITS = 0.1, 0.25, 0.02
+
+
+@dataclass(frozen=True)
+class Trial:
+    number: int
+    configuration: Configuration
+    status: str  # "ok", "failed", "stopped" or "below chance"
+    outcome: Outcome | Any = None
+    error: str | None = None
+
+    @property
+    def value(self) -> float:
+        return -math.inf if self.outcome is None or math.isnan(self.outcome.value) else self.outcome.value
+
+
+def refit_job(trial: Trial, models: dict[int, FittedMember], seconds: float = math.inf) -> Job:
+    """Adds the trial's model of all rows to `models`, if it succeeds."""
+
+    def finish(result: FittedMember | BaseException) -> None:
+        if isinstance(result, FittedMember):
+            models[trial.number] = result
+
+    return Job(refit, (trial.configuration,), finish, seconds)
+
+
+class Search:
+    def __init__(self, problem: Problem, space: Space, schedule: Schedule, rng: np.random.Generator) -> None:
+        self._problem, self._space, self._schedule = problem, space, schedule
+        self._study, self._seeds = new_study(draw_seed(rng)), np.random.default_rng(draw_seed(rng))
+        self._trials: list[Trial] = []
+        self._refit_seconds = 0.0
+        self._early_seconds: dict[int, float] = {}
+        self.models: dict[int, FittedMember] = {}  # of the trials that were refitted early
+
+    def run(self, n_trials: int | None) -> list[Trial]:
+        self._schedule.run("Searching", self._jobs(n_trials), self._deadline)
+        return sorted(self._trials, key=lambda trial: trial.number)
+
+    def _deadline(self) -> float:
+        budget = self._schedule.budget
+        if not self._refit_seconds:
+            return budget * (1 - _FUSION)
+        return (
+            budget * (1 - _FUSION) - min(self._refit_seconds, _MOST_FOR_REFIT * budget) if budget < math.inf else budget
+        )
+
+    def _jobs(self, n_trials: int | None) -> Iterator[Job]:
+        first = portfolio(self._space)
+        for configuration in first:
+            self._study.enqueue_trial(configuration.parameters)
+        for number in itertools.islice(itertools.count(), n_trials):
+            yield from self._early_refit()
+            asked = self._study.ask()
+            configuration = replace(self._space.suggested(asked), seed=draw_seed(self._seeds))
+            # The cheapest of all may take any time, as without it there may be no model.
+            share = 1 if not number else _PORTFOLIO_TRIAL if number < len(first) else _OTHER_TRIAL
+            yield Job(
+                attempt, (configuration,), partial(self._record, asked, configuration), share * self._schedule.budget
+            )
+
+    def _early_refit(self) -> Iterator[Job]:
+        """Keep the leader in reserve, as the last refit may overrun, crash, or wait for a new process to start."""
+        leader = max((each for each in self._trials if each.outcome), key=lambda each: each.value, default=None)
+        if not self._schedule.is_timed or leader is None or leader.number in self._early_seconds:
+            return
+        seconds, spent = leader.outcome.refit_seconds, sum(self._early_seconds.values())
+        if not self._early_seconds or spent + seconds <= _EARLY_REFITS * self._schedule.budget:
+            self._early_seconds[leader.number] = seconds
+            yield refit_job(leader, self.models, max(3 * seconds, _OTHER_TRIAL * self._schedule.budget))
+
+    def _record(self, asked: Any, configuration: Configuration, result: Outcome | BaseException) -> None:
+        if isinstance(result, TimeoutError):
+            trial = Trial(asked.number, configuration, "stopped")
+        elif isinstance(result, BaseException):
+            trial = Trial(asked.number, configuration, "failed", error=described(result))
+        else:
+            trial = Trial(
+                asked.number, configuration, "below chance" if self._is_below_chance(result) else "ok", result
+            )
+        self._trials.append(trial)
+        tell(self._study, asked, None if trial.outcome is None else trial.outcome.value)
+        self._schedule.bar.update(0 if self._schedule.is_timed else 1)
+        if trial.outcome is not None:
+            self._take_stock()
+
+    def _is_below_chance(self, outcome: Outcome) -> bool:
+        truth = self._problem.truth
+        if self._problem.table.is_multi_label:
+            return bool(((outcome.scores >= 0.5) == truth).mean() < 0.5)
+        return bool(truth[np.arange(len(truth)), outcome.scores.argmax(axis=1)].mean() < 1 / truth.shape[1])
+
+    def _take_stock(self) -> None:
+        """Guess the members to be the best few, and the best of each algorithm."""
+        ranked = sorted((each for each in self._trials if each.outcome), key=lambda each: -each.value)
+        leaders = {each.configuration.algorithm: each for each in ranked[::-1]}
+        likely = {each.number: each.outcome.refit_seconds for each in [*ranked[:6], *leaders.values()]}
+        self._refit_seconds = self._schedule.makespan(list(likely.values()))
+        best = self._problem.objective.metric.sign * ranked[0].value
+        self._schedule.bar.set_postfix_str(
+            f"{len(self._trials)} trials, best {self._problem.objective.name} {best:.3f}", refresh=False
+        )

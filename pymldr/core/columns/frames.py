@@ -1,0 +1,98 @@
+"""A frame's columns -> attributes and stored values."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from pymldr.core.arrays import matrix_from_columns
+from pymldr.core.columns.cells import typed_text
+from pymldr.core.errors import LossWarning, show, warn
+from pymldr.core.feature_table import FeatureTable
+from pymldr.core.indicators import CROSSES, LABEL_VALUES, error_in_row, marked
+from pymldr.core.schema import Attribute
+
+_LARGEST_EXACT_INTEGER = 2**53
+
+
+def typed_frame(frame: pd.DataFrame) -> FeatureTable:
+    """Its matrix is sparse if any column is."""
+    attributes, columns, texts = [], [], {}
+    for name, series in frame.items():
+        attribute, values = _encode_feature(str(name), series)
+        if attribute.is_text:
+            texts[attribute.name], values = values, np.zeros(len(frame))
+        attributes.append(attribute)
+        columns.append(values)
+    return FeatureTable(tuple(attributes), matrix_from_columns(columns, len(frame), as_sparse=is_sparse(frame)), texts)
+
+
+def is_sparse(frame: pd.DataFrame) -> bool:
+    return any(isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes)
+
+
+def label_values(frame: pd.DataFrame) -> csr_array:
+    """Label columns as numbers, NaN where missing."""
+    columns = (_label_numbers(str(name), series) for name, series in frame.items())
+    return matrix_from_columns(columns, len(frame), as_sparse=True)
+
+
+def date_numbers(series: pd.Series) -> np.ndarray:
+    """Milliseconds since 1970, in UTC where there is a time zone."""
+    moments = pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
+    return np.where(np.isnat(moments), np.nan, moments.astype(np.int64))
+
+
+def text_values(series: pd.Series) -> np.ndarray:
+    cells = zip(series.tolist(), series.isna().tolist(), strict=True)
+    return np.array([None if gap else str(value) for value, gap in cells], object)
+
+
+def _encode_feature(name: str, series: pd.Series) -> tuple[Attribute, Any]:
+    dtype = series.dtype
+    if isinstance(dtype, pd.SparseDtype) and dtype.kind in "iuf":
+        return Attribute(name, whole=dtype.kind != "f"), series.array
+    if isinstance(dtype, pd.CategoricalDtype):
+        values = tuple(map(str, dtype.categories))
+        if len(set(values)) < len(values):
+            raise ValueError(f"column {show(name)} has categories that read the same as text; give them one type.")
+        return Attribute(name, "nominal", values), np.where(series.isna(), np.nan, series.cat.codes)
+    if isinstance(dtype, pd.StringDtype) and dtype.na_value is pd.NA:
+        return Attribute(name, "string"), text_values(series)
+    content = pd.api.types.infer_dtype(np.asarray(series) if isinstance(dtype, pd.SparseDtype) else series)
+    if content == "boolean":
+        return Attribute(name, "nominal", ("False", "True")), series.to_numpy(float, na_value=np.nan)
+    if content == "integer" and any(abs(int(end)) > _LARGEST_EXACT_INTEGER for end in _extremes(series)):
+        warn(f"column {show(name)} has integers too large to store exactly, and is kept as text.", LossWarning)
+        return Attribute(name, "string"), text_values(series)
+    if content in ("integer", "floating", "mixed-integer-float", "integer-na", "decimal", "empty"):
+        return Attribute(name, whole=content == "integer"), series.to_numpy(float, na_value=np.nan)
+    if content in ("datetime64", "datetime", "date"):
+        return Attribute(name, "date"), date_numbers(series)
+    if content == "string":
+        return typed_text(name, text_values(series))
+    raise TypeError(
+        f"column {show(name)} holds {content} values. Convert it to numbers, dates, categories or text, "
+        f"as with frame[{name!r}].astype(str), or drop it."
+    )
+
+
+def _extremes(series: pd.Series) -> list[Any]:
+    return [] if series.isna().all() else [series.dropna().min(), series.dropna().max()]
+
+
+def _label_numbers(name: str, series: pd.Series) -> Any:
+    if isinstance(series.dtype, pd.SparseDtype):
+        return series.array
+    if series.dtype.kind in "biuf":
+        return series.to_numpy(float, na_value=np.nan)
+    texts = text_values(series)
+    filled = {text for text in set(texts) if text and text.strip()}
+    blank = 0 if filled and all(text.strip().lower() in CROSSES for text in filled) else np.nan
+    truths = {text: marked(text) if text in filled else blank for text in set(texts)}
+    if None in truths.values():
+        row = next(row for row, text in enumerate(texts) if truths[text] is None)
+        problem = f"a label is {LABEL_VALUES}, but this is {show(texts[row])}. Recode the column."
+        raise error_in_row(problem, row, name)
+    return np.array([truths[text] for text in texts], dtype=float)

@@ -1,0 +1,120 @@
+"""New rows -> the columns and types of known features, found by name."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pymldr.core.arrays import all_whole, matrix_from_columns
+from pymldr.core.columns.cells import Column, Typing
+from pymldr.core.columns.frames import date_numbers, is_sparse, text_values
+from pymldr.core.errors import FormatError, listing, show
+from pymldr.core.feature_table import FeatureTable
+from pymldr.core.schema import Attribute
+from pymldr.core.to_frames import table_frame
+
+
+def conformed(rows: FeatureTable | pd.DataFrame, features: Sequence[Attribute]) -> FeatureTable:
+    """Other columns are left out, and a category that its feature does not declare is missing."""
+    features = tuple(features)
+    if isinstance(rows, FeatureTable) and rows.attributes == features and rows.shape[1] == len(features):
+        return FeatureTable(features, rows.matrix, rows.texts)
+    names = list(rows.columns) if isinstance(rows, pd.DataFrame) else [each.name for each in rows.attributes]
+    places = _places(names, [feature.name for feature in features])
+    if isinstance(rows, pd.DataFrame):
+        return _from_frame(rows.iloc[:, places], features)
+    rows = rows.take(places)
+    other = [place for place, each in enumerate(features) if each != rows.attributes[place]]
+    if not other:
+        return FeatureTable(features, rows.matrix, rows.texts)
+    recoded = _from_frame(table_frame(rows.take(other)), [features[place] for place in other])
+    return replace(rows.with_columns(other, recoded), attributes=features)
+
+
+def places_by_name(names: Sequence[str], wanted: Sequence[str]) -> list[int | None]:
+    """Where each wanted name stands. One that is there in just one other case or spacing is that one."""
+    places = {name: place for place, name in enumerate(names)}
+    if all(name in places for name in wanted):
+        return [places[name] for name in wanted]
+    spare, lacking = set(names).difference(wanted), set(wanted).difference(names)
+    uses = Counter(map(_folded, spare)) + Counter(map(_folded, lacking))
+    alike = {_folded(name): places[name] for name in spare if uses[_folded(name)] == 2}
+    return [places.get(name, alike.get(_folded(name))) for name in wanted]
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.split()).casefold()
+
+
+def _places(names: list[str], wanted: list[str]) -> list[int]:
+    places = places_by_name(names, wanted)
+    if absent := [name for name, place in zip(wanted, places, strict=True) if place is None]:
+        raise ValueError(f"the rows lack the column {listing(absent)}; add it, with missing values if need be.")
+    if len(set(names)) < len(names) and (
+        repeated := [n for n, count in Counter(names).items() if count > 1 and n in wanted]
+    ):
+        raise ValueError(f"more than one column is named {listing(repeated)}; keep one.")
+    return places  # type: ignore[return-value]
+
+
+def _from_frame(frame: pd.DataFrame, features: Sequence[Attribute]) -> FeatureTable:
+    pairs = list(zip(features, (series for _, series in frame.items()), strict=True))
+    texts = {feature.name: _texts(series) for feature, series in pairs if feature.is_text}
+    columns = (np.zeros(len(frame)) if feature.is_text else _values(series, feature) for feature, series in pairs)
+    return FeatureTable(tuple(features), matrix_from_columns(columns, len(frame), as_sparse=is_sparse(frame)), texts)
+
+
+def _texts(series: pd.Series) -> np.ndarray:
+    """A gap makes whole numbers floats, which would then end in .0."""
+    is_whole = series.dtype.kind == "f" and all_whole(np.asarray(series.dropna(), float))
+    return text_values(series.astype(float).astype("Int64") if is_whole else series)
+
+
+def _values(series: pd.Series, feature: Attribute) -> Any:
+    if feature.kind == "nominal":
+        return category_codes(series, feature)
+    is_date = feature.kind == "date"
+    if isinstance(series.dtype, pd.SparseDtype) and not is_date:
+        return series.array
+    if series.isna().all():
+        return np.full(len(series), np.nan)
+    content = pd.api.types.infer_dtype(series)
+    holds_dates, holds_numbers = content in ("datetime64", "datetime", "date"), series.dtype.kind in "biuf"
+    if holds_dates and is_date:
+        return date_numbers(series)
+    if (holds_numbers or content == "boolean") and not is_date:
+        return series.to_numpy(float, na_value=np.nan)
+    try:
+        if holds_dates or holds_numbers:
+            raise FormatError(f"it holds {'dates' if holds_dates else 'numbers'}")
+        # Among real numbers a point is a decimal point; in text alone it is what the training file made of it.
+        typing = Typing(delimiter="," if content in ("string", "categorical") else None, known=[feature])
+        return typing.encode(Column(feature.name, text_values(series)), typing.wanted(feature.name))[1]  # type: ignore[index]
+    except FormatError as error:
+        wanted = "dates, or text such as 2024-01-31" if is_date else "numbers"
+        cause = getattr(error.problem, "cause", error.problem).rstrip(";.")
+        raise ValueError(f"column {show(feature.name)} must hold {wanted} ({cause}).") from None
+
+
+def category_codes(series: pd.Series, feature: Attribute) -> np.ndarray:
+    codes, distinct = (
+        (series.array.codes, series.array.categories) if series.dtype == "category" else pd.factorize(series)
+    )
+    places = {value: code for code, value in enumerate(feature.values)}
+    uses = Counter(map(str.casefold, places))
+    any_case = {value.casefold(): code for value, code in places.items() if uses[value.casefold()] == 1}
+    found = [
+        next((places[text] for text in texts if text in places), any_case.get(texts[1].casefold(), np.nan))
+        for texts in map(_spellings, distinct)
+    ]
+    return np.array([*found, np.nan])[codes]
+
+
+def _spellings(value: Any) -> list[str]:
+    """A column of 0 and 1 is read from a CSV file as numbers, and as floats if it has a gap."""
+    is_whole = isinstance(value, bool | int | float | np.number | np.bool_) and float(value).is_integer()
+    as_number = [str(int(value)), *([str(bool(value))] if value in (0, 1) else [])] if is_whole else []
+    return [str(value), str(value).strip(), *as_number]

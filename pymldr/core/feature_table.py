@@ -1,0 +1,46 @@
+"""Typed features without labels: what the encoding takes, and what a learner gets that can use nominals."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pymldr.core.arrays import Matrix, stack_columns
+from pymldr.core.schema import Attribute
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureTable:
+    """Stored as in `Data`. Columns past the last attribute are plain numbers, such as the many of a text."""
+
+    attributes: tuple[Attribute, ...]
+    matrix: Matrix
+    texts: Mapping[str, np.ndarray] = field(default_factory=dict)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.matrix.shape
+
+    def __len__(self) -> int:
+        return self.matrix.shape[0]
+
+    def __getitem__(self, rows: Any) -> "FeatureTable":
+        return FeatureTable(self.attributes, self.matrix[rows], {name: text[rows] for name, text in self.texts.items()})
+
+    def take(self, places: list[int]) -> "FeatureTable":
+        """Those of the columns that have an attribute."""
+        if places == list(range(self.shape[1])):
+            return self
+        attributes = tuple(self.attributes[place] for place in places)
+        texts = {each.name: self.texts[each.name] for each in attributes if each.is_text}
+        return FeatureTable(attributes, self.matrix[:, places], texts)
+
+    def with_columns(self, places: list[int], other: "FeatureTable") -> "FeatureTable":
+        """With those of `other` in these places."""
+        order = np.arange(len(self.attributes))
+        order[places] = self.shape[1] + np.arange(len(places))
+        both = self.attributes + other.attributes
+        attributes = tuple(both[place] for place in order.tolist())
+        texts = {each.name: {**self.texts, **other.texts}[each.name] for each in attributes if each.is_text}
+        return FeatureTable(attributes, stack_columns([self.matrix, other.matrix])[:, order], texts)

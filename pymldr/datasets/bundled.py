@@ -1,0 +1,19 @@
+"""The data sets that ship with the package."""
+
+from pathlib import Path
+
+from pymldr.core.errors import show, suggestion
+from pymldr.mld import MLD
+from pymldr.mld.reading import read
+
+BUNDLED = ("birds", "emotions", "genbase")
+
+
+def load(name: str) -> MLD:
+    """One of the bundled data sets: ``"birds"``, ``"emotions"`` or ``"genbase"``. Needs no network."""
+    if name not in BUNDLED:
+        raise ValueError(f"no data set {show(name)} is bundled (for a file, use read); {suggestion(name, BUNDLED)}")
+    package = Path(__file__).parents[1]
+    # A wheel has the data inside the package; a checkout has it beside the package.
+    folder = package / "data" if (package / "data").is_dir() else package.parent / "data"
+    return read(folder / f"{name}.arff.xz")

@@ -1,0 +1,67 @@
+"""A table's free text as numbers."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from pymldr.core.arrays import Matrix
+from pymldr.core.columns.roles import identifiers
+from pymldr.core.feature_table import FeatureTable
+
+
+class TextColumns:
+    """A fitted transformer for each text column that has any word."""
+
+    def __init__(self, transformer: Any = None) -> None:
+        self._transformer = TfidfVectorizer(sublinear_tf=True) if transformer is None else transformer
+        self.fitted: dict[str, Any] = {}
+        self.widths: dict[str, int] = {}
+
+    def fit_transform(self, texts: Mapping[str, np.ndarray]) -> list[Matrix]:
+        blocks = []
+        for name, column in texts.items():
+            transformer, documents = clone(self._transformer), _documents(column)
+            # A fold may hold no word of a column, which a vectorizer takes for an error.
+            if any(
+                map(transformer.build_analyzer() if hasattr(transformer, "build_analyzer") else str.strip, documents)
+            ):
+                blocks.append(_checked(transformer.fit_transform(documents), len(documents)))
+                self.fitted[name], self.widths[name] = transformer, blocks[-1].shape[1]
+        return blocks
+
+    def transform(self, texts: Mapping[str, np.ndarray]) -> list[Matrix]:
+        return [
+            _checked(each.transform(_documents(texts[name])), len(texts[name])) for name, each in self.fitted.items()
+        ]
+
+    def names(self) -> Iterator[str]:
+        for name, transformer in self.fitted.items():
+            try:
+                words = transformer.get_feature_names_out()
+            except AttributeError:  # also from a Pipeline with such a step
+                words = range(self.widths[name])
+            yield from (f"{name}:{word}" for word in words)
+
+
+def free_texts(table: FeatureTable) -> dict[str, np.ndarray]:
+    """The text columns that are no identifiers."""
+    places = [place for place, each in enumerate(table.attributes) if each.kind == "string"]
+    left_out = identifiers(table.take(places))
+    return {name: text for name, text in table.take(places).texts.items() if name not in left_out}
+
+
+def _documents(texts: np.ndarray) -> list[str]:
+    return [text or "" for text in texts]
+
+
+def _checked(block: Any, n_rows: int) -> Matrix:
+    block = sparse.csr_array(block) if sparse.issparse(block) else np.asarray(block)
+    if block.ndim != 2 or block.shape[0] != n_rows or block.dtype.kind not in "biuf":
+        raise ValueError(
+            f"text must turn {n_rows:,} texts into as many rows of numbers, but gave the shape {block.shape}."
+        )
+    return block

@@ -1,0 +1,181 @@
+"""Estimators × data sets × folds × seeds: what there is to do, and what has come of it."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pymldr.core.errors import show
+from pymldr.experiments.fingerprint import fingerprint
+from pymldr.experiments.problems import Measured, Problem, Split
+from pymldr.experiments.results import Results
+from pymldr.experiments.store import Store
+from pymldr.metrics.comparison import Comparison
+from pymldr.metrics.evaluation import most_moved
+from pymldr.metrics.outputs import NO_SCORES
+from pymldr.metrics.registry import holds_only_0_and_1, metric_suggestion
+from pymldr.metrics.scoring import scoring_metric
+from pymldr.model.training import Recipe
+
+_SKIP = {"absent_labels": "skip"}
+
+
+class Cell(NamedTuple):
+    dataset: str
+    estimator: str
+    fold: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    recipes: Mapping[str, Recipe]
+    problems: Mapping[str, Problem]
+    splits: Mapping[str, list[Split]]
+    seeds: list[int]
+    metrics: list[Any] | None
+    skips_absent: bool
+
+    def keys(self) -> dict[Cell, str]:
+        """A key depends on all that decides the cell's predictions, and not on what anything is called."""
+        of_recipe, keys = {name: fingerprint(each) for name, each in self.recipes.items()}, {}
+        for dataset, problem in self.problems.items():
+            of_data = fingerprint(problem.content(), Problem)
+            for fold, rows in enumerate(self.splits[dataset]):
+                of_fold = fingerprint(of_data, [np.asarray(part, np.int64) for part in rows])
+                for estimator, seed in itertools.product(self.recipes, self.seeds):
+                    keys[Cell(dataset, estimator, fold, seed)] = fingerprint(of_recipe[estimator], of_fold, seed)
+        return keys
+
+    def measured(self, dataset: str) -> Measured:
+        problem, measured = self.problems[dataset], {}
+        known = problem.metrics()
+        for each in known if self.metrics is None else self.metrics:
+            name, options = (
+                (each, {}) if isinstance(each, str) else (scoring_metric(each)[0].name, scoring_metric(each)[1])
+            )
+            if name not in known:
+                kind = "multi-label data" if problem.is_multi_label else "a target of classes"
+                raise ValueError(f"there is no metric {show(name)} for {kind}; {metric_suggestion(name, known)}")
+            settings = ", ".join(
+                f"{key}={fingerprint(value)[:8] if callable(value) else value!r}" for key, value in options.items()
+            )
+            rule = known[name].own_options(_SKIP if self.skips_absent else {})
+            measured[f"{name}({settings})" if settings else name] = (name, rule | options)
+        return measured
+
+    def run(self, *position: Any) -> tuple[Cell, dict[str, Any], Comparison | None]:
+        cell = Cell(*position)
+        problem = self.problems[cell.dataset]
+        try:
+            fit = problem.fit(self.recipes[cell.estimator], cell.seed, *self.splits[cell.dataset][cell.fold])
+            outcome = {"fit_seconds": fit.seconds, "error": None, "warnings": fit.notes}
+            return cell, outcome | self.scored(cell.dataset, fit.comparison), fit.comparison
+        except Exception as error:
+            wants_classes = problem.is_multi_label and "y should be a 1d array" in str(error)  # scikit-learn's
+            advice = " It learns one label at a time; wrap it in BinaryRelevance." if wants_classes else ""
+            return cell, failure(f"{type(error).__name__}: {error}{advice}"), None
+
+    def scored(self, dataset: str, comparison: Comparison) -> dict[str, Any]:
+        problem, measured = self.problems[dataset], self.measured(dataset)
+        known = problem.metrics()
+        open_to_rule = {
+            column: (name, {**options, **_SKIP})
+            for column, (name, options) in measured.items()
+            if problem.is_multi_label
+            and known[name].own_options(_SKIP)
+            and not {*_SKIP, "undefined_value"} & options.keys()
+        }
+        ranks = any(known[name].needs == "scores" for name, _ in measured.values())
+        scores = "none" if comparison.scores is None else "0/1" if holds_only_0_and_1(comparison.scores) else "graded"
+        return {
+            "metrics": problem.values(comparison, measured),
+            "without_absent": problem.values(comparison, open_to_rule),
+            "scores": scores if ranks else None,
+        }
+
+
+def failure(error: str) -> dict[str, Any]:
+    return {"metrics": {}, "fit_seconds": None, "error": error}
+
+
+class Study:
+    """The predictions of a data set, an estimator and a seed are held until all folds are in and can be pooled."""
+
+    def __init__(self, plan: Plan, store: Store | None) -> None:
+        self.plan, self._store, self._keys = plan, store, plan.keys()
+        self._outcomes: dict[Cell, dict[str, Any]] = {}
+        self._waiting: dict[Cell, dict[int, Comparison]] = defaultdict(dict)
+        better = {
+            column: "lower" if problem.metrics()[name].minimize else "higher"
+            for dataset, problem in plan.problems.items()
+            for column, (name, _) in plan.measured(dataset).items()
+        }
+        cells = [cell._asdict() | {"key": key} for cell, key in self._keys.items()]
+        self._run: dict[str, Any] = {"metrics": better, "cells": cells, "pooled": []}
+        if store:
+            store.start(self._run)
+            for cell, key in self._keys.items():
+                if (outcome := store.load(key)) and (comparison := store.load_predictions(key)):
+                    self.record(cell, outcome | plan.scored(cell.dataset, comparison), comparison, is_new=False)
+
+    def pending(self) -> list[Cell]:
+        return [cell for cell in self._keys if cell not in self._outcomes]
+
+    def record(
+        self, cell: Cell, outcome: dict[str, Any], comparison: Comparison | None, *, is_new: bool = True
+    ) -> None:
+        self._outcomes[cell] = outcome
+        if self._store:
+            self._store.save(self._keys[cell], outcome | cell._asdict(), comparison if is_new else None)
+        if comparison is not None:
+            parts = self._waiting[whole := cell._replace(fold=0)]
+            parts[cell.fold] = Comparison.stacked([comparison])  # without what it has worked out
+            if len(parts) == len(self.plan.splits[cell.dataset]):
+                pooled = Comparison.stacked([part for _, part in sorted(self._waiting.pop(whole).items())])
+                values = self.plan.problems[cell.dataset].values(pooled, self.plan.measured(cell.dataset))
+                self._run["pooled"].append(
+                    {"dataset": cell.dataset, "estimator": cell.estimator, "seed": cell.seed, "metrics": values}
+                )
+
+    def results(self) -> Results:
+        run = self._run | {"notes": list(self._notes()), "pooled": list(self._run["pooled"])}
+        return Results._of_run(run, {self._keys[cell]: each for cell, each in self._outcomes.copy().items()})
+
+    def finished(self) -> Results:
+        if self._store:
+            self._store.start(self._run | {"notes": list(self._notes())})
+        return self.results()
+
+    def warnings(self) -> list[str]:
+        outcomes = self._outcomes.copy().items()
+        found = [f"{cell.estimator} {NO_SCORES}" for cell, each in outcomes if each.get("scores") == "none"]
+        return list(dict.fromkeys([*found, *(note for _, each in outcomes for note in each.get("warnings", ()))]))
+
+    def moved_by_absent_labels(self) -> str | None:
+        groups = defaultdict(list)
+        for cell in filter(self._outcomes.__contains__, self._keys):
+            groups[cell.estimator, cell.dataset].append(self._outcomes[cell])
+        for (estimator, dataset), outcomes in groups.items():
+            counted, skipped = (
+                pd.DataFrame([each.get(part, {}) for each in outcomes], dtype=float).mean()
+                for part in ("metrics", "without_absent")
+            )
+            if (name := most_moved(counted, skipped)) is not None:
+                figures = f"from {skipped[name]:.3f} to {counted[name]:.3f}"
+                return f"labels that a fold lacks move {name} of {estimator} on {dataset} {figures}, by mldr's rule."
+        return None
+
+    def _notes(self) -> Iterator[str]:
+        for name, problem in self.plan.problems.items():
+            yield from (f"{name}: " + note for note in problem.notes)
+        crisp = (cell.estimator for cell, each in self._outcomes.copy().items() if each.get("scores") == "0/1")
+        yield from (
+            f"{name}'s scores are all 0 or 1, so the metrics that rank them say little."
+            for name in dict.fromkeys(crisp)
+        )
+        yield from self.warnings()

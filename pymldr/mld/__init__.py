@@ -1,0 +1,394 @@
+"""MLD, the object that users hold."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
+
+import numpy as np
+import pandas as pd
+
+from pymldr import formats
+from pymldr.core import concurrence, display, from_memory, numeric, to_frames, transform
+from pymldr.core.columns.roles import identifiers
+from pymldr.core.data import Data, HoldsData
+from pymldr.core.dependence import Dependence, dependence_table, pair_table
+from pymldr.core.errors import AbsentLabelsWarning, LossWarning, counted, listing, show, warn
+from pymldr.core.expression import matching_rows
+from pymldr.core.indicators import MissingLabels
+from pymldr.core.measures import Measures
+from pymldr.core.messages import Message, Remedy
+from pymldr.core.selection import checked_positions, named_positions, row_positions
+from pymldr.core.tags import TagSeparator
+from pymldr.core.template import Template
+from pymldr.formats.arff.header import declared_type
+from pymldr.mld.concurrence_report import ConcurrenceReport
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from pymldr.encoding import Encoder
+    from pymldr.report import Report
+
+
+class MLD(HoldsData):
+    """A multi-label data set. It never changes: whatever it hands out is a copy, and operations give a new MLD.
+
+    Parameters
+    ----------
+    frame
+        One row per instance; its index is not kept. Categorical and boolean columns become nominal features, and
+        those of dtype ``"string"`` free text. Other text is nominal if its values repeat or are few and short.
+    labels
+        The names or positions of the label columns, which hold 0/1, true/false, yes/no, or x and blank.
+    tags
+        Instead of `labels`, the column with each row's tags, as lists or as text such as ``"sport; politics"``.
+    tag_separator
+        What parts the tags in a text, or a list of such. Needed only if the column leaves it open.
+    name
+        Shown in plots and written to files.
+    missing_labels
+        For a missing label: ``"zero"`` takes it as absent and warns, ``"drop"`` skips the row, ``"error"`` refuses.
+    """
+
+    __slots__ = ()
+
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        labels: Any = None,
+        *,
+        tags: Any = None,
+        tag_separator: TagSeparator = None,
+        name: str = "unnamed",
+        missing_labels: MissingLabels = "zero",
+    ) -> None:
+        if not isinstance(frame, pd.DataFrame):
+            raise TypeError(
+                f"MLD takes a DataFrame, not {type(frame).__name__}. "
+                "Use pymldr.read(path) for a file, or MLD.from_arrays(X, Y) for arrays."
+            )
+        if labels is None and tags is None:
+            raise TypeError(from_memory.label_hints(frame).advice("labels", None))
+        if labels is not None and tags is not None:
+            raise TypeError("the labels are either tags or yes/no columns; pass tags= or labels=, not both.")
+        if tags is None:
+            self._data = from_memory.from_frame(frame, labels, str(name), missing_labels)
+        else:
+            self._data = from_memory.from_tags(frame, tags, tag_separator, str(name))
+
+    @classmethod
+    def from_arrays(
+        cls,
+        X: Any,
+        Y: Any,
+        *,
+        feature_names: Sequence[str] | None = None,
+        label_names: Sequence[str] | None = None,
+        name: str = "unnamed",
+        missing_labels: MissingLabels = "zero",
+    ) -> "MLD":
+        """From features and 0/1 labels, each an array, a SciPy sparse matrix or a frame. Sparse X stays sparse."""
+        return cls._of(from_memory.from_arrays(X, Y, feature_names, label_names, str(name), missing_labels))
+
+    @classmethod
+    def _of(cls, data: Data) -> "MLD":
+        mld = object.__new__(cls)
+        mld._data = data
+        return mld
+
+    @property
+    def _template(self) -> Template:
+        data = self._data
+        return Template(data.schema, data.read_options, frozenset(identifiers(data.feature_table)))
+
+    @property
+    def name(self) -> str:
+        """As plots, reports and files show it."""
+        return self._data.name
+
+    @property
+    def feature_names(self) -> list[str]:
+        """In the order of `dataset`."""
+        return list(self._data.schema.feature_names)
+
+    @property
+    def label_names(self) -> list[str]:
+        """In the order of the columns of Y."""
+        return list(self._data.schema.label_names)
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether the features are stored sparse."""
+        return self._data.is_sparse
+
+    @property
+    def weights(self) -> np.ndarray | None:
+        """The instance weights, if the file had any. They are kept and written, but no measure uses them."""
+        return None if self._data.weights is None else self._data.weights.copy()
+
+    @property
+    def dataset(self) -> pd.DataFrame:
+        """Features and labels in the source's order, built anew on each use. Nominals are categoricals of text."""
+        return to_frames.dataset_frame(self._data)
+
+    @property
+    def attributes(self) -> pd.Series:
+        """Each column's type, as ARFF declares it."""
+        types = {column.name: declared_type(column) for column in self._data.schema.columns}
+        return pd.Series(types, name="type").rename_axis("attribute")
+
+    @property
+    def measures(self) -> Measures:
+        """The `Measures`, such as ``mld.measures.meanIR``."""
+        return self._data.measures
+
+    @property
+    def labels(self) -> pd.DataFrame:
+        """By label name: index (its position in `dataset`), count, freq, IRLbl, SCUMBLE and SCUMBLE_CV."""
+        return to_frames.label_table(self._data)
+
+    @property
+    def label_balance(self) -> pd.DataFrame:
+        """By label name: imbalance against the commonest label (IRLbl) and in itself (IR_within), and entropy."""
+        return to_frames.balance_table(self._data)
+
+    @property
+    def labelsets(self) -> pd.Series:
+        """Instances by bit string such as ``"000111"``, by rising count."""
+        return to_frames.labelset_counts(self._data)
+
+    @property
+    def instances(self) -> pd.DataFrame:
+        """Each instance's labelcount and SCUMBLE."""
+        return to_frames.instance_table(self._data)
+
+    @property
+    def absent_labels(self) -> list[str]:
+        """The labels that no instance has."""
+        return [self._data.schema.label_names[label] for label in np.flatnonzero(self._data.statistics.counts == 0)]
+
+    def summary(self, *, extended: bool = False) -> pd.Series:
+        """mldr's measures as a Series; with `extended`, MLDA's too. Warns of labels that never occur."""
+        if len(self) and (absent := self.absent_labels):
+            warn(
+                Message(
+                    f"{self.name}: {counted(len(absent), 'label')} without any instance: {listing(absent, 5)}. "
+                    "As in mldr, such a label has IRLbl 0, which lowers meanIR;",
+                    Remedy.in_python("mld.drop(labels=mld.absent_labels) leaves them out."),
+                ),
+                AbsentLabelsWarning,
+            )
+        return pd.Series(self.measures.to_dict(extended=extended), name=self.name, dtype=object)
+
+    def __len__(self) -> int:
+        return len(self._data)
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError("an MLD is not iterable; use mld.dataset for its rows, or mld.to_xy() for arrays.")
+
+    def __repr__(self) -> str:
+        return display.inventory(self._data)
+
+    def _repr_html_(self) -> str:
+        return display.notebook_html(self._data)
+
+    def __getitem__(self, key: Any) -> "MLD":
+        """``mld[rows]`` or ``mld[rows, labels]``.
+
+        Rows are a mask, positions, a slice, an expression, or a function from `dataset` to one of those.
+        Labels are names, positions among the labels, a slice or a mask.
+        """
+        if isinstance(key, tuple):
+            if len(key) != 2:
+                raise TypeError("write mld[rows] or mld[rows, labels]; positions go in a list, as in mld[[1, 5, 7]].")
+            return self[key[0]].select(labels=key[1])
+        if callable(key):
+            key = key(self.dataset)
+        rows = matching_rows(key, self._data) if isinstance(key, str) else row_positions(key, len(self))
+        return self._of(self._data.take_rows(rows))
+
+    def take(self, positions: Any) -> "MLD":
+        """The rows at these positions, which may repeat."""
+        return self._of(self._data.take_rows(checked_positions(positions, len(self), "row")))
+
+    def select(self, *, labels: Any = None, features: Any = None) -> "MLD":
+        """Only these labels and features, in the order given: names, positions among their kind, a slice or a mask."""
+        schema = self._data.schema
+        return self._of(
+            self._data.take_columns(
+                labels=None if labels is None else named_positions(labels, schema.label_names, "label"),
+                features=None if features is None else named_positions(features, schema.feature_names, "feature"),
+            )
+        )
+
+    def drop(self, *, labels: Any = None, features: Any = None) -> "MLD":
+        """All but these labels and features, chosen as in `select`."""
+
+        def others(key: Any, names: Sequence[str], noun: str) -> np.ndarray | None:
+            return None if key is None else np.delete(np.arange(len(names)), named_positions(key, names, noun))
+
+        return self.select(
+            labels=others(labels, self.label_names, "label"), features=others(features, self.feature_names, "feature")
+        )
+
+    def __add__(self, other: "MLD") -> "MLD":
+        """The rows of both, which must have the same structure."""
+        return self._of(self._data.join(other._data)) if isinstance(other, MLD) else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        """Equal content: the same features, labels, values and weights. Names of the data sets may differ."""
+        return self._data.same_content(other._data) if isinstance(other, MLD) else NotImplemented
+
+    def same_structure(self, other: "MLD") -> bool:
+        """mldr's ``==``: the same columns and types in the same order, and the same of them as labels."""
+        if not isinstance(other, MLD):
+            raise TypeError(f"same_structure compares with another MLD, not {type(other).__name__}.")
+        return self._data.schema == other._data.schema
+
+    @overload
+    def transform(self, kind: Literal["BR"] = ..., *, labels: Any = ...) -> Mapping[str, pd.DataFrame]: ...
+    @overload
+    def transform(self, kind: Literal["LP"], *, labels: Any = ...) -> pd.DataFrame: ...
+    def transform(self, kind: str = "BR", *, labels: Any = None) -> Mapping[str, pd.DataFrame] | pd.DataFrame:
+        """Tables for ordinary classifiers, from all labels or the given ones.
+
+        ``"BR"`` maps each label's name to the features and that label. ``"LP"`` is one table: the features and
+        ``classLabel``, the labelset as a bit string.
+        """
+        data = self.select(labels=labels)._data
+        match str(kind).upper():
+            case "BR":
+                return transform.BinaryTables(data)
+            case "LP":
+                return transform.powerset_table(data)
+        raise ValueError(f"the transformation is 'BR' (binary relevance) or 'LP' (label powerset), got {show(kind)}.")
+
+    def to_xy(self, *, sparse_labels: bool = False) -> tuple[Any, Any]:
+        """Numeric features X and 0/1 labels Y. The schema decides the columns, so all subsets agree.
+
+        A nominal becomes a 0/1 column per value (one in all if it has two values), a date seconds since 1970, and a
+        missing value NaN. Text is left out, with a warning. X is sparse if the features are.
+        """
+        if texts := list(self._data.texts):
+            warn(
+                f"to_xy leaves out the text of {listing(texts)}; drop it first, or use mld.encoder() to keep it.",
+                LossWarning,
+            )
+        X = numeric.encode(self._data.features, self._data.schema.features)
+        return X, numeric.label_array(self._data.labels, sparse=sparse_labels)
+
+    def to_frames(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The raw features and the 0/1 labels, as two frames, for a Pipeline that starts with `encoder`."""
+        return to_frames.feature_frame(self._data), to_frames.label_frame(self._data)
+
+    def encoder(self, *, drop: Sequence[str] | None = None, text: Any = None) -> "Encoder":
+        """An unfitted scikit-learn transformer from raw rows to numbers; see `pymldr.encoding.Encoder`.
+
+        It leaves out the features in `drop`, by default the identifiers, and clones `text` for each text column.
+        """
+        from pymldr.encoding import Encoder
+
+        data = self._data
+        left_out = identifiers(data.feature_table) if drop is None else drop
+        return Encoder(schema=data.schema, drop=left_out, text=text, sparse_output=data.is_sparse or None)
+
+    @property
+    def encoded_names(self) -> list[str]:
+        """The names of the columns of `to_xy`'s X, such as ``"colour=red"``."""
+        return numeric.encoded_names(self._data.schema.features)
+
+    def label_interactions(self, *, proportion: float | None = None) -> dict[str, pd.Series]:
+        """For the minority labels of highest SCUMBLE, how often each occurs with each majority label.
+
+        `proportion` is the share of the minority labels to take: by default a tenth, and at least three.
+        """
+        return concurrence.label_interactions(self._data, proportion)
+
+    def label_dependence(self, measure: Dependence = "phi", *, labels: Any = None) -> pd.DataFrame:
+        """A table of all labels, or those given, against each other.
+
+        `measure` is ``"phi"``, ``"chi2"``, ``"jaccard"``, or ``"conditional"``: the share of the row's instances that
+        have the column's label. It is NaN where undefined, as for a label that never occurs.
+        """
+        names = self._data.schema.label_names
+        return dependence_table(
+            self._data, measure, named_positions(slice(None) if labels is None else labels, names, "label")
+        )
+
+    def label_pairs(self, *, min_count: int = 1) -> pd.DataFrame:
+        """The pairs that at least `min_count` instances have, commonest first, with every measure of dependence.
+
+        Unlike `label_dependence`, it suits many thousands of labels.
+        """
+        return pair_table(self._data, max(1, min_count))
+
+    def concurrence_report(self, *, proportion: float | None = None) -> ConcurrenceReport:
+        """SCUMBLE, the labels by falling SCUMBLE and their interactions. Print it, or save it as text or PDF."""
+        return ConcurrenceReport(self._data, proportion)
+
+    def report(self) -> "Report":
+        """Findings in plain words, then measures, tables and plots. It shows in a notebook, and saves as one file."""
+        from pymldr.report import Report
+
+        return Report(self)
+
+    def plot(
+        self,
+        kind: str | Sequence[str] = "LC",
+        *,
+        ax: "Axes | Sequence[Axes] | None" = None,
+        title: str | None = None,
+        color: Any = None,
+        labels: Any = None,
+        top: int | None = None,
+        measure: Dependence | None = None,
+    ) -> Any:
+        """Draw a plot and return its Axes, or for a list of kinds a list of Axes. Nothing is shown or saved.
+
+        Parameters
+        ----------
+        kind
+            ``"concurrence"`` (LC), ``"label_bars"`` (LB), ``"label_histogram"`` (LH), ``"cardinality"`` (CH),
+            ``"attribute_types"`` (AT), ``"labelset_bars"`` (LSB), ``"labelset_histogram"`` (LSH),
+            ``"dependence"`` (LD) or ``"upset"`` (US).
+        ax
+            Where to draw, one for each kind. By default a new figure of a fitting size.
+        title
+            Replaces the default; ``""`` gives none.
+        color
+            A colour, or a list of them.
+        labels
+            Plot only these labels, chosen as in `select`.
+        top
+            How many of the commonest labels (LC, LB, LD) or labelsets (LSB, US) to show; by default as many as fit.
+        measure
+            What LD shows, as in `label_dependence`.
+        """
+        from pymldr.plots.kinds import plot
+
+        return plot(self, kind, ax=ax, title=title, color=color, labels=labels, top=top, measure=measure)
+
+    def write(
+        self,
+        path: str | PathLike[str],
+        *,
+        format: str | None = None,
+        sparse: bool | None = None,
+        tags: str | None = None,
+    ) -> None:
+        """Write a file, compressed if its name ends in .gz, .bz2 or .xz. A failed write leaves the old files whole.
+
+        ARFF and Parquet read back equal. Of the other formats, one that cannot hold something warns.
+
+        Parameters
+        ----------
+        format
+            Needed only if the suffix does not tell: ``"mulan"`` (.arff, with an XML file beside it), ``"meka"``,
+            ``"rds"``, ``"csv"``, ``"tsv"``, ``"excel"`` (.xlsx), ``"jsonl"``, ``"parquet"``, ``"libsvm"``, ``"xc"``
+            or ``"keel"`` (.dat).
+        sparse
+            The layout of ARFF's rows. By default it follows the features.
+        tags
+            In a table, the name of one column of tags to write in place of a 0/1 column for each label.
+        """
+        formats.write(self._data, path, format, {"sparse": sparse, "tags": tags})

@@ -1,0 +1,184 @@
+"""The functions that open a file: `read` for a data set in any format, and `read_rows` for a table without labels."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from pymldr import formats
+from pymldr.core.columns.cells import ColumnType
+from pymldr.core.columns.matching import conformed
+from pymldr.core.data import Data
+from pymldr.core.feature_table import FeatureTable
+from pymldr.core.indicators import MissingLabels
+from pymldr.core.schema import Schema
+from pymldr.core.tags import TagSeparator
+from pymldr.core.template import Template
+from pymldr.core.to_frames import table_frame
+from pymldr.formats.limits import Limits
+from pymldr.formats.source import Source
+from pymldr.mld import MLD
+
+
+def read(
+    path: str | PathLike[str],
+    *,
+    like: Any = None,
+    format: str | None = None,
+    label_indices: Iterable[int] | int | None = None,
+    label_names: Iterable[str] | str | None = None,
+    label_amount: int | None = None,
+    label_pattern: str | re.Pattern[str] | None = None,
+    tags: str | None = None,
+    tag_separator: TagSeparator = None,
+    xml_file: str | PathLike[str] | None = None,
+    object_name: str | None = None,
+    sheet: str | int | None = None,
+    header: int | bool | None = None,
+    delimiter: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    dayfirst: bool | None = None,
+    types: Mapping[str, ColumnType] | None = None,
+    n_features: int | None = None,
+    zero_based: bool | None = None,
+    missing_labels: MissingLabels = "zero",
+    encoding: str | None = None,
+    limits: Limits | None = None,
+    progress: bool | None = None,
+) -> MLD:
+    """Read ARFF, CSV, TSV, Excel, JSON Lines, Parquet, LibSVM, KEEL, or an mldr object from an .rds or .rda file.
+
+    The file may be compressed (.gz, .bz2, .xz), and its suffix may be left off.
+
+    The labels are the `tags`, or the columns given by the first of `label_indices`, `label_names`, `label_amount` and
+    `label_pattern`, in the file's order. Without those, an ARFF file's are those of `xml_file`, of an XML file of the
+    same stem (x.xml also serves x-train.arff and x-test.arff), or of MEKA's ``-C n`` in the relation name. The other
+    options are needed only where a file leaves something open, and then the error names the one to pass.
+
+    Parameters
+    ----------
+    like
+        An `MLD` or a `Model`. The file is read with its options and types, and gets its labels in its order, followed
+        by any others. For an MLD it also gets the same features, in which a new category is missing.
+    format
+        If the suffix does not tell: ``"arff"``, ``"csv"``, ``"tsv"``, ``"excel"``, ``"jsonl"``, ``"parquet"``,
+        ``"libsvm"``, ``"xc"``, ``"keel"``, ``"rds"`` or ``"rda"``.
+    label_indices
+        The labels' positions among the columns, from 0.
+    label_names
+        The labels' names. A LibSVM file has none, so there they name its labels.
+    label_amount
+        The last so many columns are the labels. For a LibSVM file, how many labels there are.
+    label_pattern
+        What the labels' names look like: ``"topic_*"``, or a compiled regular expression.
+    tags
+        A table's column with each row's tags, as lists or as text such as ``sport; politics``.
+    tag_separator
+        What parts the tags, or a list of such.
+    xml_file
+        MULAN's list of the labels.
+    object_name
+        Which mldr object to take from an R file that holds several.
+    sheet
+        A workbook's sheet, by name or position.
+    header
+        The line of a table's header, from 1 as in an editor, or False if it has none.
+    delimiter
+        What parts the cells of a CSV file.
+    decimal
+        The sign before the decimals in a table whose numbers all look like 1,234 or 1.234.
+    dayfirst
+        Whether 01/02/2024 is the first of February.
+    types
+        For some of a table's columns, ``"number"``, ``"category"``, ``"text"``, ``"date"`` or ``"skip"``.
+    n_features, zero_based
+        How many features a LibSVM file has, and whether they count from 0.
+    missing_labels
+        For a missing label: ``"zero"`` takes it as absent and warns, ``"drop"`` skips the row, ``"error"`` refuses.
+    encoding
+        If the text is not UTF-8, UTF-16 with a byte order mark, or Windows-1252.
+    limits
+        Other `Limits` on what a file may unpack to.
+    progress
+        Whether to show a bar. By default a read that takes long shows one in a terminal or a notebook.
+
+    Raises
+    ------
+    FormatError
+        If the file cannot be read, naming the line, the column and a remedy.
+    """
+    options = dict(locals())
+    if isinstance(label_names, Iterator):
+        options["label_names"] = list(label_names)
+    if like is not None and missing_labels == "zero":
+        options["missing_labels"] = _template(like).options.get("missing_labels", "zero")
+    return MLD._of(_data(**options))
+
+
+def read_rows(
+    path: str | PathLike[str],
+    *,
+    like: Any = None,
+    format: str | None = None,
+    sheet: str | int | None = None,
+    header: int | bool | None = None,
+    delimiter: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    dayfirst: bool | None = None,
+    types: Mapping[str, ColumnType] | None = None,
+    encoding: str | None = None,
+    limits: Limits | None = None,
+    progress: bool | None = None,
+) -> pd.DataFrame:
+    """Read a table whose rows have no labels yet, by the rules and options of `read`, for a model to predict them.
+
+    Parameters
+    ----------
+    like
+        A `Model`, or the data that it was fitted on. Columns of the same names get the same types, whatever they look
+        like, and numbers and dates are read as they were there.
+    """
+    options = dict(locals())
+    table = _data(**options, unlabelled=True).feature_table
+    return table_frame(table if like is None else _in_known_types(table, _template(like).schema, types or {}))
+
+
+def _in_known_types(table: FeatureTable, schema: Schema, stated: Mapping[str, str]) -> FeatureTable:
+    """A file with types of its own may hold dates as text, or codes as numbers. No category is lost."""
+    known = {each.name: each for each in schema.features if each.name not in stated}
+    wanted = [known.get(each.name, each) for each in table.attributes]
+    texts = [replace(each, kind="string", values=()) if each.values else each for each in wanted]
+    return conformed(
+        table,
+        [own if own.kind == new.kind else text for own, new, text in zip(table.attributes, wanted, texts, strict=True)],
+    )
+
+
+def _template(like: Any) -> Template:
+    if not hasattr(type(like), "_template"):
+        raise TypeError(
+            f"like must be an MLD or a Model, not {type(like).__name__}; pass the data that was read first."
+        )
+    return like._template
+
+
+def _data(
+    path: str | PathLike[str],
+    like: Any,
+    format: str | None,
+    encoding: str | None,
+    limits: Limits | None,
+    progress: bool | None,
+    **options: Any,
+) -> Data:
+    if not isinstance(limits, Limits | None):
+        raise TypeError("limits must be a pymldr.Limits, such as Limits(attributes=20_000_000).")
+    return formats.read(
+        Source(Path(path), encoding, limits or Limits(), progress, None if like is None else _template(like)),
+        format,
+        options,
+    )

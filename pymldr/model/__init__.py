@@ -1,0 +1,1 @@
+"""The one route from tagged rows to a model, and from a model to tags. Its public names are in `pymldr`."""

@@ -1,0 +1,92 @@
+"""Estimators by name, for callers that cannot import them: R and the command line."""
+
+import ast
+import importlib
+import inspect
+from typing import Any
+
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils import all_estimators, get_tags
+
+from pymldr.classifiers import BinaryRelevance
+from pymldr.core.errors import listing, show, suggestion
+from pymldr.model_selection import ThresholdTuner
+
+_PACKAGES = ("classifiers", "ensembles", "model_selection", "resampling")
+NESTED = ("estimator", "then")  # the parameters that take an estimator
+
+
+def own_estimators() -> dict[str, type]:
+    modules = [importlib.import_module(f"pymldr.{package}") for package in _PACKAGES]
+    public = {name: getattr(module, name) for module in modules for name in module.__all__}
+    return {name: each for name, each in public.items() if inspect.isclass(each) and issubclass(each, BaseEstimator)}
+
+
+def make_estimator(name: str, parameters: dict[str, Any]) -> Any:
+    """One of ours or a scikit-learn classifier. An estimator inside it may itself be a name."""
+    known = own_estimators()
+    if name not in known:
+        known = dict(all_estimators("classifier")) | known
+    if name not in known:
+        raise ValueError(f"there is no estimator {show(name)} in pymldr or scikit-learn; {suggestion(name, known)}")
+    accepted = inspect.signature(known[name]).parameters
+    if foreign := sorted(parameters.keys() - accepted.keys()):
+        raise ValueError(f"{name} has no parameter {listing(foreign)}; {suggestion(foreign[0], accepted)}")
+    if needed := [key for key, each in accepted.items() if each.default is each.empty and key not in parameters]:
+        raise ValueError(f"{name} needs the parameter {listing(needed)}; pass it.")
+    inner = {key: make_estimator(parameters[key], {}) for key in NESTED if isinstance(parameters.get(key), str)}
+    return known[name](**parameters | inner)
+
+
+def for_several_labels(estimator: Any) -> Any:
+    """The estimator if it takes a label table, or else one of it for each label."""
+    if isinstance(estimator, ThresholdTuner):
+        inner = for_several_labels(estimator.estimator)
+        return estimator if inner is estimator.estimator else clone(estimator).set_params(estimator=inner)
+    last = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
+    # The tags of others' classes are mostly defaults that nobody has checked.
+    if isinstance(last, type) or not type(last).__module__.startswith(("sklearn.", "pymldr.")):
+        return estimator
+    if not hasattr(last, "predict"):
+        raise ValueError(f"{type(last).__name__} is no classifier; choose one such as MLkNN.")
+    if (
+        hasattr(last, "cv")
+        and hasattr(last, "refit")
+        and hasattr(last, "estimator")
+        and for_several_labels(last.estimator) is last.estimator
+    ):  # a search
+        return estimator
+    tags = get_tags(last)
+    takes_labels = tags.target_tags.multi_output or getattr(tags.classifier_tags, "multi_label", False)
+    return estimator if takes_labels else BinaryRelevance(estimator)
+
+
+def parse_estimator(text: str) -> Any:
+    """From a name, or a call with literal arguments and other such estimators: ``RAkEL(GaussianNB(), k=4)``.
+
+    The text is parsed, never run.
+    """
+    try:
+        return _built(ast.parse(text.strip(), mode="eval").body, is_estimator=True)
+    except (SyntaxError, RecursionError, MemoryError):
+        raise ValueError(
+            f"cannot read the estimator {show(text)}; write a name, or a call such as 'RAkEL(k=4)'."
+        ) from None
+
+
+def _built(node: ast.expr, *, is_estimator: bool) -> Any:
+    match node:
+        case ast.Name(id=name):
+            return make_estimator(name, {}) if is_estimator else name  # the shell has often eaten the quotes
+        case ast.Call(func=ast.Name(id=name), args=[] | [_] as first, keywords=keywords):
+            arguments = dict(zip(["estimator"], first, strict=False)) | {str(each.arg): each.value for each in keywords}
+            return make_estimator(
+                name, {key: _built(each, is_estimator=key in NESTED) for key, each in arguments.items()}
+            )
+    try:
+        value = ast.literal_eval(node)
+    except (ValueError, TypeError):
+        raise SyntaxError from None
+    if is_estimator and value is not None:
+        return make_estimator(str(value), {})
+    return value
