@@ -2,7 +2,6 @@
 
 from typing import Any, ClassVar, Self
 
-import numba
 import numpy as np
 from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
@@ -11,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from pymldr.core.arrays import dense
 from pymldr.core.memory import require_memory
 from pymldr.learning.base import checked_classes
+from pymldr.learning.compiling import compiled
 from pymldr.learning.neighbors import nearest
 from pymldr.learning.parallel import one_blas_thread
 from pymldr.learning.parameters import SHARE, Rule, between, check_parameters, whole
@@ -114,7 +114,7 @@ def loss_and_gradient(
     return loss + penalty * (drift**2).sum(), 2 * (mapped.T @ (laplacian @ X) + penalty * drift).ravel()
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _hinges(products: np.ndarray, classes: np.ndarray, targets: np.ndarray, push: float) -> tuple[float, np.ndarray]:
     """The loss, and the Laplacian of the weight that each pair's squared distance has in it."""
     size, k = targets.shape
@@ -139,7 +139,7 @@ def _hinges(products: np.ndarray, classes: np.ndarray, targets: np.ndarray, push
     return loss, laplacian
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(inner=True)
 def _link(laplacian: np.ndarray, one: int, other: int, weight: float) -> None:
     laplacian[one, one] += weight
     laplacian[other, other] += weight

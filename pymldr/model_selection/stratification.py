@@ -6,7 +6,6 @@ papers, a part takes no more rows than it should have, and random swaps then men
 
 from typing import Any, Literal
 
-import numba
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
@@ -14,6 +13,7 @@ from scipy.sparse import csr_array
 from pymldr.core.errors import counted
 from pymldr.core.labelsets import Labelsets
 from pymldr.core.memory import require_memory
+from pymldr.learning.compiling import compiled
 
 Method = Literal["iterative", "second_order", "labelset", "random"]
 
@@ -118,7 +118,7 @@ def _deal(
 # Plain loops over arrays made outside: at first use, a NumPy or heapq function within one takes seconds to compile.
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _take_turns(
     rows: Any, columns: Any, tree: np.ndarray, by_rank: np.ndarray, reasons: np.ndarray, turns: np.ndarray
 ) -> int:
@@ -152,7 +152,7 @@ def _take_turns(
     return n_taken
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _place(
     turns: np.ndarray,
     reasons: np.ndarray,
@@ -186,7 +186,7 @@ def _place(
             lacking[strata[entry], chosen] -= amounts[entry]
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _swap(
     rows: Any,
     sizes: np.ndarray,
