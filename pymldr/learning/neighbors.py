@@ -3,14 +3,17 @@
 scikit-learn's search breaks ties by how its work was divided, and binary features tie all the time.
 """
 
-import numba
+import math
+
 import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from pymldr.core.arrays import Matrix, dense
+from pymldr.learning.compiling import compiled
 
 _CELLS_AT_ONCE = 2**21
+_ROWS_FOR_CENTRE = 15
 _TIE = 1e-11  # squared distances that differ by this share of the norms differ only by rounding
 
 
@@ -18,19 +21,35 @@ def nearest(reference: Matrix, k: int, queries: Matrix | None = None) -> np.ndar
     """The positions of each query's k nearest rows, nearest first. Without queries, of each row's nearest others."""
     own = queries is None
     queries = reference if queries is None else queries
+    for rows in (reference,) if own else (reference, queries):
+        _check_size(rows)
     if not sparse.issparse(reference):  # a shift keeps the distances, and their precision far from the origin
-        reference, queries = reference - reference[0], dense(queries) - reference[0]
+        some = np.sort(reference[:: len(reference) // _ROWS_FOR_CENTRE + 1], axis=0)
+        centre = some[len(some) // 2]  # a median, since an outlier as the origin would drown all other distances
+        reference, queries = reference - centre, dense(queries) - centre
     elif not sparse.issparse(queries):
         queries = sparse.csr_array(queries)
     norms, query_norms = row_norms(reference, squared=True), row_norms(queries, squared=True)
     transposed = sparse.csr_array(reference.T) if sparse.issparse(reference) else reference.T
-    found = np.empty((queries.shape[0], min(k, reference.shape[0] - own)), dtype=np.intp)
+    found = np.zeros((queries.shape[0], min(k, reference.shape[0] - own)), dtype=np.intp)
     step = max(1, _CELLS_AT_ONCE // reference.shape[0])
     for start in range(0, len(found) if found.size else 0, step):
         part = slice(start, start + step)
         products = np.ascontiguousarray(safe_sparse_dot(queries[part], transposed, dense_output=True), dtype=float)
         _keep_nearest(products, norms.astype(float), query_norms[part].astype(float), start if own else -1, found[part])
     return found
+
+
+def _check_size(rows: Matrix) -> None:
+    """A row at a distance that is not finite could be nobody's neighbour, and there might be fewer than k others."""
+    values = rows if isinstance(rows, np.ndarray) else sparse.csr_array(rows).data
+    largest = max(float(values.max(initial=0)), -float(values.min(initial=0)))
+    limit = math.sqrt(float(np.finfo(np.result_type(values, np.float32)).max) / 16 / max(1, rows.shape[1]))
+    if not largest <= limit:
+        raise ValueError(
+            f"a feature value is too large to find nearest neighbours: its size, after any scaling, is {largest:.3g}, "
+            f"and distances overflow above {limit:.1g}; correct or drop such values, or scale that feature down."
+        )
 
 
 def group_sums(groups: np.ndarray, table: Matrix) -> Matrix:
@@ -42,7 +61,7 @@ def group_sums(groups: np.ndarray, table: Matrix) -> Matrix:
     )
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _keep_nearest(
     products: np.ndarray, norms: np.ndarray, query_norms: np.ndarray, first_own: int, found: np.ndarray
 ) -> None:
