@@ -76,7 +76,8 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
             X, weights, self.classes_ = take_rows(X, used), weights[used], self.classes_[present]
         self._coder = self._coder_for(X)
         self._tree = grower.grown(self._coder(X), classes, weights)
-        self.n_nodes_, self.n_leaves_ = len(self._tree.nodes.feature), int((self._tree.nodes.n_children == 0).sum())
+        n_children = self._tree.nodes.tests["n_children"]
+        self.n_nodes_, self.n_leaves_ = len(n_children), int((n_children == 0).sum())
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -97,8 +98,8 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         while pending:
             node, parent, depth, test = pending.pop()
             line = "|   " * depth + test
-            if nodes.n_children[node]:
-                tests = enumerate(self._tests(node), nodes.first_child[node])
+            if nodes.tests["n_children"][node]:
+                tests = enumerate(self._tests(node), nodes.tests["first_child"][node])
                 pending += reversed([(child, node, depth + 1, each) for child, each in tests])
             else:
                 counts = nodes.counts[node]
@@ -109,7 +110,8 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         return "\n".join(filter(None, lines))
 
     def _tests(self, node: int) -> list[str]:
-        feature, threshold = self._coder.features[self._tree.nodes.feature[node]], self._tree.nodes.threshold[node]
+        test = self._tree.nodes.tests[node]
+        feature, threshold = self._coder.features[test["feature"]], test["threshold"]
         name = printable(feature.name)
         if feature.kind == "nominal":
             return [f"{name} = {printable(value)}" for value in feature.values]

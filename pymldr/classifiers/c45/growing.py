@@ -2,124 +2,167 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 
 from pymldr.classifiers.c45 import splits
-from pymldr.classifiers.c45.nodes import Nodes, branch
-from pymldr.classifiers.c45.splits import HALF, ROW, SMALL
-from pymldr.classifiers.c45.table import Cells, Index, cell
+from pymldr.classifiers.c45.nodes import ITEM, TEST, Nodes, branch
+from pymldr.classifiers.c45.splits import HALF, ROW, SMALL, misfits, sum_of
+from pymldr.classifiers.c45.table import Cells, Index, cell, first_from
+from pymldr.learning.compiling import compiled
 
 
-@numba.njit(cache=True, nogil=True)
 def grow(
+    index: Index, cells: Cells, classes: np.ndarray, weights: np.ndarray, min_leaf: int, table: np.ndarray
+) -> tuple[Nodes, np.ndarray, int]:
+    """The nodes, an array that begins with the items at their leaves, and the number of these."""
+    counts = np.bincount(classes, weights)
+    n_rows, n_classes, n_flags = len(classes), len(counts), len(index.flags.features)
+    y = np.concatenate([classes, np.arange(n_classes, dtype=np.uint32)])
+    root = (np.arange(n_rows, dtype=np.uint32), weights, np.arange(len(index.numeric.features)))
+    tests, counts, items, n_items = _grow(
+        index,
+        cells,
+        *root,
+        y,
+        min_leaf,
+        table,
+        tests=np.empty(1, TEST),
+        counts=counts,
+        items=np.empty(2 * n_rows, ITEM),
+        histogram=np.zeros((n_classes + 1, n_flags), weights.dtype),
+        tally=np.empty((index.n_values.max(initial=2) + 1, n_classes), weights.dtype),
+        found=np.empty(len(index.n_values), splits.SPLIT),
+        merged=np.empty(len(y), np.uint64),
+        terms=np.empty(n_classes + n_flags),
+        marks=np.zeros(n_rows, np.uint8),
+    )
+    return Nodes(tests, counts.reshape(-1, n_classes)), items, n_items
+
+
+@compiled
+def _grow(
     index: Index,
     cells: Cells,
-    classes: np.ndarray,
+    rows: np.ndarray,
     weights: np.ndarray,
-    n_classes: int,
+    places: np.ndarray,
+    y: np.ndarray,
     min_leaf: int,
     table: np.ndarray,
+    tests: np.ndarray,
+    counts: np.ndarray,
+    items: np.ndarray,
+    histogram: np.ndarray,
+    tally: np.ndarray,
+    found: np.ndarray,
+    merged: np.ndarray,
+    terms: np.ndarray,
+    marks: np.ndarray,
 ) -> Any:
-    """The nodes, and for each leaf (leaf, rows, weights).
+    """Extends `tests`, `counts` and `items` from the root's. The arrays after them are room to work in.
 
     One histogram of the flags serves all nodes. The largest child is grown next and inherits it, less its siblings'
     rows; any other node counts its own rows anew.
     """
-    y = np.append(classes, np.arange(n_classes)).astype(np.uint32)
-    w = np.zeros(len(y), weights.dtype)
-    flags, numeric = index.flags, index.numeric
-    histogram = np.zeros((n_classes + 1, len(flags.features)), weights.dtype)
-    touched, active = np.empty(len(flags.features) + 1, np.uint32), np.empty(len(flags.features), np.uint32)
-    n_touched = n_active = 0
-    found = np.empty((len(index.n_values), 6))
-    marks = np.zeros(len(classes), np.uint8)
+    numeric, flags, nominals, n_values, in_average = index
+    n_rows, n_classes, n_flags = len(rows), len(counts), len(flags.features)
+    w, own = np.empty(len(y), weights.dtype), np.empty(n_classes, weights.dtype)
+    touched, active = np.empty(n_flags + 1, np.uint32), np.empty(n_flags, np.uint32)
+    ways, starts = np.empty(n_rows, np.uint32), np.empty(len(tally) + 2, np.uint32)
+    sorted_rows = np.empty(n_rows, np.uint32)
+    n_nodes, n_items, n_touched, n_active = 1, 0, 0, 0
 
-    rows = np.arange(len(classes)).astype(np.uint32)
-    sorted_entries = (np.arange(len(numeric.features)), numeric.starts, numeric.entries)
-    counts = [_class_counts(rows, weights, y, n_classes)]
-    tests = [(0, np.nan, 0, 0)]
-    pending = [(0, rows, weights, sorted_entries, False)]
-    leaves = [(0, rows, weights)]
-    leaves.clear()
-    while pending:
-        node, rows, row_weights, sorted_entries, inherits = pending.pop()
-        for place in range(len(rows)):
-            w[rows[place]] = row_weights[place]
-        if not inherits:
-            for label in range(n_classes + 1):
-                for flag in touched[:n_touched]:
-                    histogram[label, flag] = 0
-            n_touched = n_active = _count_flags(flags, rows, y, w, histogram, touched)
-            active[:n_active] = touched[:n_active]
-        size = splits.numeric_splits(numeric, sorted_entries, len(rows), counts[node], y, w, min_leaf, table, found, 0)
-        size, n_active = splits.flag_splits(
-            flags.features, histogram, active[:n_active], counts[node], min_leaf, table, found, size
-        )
-        size = splits.nominal_splits(index, rows, counts[node], y, w, min_leaf, table, found, size)
-        best = splits.choose(found[:size], index.in_average) if _may_split(counts[node], min_leaf) else -1
+    entries, no_entries = (places, numeric.starts, numeric.entries), (places[:0], numeric.starts, numeric.entries)
+    pending = [(0, rows, weights, entries, _may_split(counts, min_leaf), False)]
+    while len(pending):
+        node, rows, weights, entries, may_split, inherits = pending.pop()
+        best = -1
+        if may_split:
+            for place in range(len(rows)):
+                w[rows[place]] = weights[place]
+            for label in range(n_classes):
+                own[label] = counts[node * n_classes + label]
+            if not inherits:
+                n_touched = n_active = _count_flags(flags, rows, y, w, histogram, touched, n_touched, active)
+            size = n_active = splits.flag_splits(
+                flags.features, histogram, active, n_active, own, min_leaf, table, found, terms
+            )
+            size = splits.numeric_splits(
+                numeric, entries, len(rows), own, y, w, min_leaf, table, found, size, tally, terms, merged
+            )
+            size = splits.nominal_splits(nominals, n_values, rows, own, y, w, min_leaf, table, found, size, tally)
+            best = splits.choose(found, size, in_average)
+
+        test = tests[node]
         if best < 0:
-            leaves.append((node, rows, row_weights))
+            test.feature, test.threshold, test.first_child, test.n_children = 0, np.nan, 0, 0
+            items = _with_room(items, n_items + len(rows))
+            for place in range(len(rows)):
+                item = items[n_items]
+                item.row, item.weight, item.leaf = rows[place], weights[place], node
+                n_items += 1
             continue
 
-        feature = int(found[best, splits.FEATURE])
-        n_children = max(2, index.n_values[feature])
-        threshold = (
-            _threshold(numeric, found[best]) if index.n_values[feature] == 0 else 0.5 if n_children == 2 else np.nan
-        )
-        tests[node] = (feature, threshold, len(tests), n_children)
-        parts, has_gaps = _partition(cells, rows, row_weights, feature, threshold, n_children)
-        largest = int(np.argmax(np.array([len(part) for part, _ in parts])))
-        for part, part_weights in parts:
-            counts.append(_class_counts(part, part_weights, y, n_classes))
-            tests.append((0, np.nan, 0, 0))
-        first = tests[node][2]
-        hands_down = not has_gaps and _may_split(counts[first + largest], min_leaf)
+        feature, first = found[best].feature, n_nodes
+        n_children = n_values[feature] or 2
+        threshold = _threshold(numeric, found[best]) if n_values[feature] == 0 else 0.5 if n_children == 2 else np.nan
+        test.feature, test.threshold, test.first_child, test.n_children = feature, threshold, first, n_children
+        largest = _partition(cells, rows, test, ways, starts, sorted_rows)
+        n_nodes += n_children
+        tests, counts = _with_room(tests, n_nodes), _with_room(counts, n_nodes * n_classes)
+
+        # The largest child comes last, and so is the next to be taken.
+        n_known, known_weight = np.intp(starts[n_children]), 0.0
+        for place in range(n_known if n_known < len(rows) else 0):
+            known_weight += w[sorted_rows[place]]
         for step in range(1, n_children + 1):
             way = (largest + step) % n_children
-            part, part_weights = parts[way]
-            if hands_down and way != largest:
-                _uncount_flags(flags, part, y, w, histogram)
-            if _may_split(counts[first + way], min_leaf):
-                pending.append(
-                    (first + way, part, part_weights, _only(part, sorted_entries, marks), hands_down and way == largest)
-                )
-            else:
-                leaves.append((first + way, part, part_weights))
+            start = np.intp(starts[way])
+            size = starts[way + 1] - start
+            n_shared = len(rows) - n_known if size else 0
+            part, part_weights = np.empty(size + n_shared, np.uint32), np.empty(size + n_shared, w.dtype)
+            child_counts = counts[(first + way) * n_classes : (first + way + 1) * n_classes]
+            _fill(part, part_weights, child_counts, sorted_rows, start, size, n_known, known_weight, y, w)
+            may_split = _may_split(child_counts, min_leaf)
+            inherits = way == largest and may_split and not n_shared
+            if inherits:
+                _uncount_flags(flags, sorted_rows, n_known, start, size, y, w, histogram)
+            part_entries = _only(part, entries, marks) if may_split and len(entries[0]) else no_entries
+            pending.append((first + way, part, part_weights, part_entries, may_split, inherits))
 
-    return _as_nodes(tests, counts), leaves
-
-
-@numba.njit(cache=True, nogil=True)
-def _as_nodes(tests: Any, counts: Any) -> Nodes:
-    size = len(tests)
-    feature, first_child, n_children = np.empty(size, np.intp), np.empty(size, np.intp), np.empty(size, np.intp)
-    threshold, table = np.empty(size), np.empty((size, len(counts[0])))
-    for node in range(size):
-        feature[node], threshold[node], first_child[node], n_children[node] = tests[node]
-        for label in range(table.shape[1]):
-            table[node, label] = counts[node][label]
-    return Nodes(feature, threshold, first_child, n_children, table)
+    return tests[:n_nodes], counts[: n_nodes * n_classes], items, n_items
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(inner=True, allocates=True)
+def _with_room(array: np.ndarray, size: int) -> np.ndarray:
+    if size <= len(array):
+        return array
+    larger = np.empty(2 * size, array.dtype)
+    for place in range(len(array)):
+        larger[place] = array[place]
+    return larger
+
+
+@compiled(inner=True)
 def _may_split(counts: np.ndarray, min_leaf: int) -> bool:
-    return counts.sum() >= 2 * min_leaf - SMALL and counts.sum() - counts.max() > SMALL
+    return sum_of(counts) >= 2 * min_leaf - SMALL and misfits(counts) > SMALL
 
 
-@numba.njit(cache=True, nogil=True)
-def _class_counts(rows: np.ndarray, weights: np.ndarray, y: np.ndarray, n_classes: int) -> np.ndarray:
-    counts = np.zeros(n_classes, weights.dtype)
-    for place in range(len(rows)):
-        counts[y[rows[place]]] += weights[place]
-    return counts
-
-
-@numba.njit(cache=True, nogil=True)
+@compiled(inner=True)
 def _count_flags(
-    flags: Any, rows: np.ndarray, y: np.ndarray, w: np.ndarray, histogram: np.ndarray, touched: np.ndarray
+    flags: Any,
+    rows: np.ndarray,
+    y: np.ndarray,
+    w: np.ndarray,
+    histogram: np.ndarray,
+    touched: np.ndarray,
+    n_touched: int,
+    active: np.ndarray,
 ) -> int:
-    """Also lists in `touched` the flags that any of the rows has, and returns how many they are."""
+    """Clears the flags touched before. Lists those that any row has in `touched` and `active`, and returns how many."""
+    for label in range(len(histogram)):
+        for place in range(n_touched):
+            histogram[label, touched[place]] = 0
     size, sums = np.uint64(0), np.uint64(len(histogram) - 1)
     for row in rows:
         label, weight = y[row], w[row]
@@ -129,13 +172,26 @@ def _count_flags(
             size += np.uint64(histogram[sums, flag] == 0)
             histogram[sums, flag] += weight
             histogram[label, flag] += weight
-    return int(np.intp(size))
+    for place in range(np.intp(size)):
+        active[place] = touched[place]
+    return np.intp(size)  # type: ignore[return-value]
 
 
-@numba.njit(cache=True, nogil=True)
-def _uncount_flags(flags: Any, rows: np.ndarray, y: np.ndarray, w: np.ndarray, histogram: np.ndarray) -> None:
+@compiled(inner=True)
+def _uncount_flags(
+    flags: Any,
+    rows: np.ndarray,
+    n_rows: int,
+    start: int,
+    size: int,
+    y: np.ndarray,
+    w: np.ndarray,
+    histogram: np.ndarray,
+) -> None:
+    """Takes out all rows but the `size` from `start` on."""
     sums = np.uint64(len(histogram) - 1)
-    for row in rows:
+    for place in range(start + size, start + n_rows):
+        row = rows[place if place < n_rows else place - n_rows]
         label, weight = y[row], w[row]
         for entry in range(flags.starts[row], flags.starts[row + 1]):
             flag = flags.raised[np.uint64(entry)]
@@ -143,71 +199,84 @@ def _uncount_flags(flags: Any, rows: np.ndarray, y: np.ndarray, w: np.ndarray, h
             histogram[label, flag] -= weight
 
 
-@numba.njit(cache=True, nogil=True)
-def _threshold(numeric: Any, split: np.ndarray) -> float:
+@compiled(inner=True)
+def _threshold(numeric: Any, split: Any) -> float:
     """The largest training value up to the middle of the cut, so that the tree shows values that occur."""
-    place = int(split[splits.PLACE])
-    span = slice(numeric.starts[place], numeric.starts[place + 1])
-    entries, values, zero_key = numeric.entries[span], numeric.values[span], numeric.zero_keys[place]
-    low, high = [
-        0.0 if key == zero_key else values[np.searchsorted(entries, np.uint64(key) << HALF)]
-        for key in split[splits.LOW_KEY : splits.HIGH_KEY + 1]
-    ]
+    first, last, zero_key = numeric.starts[split.place], numeric.starts[split.place + 1], numeric.zero_keys[split.place]
+    low = high = 0.0
+    if split.low_key != zero_key:
+        low = numeric.values[first_from(numeric.entries, first, last, np.uint64(split.low_key) << HALF)]
+    if split.high_key != zero_key:
+        high = numeric.values[first_from(numeric.entries, first, last, np.uint64(split.high_key) << HALF)]
     middle = low / 2 + high / 2 + SMALL
     if not middle < high:
         return low
-    below = np.searchsorted(values, middle, side="right")
-    return max(values[below - 1] if below else low, 0.0 if zero_key >= 0 and middle >= 0 else low)
+    above = first_from(numeric.values, first, last, np.nextafter(middle, np.inf))
+    return max(numeric.values[above - 1] if above > first else low, 0.0 if zero_key >= 0 and middle >= 0 else low)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(inner=True, forceinline=True)
 def _partition(
-    cells: Cells, rows: np.ndarray, weights: np.ndarray, feature: int, threshold: float, n_children: int
-) -> Any:
-    """Each child's rows and weights, and whether any row, its value missing, was shared out among them."""
-    ways, sizes = np.empty(len(rows), np.intp), np.zeros(n_children + 1, np.intp)
-    if cells.bit_row[feature] >= 0:
-        bits, ones = cells.bits[cells.bit_row[feature]], 0
-        for place in range(len(rows)):
-            ways[place] = bits[rows[place] >> 3] >> (rows[place] & 7) & 1
-            ones += ways[place]
-        sizes[0], sizes[1] = len(rows) - ones, ones
-    else:
-        for place in range(len(rows)):
-            ways[place] = branch(cell(cells, np.intp(rows[place]), feature), threshold, n_children)
-            sizes[ways[place]] += 1
-    ends = np.cumsum(sizes) - sizes
-    sorted_rows, sorted_weights = np.empty_like(rows), np.empty_like(weights)
+    cells: Cells, rows: np.ndarray, test: Any, ways: np.ndarray, starts: np.ndarray, sorted_rows: np.ndarray
+) -> int:
+    """Sorts the rows by child, those with a missing value last, notes where each begins, and returns the largest."""
+    feature, threshold, n_children = test.feature, test.threshold, test.n_children
+    # A size is counted two places on; summing and then filling each move it back by one.
+    for way in range(n_children + 3):
+        starts[way] = 0
     for place in range(len(rows)):
-        target = np.uint64(ends[ways[place]])
-        sorted_rows[target], sorted_weights[target] = rows[place], weights[place]
-        ends[ways[place]] += 1
-    parts, known = [], ends[-2]
+        way = branch(cell(cells, np.intp(rows[place]), feature), threshold, n_children)
+        ways[place] = way = way if way >= 0 else n_children
+        starts[way + 2] += 1
+    largest = 0
     for way in range(n_children):
-        own = slice(ends[way] - sizes[way], ends[way])
-        if sizes[-1] and sizes[way]:
-            shared = sorted_weights[known:] * (sorted_weights[own].sum() / sorted_weights[:known].sum())
-            parts.append(
-                (
-                    np.append(sorted_rows[own], sorted_rows[known:]),
-                    np.append(sorted_weights[own], shared.astype(weights.dtype)),
-                )
-            )
-        else:  # copies, or every small leaf would keep its parent's arrays alive
-            parts.append((sorted_rows[own].copy(), sorted_weights[own].copy()))
-    return parts, sizes[-1] > 0
+        if starts[way + 2] > starts[largest + 2]:
+            largest = way
+    for way in range(n_children):
+        starts[way + 2] += starts[way + 1]
+    for place in range(len(rows)):
+        sorted_rows[starts[ways[place] + 1]] = rows[place]
+        starts[ways[place] + 1] += 1
+    return largest
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(inner=True)
+def _fill(
+    part: np.ndarray,
+    weights: np.ndarray,
+    counts: np.ndarray,
+    rows: np.ndarray,
+    start: int,
+    size: int,
+    n_known: int,
+    known_weight: float,
+    y: np.ndarray,
+    w: np.ndarray,
+) -> None:
+    """A child gets `size` rows from `start` on, and then its share of the rows whose value is missing."""
+    for label in range(len(counts)):
+        counts[label] = 0
+    own_weight = 0.0
+    for place in range(size):
+        row = part[place] = rows[np.uint64(start + place)]
+        weights[place] = w[row]
+        own_weight += w[row]
+        counts[y[row]] += w[row]
+    for place in range(size, len(part)):
+        row = part[place] = rows[n_known + place - size]
+        weights[place] = w[row] * (own_weight / known_weight)
+        counts[y[row]] += weights[place]
+
+
+@compiled(inner=True, allocates=True)
 def _only(rows: np.ndarray, sorted_entries: Any, marks: np.ndarray) -> Any:
     """The sorted entries of these rows, without the features that have none."""
     places, starts, entries = sorted_entries
-    if not len(places):
-        return sorted_entries
-    marks[rows] = 1
+    for row in rows:
+        marks[row] = 1
     kept = np.empty(min(starts[-1], len(rows) * len(places)) + 1, np.uint64)
-    new_places, new_starts = np.empty(len(places), np.intp), np.zeros(len(places) + 1, np.intp)
-    size, count = np.uint64(0), 0
+    new_places, new_starts = np.empty(len(places), np.intp), np.empty(len(places) + 1, np.intp)
+    size, count, new_starts[0] = np.uint64(0), 0, 0
     for slot in range(len(places)):
         for position in range(starts[slot], starts[slot + 1]):
             entry = entries[np.uint64(position)]
@@ -216,6 +285,10 @@ def _only(rows: np.ndarray, sorted_entries: Any, marks: np.ndarray) -> Any:
         if np.intp(size) > new_starts[count]:
             new_places[count], new_starts[count + 1] = places[slot], size
             count += 1
-    marks[rows] = 0
-    entries = kept[: new_starts[count]]
-    return new_places[:count], new_starts[: count + 1], entries.copy() if 2 * len(entries) < len(kept) else entries
+    for row in rows:
+        marks[row] = 0
+    if 2 * new_starts[count] < len(kept):  # or a small node would hold as much memory as its parent
+        roomy, kept = kept, np.empty(new_starts[count], np.uint64)
+        for position in range(len(kept)):
+            kept[position] = roomy[position]
+    return new_places[:count], new_starts[: count + 1], kept

@@ -1,81 +1,86 @@
 """A tree as arrays, and the way of a row through it."""
 
-from typing import Any, NamedTuple
+import math
+from typing import NamedTuple
 
-import numba
 import numpy as np
 
-from pymldr.classifiers.c45.splits import SMALL
+from pymldr.classifiers.c45.splits import SMALL, sum_of
 from pymldr.classifiers.c45.table import Cells, cell
+from pymldr.learning.compiling import compiled
+
+# A node's children are adjacent. A leaf has none; a split by value has a NaN threshold.
+TEST = np.dtype([("feature", np.intp), ("threshold", float), ("first_child", np.intp), ("n_children", np.intp)])
+# A training row, or a share of one, at its leaf. Pruning chains those of a leaf by `next`.
+ITEM = np.dtype([("row", np.intp), ("weight", float), ("leaf", np.intp), ("next", np.intp)])
+END = np.dtype([("node", np.intp), ("share", float)])
 
 
 class Nodes(NamedTuple):
-    """A node's children are adjacent. A leaf has none; a split by value has a NaN threshold."""
-
-    feature: np.ndarray
-    threshold: np.ndarray
-    first_child: np.ndarray
-    n_children: np.ndarray
+    tests: np.ndarray  # of TEST
     counts: np.ndarray  # nodes × classes
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
+@compiled(inner=True)
 def branch(value: float, threshold: float, n_children: int) -> int:
     """The child that a value leads to, or -1 if it is missing or was never declared."""
     if value != value:
         return -1
     if threshold == threshold:
-        return int(value > threshold)
-    return int(value) if 0 <= value < n_children else -1
+        return 1 if value > threshold else 0
+    return math.trunc(value) if value >= 0 and value < n_children else -1
 
 
-@numba.njit(cache=True, nogil=True)
-def descend(nodes: Nodes, cells: Cells, start: int, rows: np.ndarray) -> tuple[Any, Any, Any]:
-    """Where rows end up, as (position in `rows`, leaf, share). A missing value goes all ways, by their weights."""
-    feature, threshold, first_child, n_children, counts = nodes
-    bit_row, bits = cells.bit_row, cells.bits
-    positions, leaves, shares = [0], [0], [0.0]
-    forks = [(start, 1.0)]
-    for each in (positions, leaves):
-        each.clear()
-    shares.clear()
-    forks.clear()
-    for position in range(len(rows)):
-        node, share, row = start, 1.0, np.intp(rows[position])
-        while True:
-            while n_children[node]:
-                place = bit_row[feature[node]]
-                value = float(bits[place, row >> 3] >> (row & 7) & 1) if place >= 0 else cell(cells, row, feature[node])
-                way = branch(value, threshold[node], n_children[node])
-                if way < 0:
-                    break
-                node = first_child[node] + way
-            if not n_children[node]:
-                positions.append(position)
-                leaves.append(node)
-                shares.append(share)
-            else:
-                children = counts[first_child[node] : first_child[node] + n_children[node]].sum(axis=1)
-                for child in np.flatnonzero(children > SMALL):
-                    forks.append((first_child[node] + child, share * children[child] / children.sum()))
-            if not forks:
-                break
-            node, share = forks.pop()
-    return positions, leaves, shares
+@compiled(inner=True, forceinline=True)
+def descend(nodes: Nodes, cells: Cells, node: int, row: int, ends: np.ndarray) -> int:
+    """Lists in `ends` where a row ends up, and returns their number. A missing value goes all ways, by their weights.
+
+    `ends` has a place for each node. The ways still to be taken wait at its back.
+    """
+    share, size, waiting = 1.0, 0, len(ends)
+    while True:
+        test = nodes.tests[node]
+        if test.n_children:
+            way = branch(cell(cells, row, test.feature), test.threshold, test.n_children)
+            if way >= 0:
+                node = test.first_child + way
+                continue
+            total = 0.0
+            for child in range(test.first_child, test.first_child + test.n_children):
+                total += sum_of(nodes.counts[child])
+            for child in range(test.first_child, test.first_child + test.n_children):
+                weight = sum_of(nodes.counts[child])
+                if weight > SMALL:
+                    waiting -= 1
+                    ends[waiting].node, ends[waiting].share = child, share * weight / total
+        else:
+            ends[size].node, ends[size].share = node, share
+            size += 1
+        if waiting == len(ends):
+            return size
+        node, share = ends[waiting].node, ends[waiting].share
+        waiting += 1
 
 
-@numba.njit(cache=True, nogil=True)
 def probabilities(nodes: Nodes, cells: Cells, n_rows: int) -> np.ndarray:
-    """A leaf that no training row reached answers as its parent would."""
-    by_node = nodes.counts.copy()
-    for node in range(len(by_node)):
-        by_node[node] /= by_node[node].sum()
-        for child in range(nodes.first_child[node], nodes.first_child[node] + nodes.n_children[node]):
-            if by_node[child].sum() <= SMALL:
-                by_node[child] = by_node[node]
-    result = np.zeros((n_rows, by_node.shape[1]))
-    rows, leaves, shares = descend(nodes, cells, 0, np.arange(n_rows).astype(np.uint32))
-    for place in range(len(rows)):
-        for label in range(result.shape[1]):
-            result[rows[place], label] += shares[place] * by_node[leaves[place], label]
+    result = np.zeros((n_rows, nodes.counts.shape[1]))
+    _add_probabilities(nodes, cells, nodes.counts.copy(), np.empty(len(nodes.tests), END), result)
     return result
+
+
+@compiled(allocates=False)
+def _add_probabilities(nodes: Nodes, cells: Cells, by_node: np.ndarray, ends: np.ndarray, result: np.ndarray) -> None:
+    """A leaf that no training row reached answers as its parent would."""
+    n_rows, n_classes = result.shape
+    for node in range(len(by_node)):
+        test, total = nodes.tests[node], sum_of(by_node[node])
+        for label in range(n_classes):
+            by_node[node, label] /= total
+        for child in range(test.first_child, test.first_child + test.n_children):
+            if sum_of(by_node[child]) <= SMALL:
+                for label in range(n_classes):
+                    by_node[child, label] = by_node[node, label]
+    for row in range(n_rows):
+        for place in range(descend(nodes, cells, 0, row, ends)):
+            for label in range(n_classes):
+                result[row, label] += ends[place].share * by_node[ends[place].node, label]

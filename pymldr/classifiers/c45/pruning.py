@@ -4,149 +4,181 @@ Training rows are kept only at the leaves. To try a node's largest branch in its
 are sent down it, and after a raising only the nodes that they pass are judged again.
 """
 
-from typing import Any
+import math
 
-import numba
 import numpy as np
 
-from pymldr.classifiers.c45.nodes import Nodes, descend
-from pymldr.classifiers.c45.splits import SMALL
+from pymldr.classifiers.c45.nodes import END, Nodes, descend
+from pymldr.classifiers.c45.splits import SMALL, misfits, sum_of
 from pymldr.classifiers.c45.table import Cells
+from pymldr.learning.compiling import compiled
 
 _SLACK = 0.1 + SMALL  # the smaller tree wins unless it is expected to make this many more errors
+_NOTE = np.dtype(
+    [
+        ("parent", np.intp),
+        ("holders", np.intp),  # a pruned node keeps its old children here, so that its rows can still be found
+        ("head", np.intp),  # the first of its chain of items, or -1
+        ("errors", float),
+        ("stale", np.intp),
+    ]
+)
 
 
-@numba.njit(cache=True, nogil=True)
 def simplify(
-    nodes: Nodes, leaves: Any, cells: Cells, y: np.ndarray, prune: bool, raising: bool, confidence: float, z: float
+    nodes: Nodes,
+    items: np.ndarray,
+    n_items: int,
+    cells: Cells,
+    y: np.ndarray,
+    prune: bool,
+    raising: bool,
+    confidence: float,
+    z: float,
 ) -> Nodes:
     """`z` is the normal quantile of 1 - confidence."""
-    feature, threshold, first_child, n_children, counts = nodes
-    size = len(feature)
-    # Each node's rows are a chain of items: (row, weight, next item).
-    items, heads, parents = [(0, 0.0, -1)], np.full(size, -1), np.zeros(size, np.intp)
-    for leaf, rows, weights in leaves:
-        for place in range(len(rows)):
-            items.append((int(np.intp(rows[place])), float(weights[place]), heads[leaf]))
-            heads[leaf] = len(items) - 1
-    # A pruned node keeps its old children here, so that its rows can still be found under them.
-    holders = n_children.copy()
-    errors = np.zeros(size)
-    for node in range(size - 1, -1, -1):
-        children = slice(first_child[node], first_child[node] + holders[node])
-        parents[children] = node
-        as_leaf = counts[node].sum() - counts[node].max()
-        errors[node] = errors[children].sum() if holders[node] else as_leaf
-        if errors[node] >= as_leaf - 1e-3:
-            n_children[node] = 0
+    size = len(nodes.tests)
+    notes, order = np.empty(size, _NOTE), np.zeros(size, np.intp)
+    _collapse(nodes, items[:n_items], notes)
+    room = (np.zeros(nodes.counts.shape), np.empty(size, END), np.empty(size, np.intp))
+    while prune and (n_items := _prune(nodes, items, n_items, notes, cells, y, raising, confidence, z, *room)):
+        items = np.concatenate([items, np.empty_like(items)])
+    kept = order[: _renumber(nodes.tests, order)]
+    return Nodes(nodes.tests.take(kept), nodes.counts.take(kept, axis=0))
 
-    stale, extra = np.ones(size, np.bool_), np.zeros_like(counts)
-    stack = [0]
-    while prune and stack:
-        node = stack[-1]
-        first, last = first_child[node], first_child[node] + n_children[node]
-        as_tree, largest, most = 0.0, first, 0.0
-        for child in range(first, last):
-            if stale[child]:
-                stack.append(child)
-            as_tree += errors[child]
-            weight = counts[child].sum()
+
+@compiled(allocates=False)
+def _collapse(nodes: Nodes, items: np.ndarray, notes: np.ndarray) -> None:
+    """Fills in the notes, and makes a leaf of each subtree that saves no training error."""
+    for node in range(len(notes) - 1, -1, -1):
+        test, note = nodes.tests[node], notes[node]
+        as_leaf, as_tree = misfits(nodes.counts[node]), 0.0
+        for child in range(test.first_child, test.first_child + test.n_children):
+            notes[child].parent = node
+            as_tree += notes[child].errors
+        note.holders, note.head, note.stale = test.n_children, -1, True
+        note.errors = as_tree if test.n_children else as_leaf
+        if note.errors >= as_leaf - 1e-3:
+            test.n_children = 0
+    for place in range(len(items)):
+        note = notes[items[place].leaf]
+        items[place].next, note.head = note.head, place
+
+
+@compiled(allocates=False)
+def _prune(
+    nodes: Nodes,
+    items: np.ndarray,
+    n_items: int,
+    notes: np.ndarray,
+    cells: Cells,
+    y: np.ndarray,
+    raising: bool,
+    confidence: float,
+    z: float,
+    extra: np.ndarray,
+    ends: np.ndarray,
+    stack: np.ndarray,
+) -> int:
+    """Judges the stale nodes and returns 0; or stops for want of room behind the items, and returns their number."""
+    tests, counts = nodes
+    stack[0], top = 0, 0
+    while top >= 0:
+        node = stack[top]
+        test, note = tests[node], notes[node]
+        as_tree, largest, most = 0.0, test.first_child, 0.0
+        for child in range(test.first_child, test.first_child + test.n_children):
+            if notes[child].stale:
+                top += 1
+                stack[top] = child
+            as_tree += notes[child].errors
+            weight = sum_of(counts[child])
             if weight >= most - SMALL:
                 largest, most = child, weight
-        if stack[-1] != node:
+        if stack[top] != node:
             continue
-        as_leaf, as_branch = _expected_errors(counts[node], confidence, z), np.inf
-        if last > first and raising and n_children[largest]:
-            rows, weights = _rows_beside(largest, first, last, first_child, holders, heads, items)
-            places, targets, shares = descend(nodes, cells, largest, rows)
-            for each in range(len(places)):
-                extra[targets[each], y[rows[places[each]]]] += weights[places[each]] * shares[each]
-            as_branch = errors[largest]
-            for leaf in targets:
-                if extra[leaf].sum() > 0:
-                    as_branch += _expected_errors(counts[leaf] + extra[leaf], confidence, z) - errors[leaf]
-                    extra[leaf] = 0
-            if as_branch <= as_tree + _SLACK and as_leaf > min(as_tree, as_branch) + _SLACK:
-                for each in range(len(places)):
-                    row, weight, passed = (
-                        int(np.intp(rows[places[each]])),
-                        weights[places[each]] * shares[each],
-                        targets[each],
-                    )
-                    items.append((row, weight, heads[passed]))
-                    heads[passed] = len(items) - 1
+
+        as_leaf, best = _expected_errors(counts[node], confidence, z), as_tree
+        if raising and test.n_children and tests[largest].n_children:
+            # The other branches' rows, as they would lie in the largest, are written on trial behind the items.
+            end, waiting = n_items, top + 1
+            stack[waiting] = node
+            while waiting > top:
+                holder = stack[waiting]
+                waiting -= 1
+                for child in range(tests[holder].first_child, tests[holder].first_child + notes[holder].holders):
+                    if child != largest:
+                        waiting += 1
+                        stack[waiting] = child
+                source = notes[holder].head
+                while source >= 0:
+                    row, weight, source = items[source].row, items[source].weight, items[source].next
+                    n_ends = descend(nodes, cells, largest, row, ends)
+                    if end + n_ends > len(items):
+                        return n_items
+                    for place in range(n_ends):
+                        item = items[end]
+                        item.row, item.weight, item.leaf = row, weight * ends[place].share, ends[place].node
+                        end += 1
+            for place in range(n_items, end):
+                extra[items[place].leaf, y[items[place].row]] += items[place].weight
+            as_branch = notes[largest].errors
+            for place in range(n_items, end):
+                leaf = items[place].leaf
+                if sum_of(extra[leaf]) > 0:
+                    for label in range(extra.shape[1]):
+                        extra[leaf, label] += counts[leaf, label]
+                    as_branch += _expected_errors(extra[leaf], confidence, z) - notes[leaf].errors
+                    for label in range(extra.shape[1]):
+                        extra[leaf, label] = 0
+            best = min(as_tree, as_branch)
+            if as_branch <= as_tree + _SLACK and as_leaf > best + _SLACK:
+                for place in range(n_items, end):
+                    item = items[place]
+                    passed = item.leaf
+                    item.next, notes[passed].head = notes[passed].head, place
                     while passed != largest:
-                        counts[passed, y[row]] += weight
-                        stale[passed], passed = True, parents[passed]
-                feature[node], threshold[node] = feature[largest], threshold[largest]
-                first_child[node] = first_child[largest]
-                n_children[node] = holders[node] = n_children[largest]
-                parents[first_child[node] : first_child[node] + holders[node]] = node
+                        counts[passed, y[item.row]] += item.weight
+                        notes[passed].stale, passed = True, notes[passed].parent
+                tests[node], n_items = tests[largest], end
+                note.holders = test.n_children
+                for child in range(test.first_child, test.first_child + test.n_children):
+                    notes[child].parent = node
                 continue
-        if as_leaf <= min(as_tree, as_branch) + _SLACK:
-            n_children[node] = 0
-        errors[node], stale[node] = as_tree if n_children[node] else as_leaf, False
-        stack.pop()
-    return _reachable(nodes)
+        if as_leaf <= best + _SLACK:
+            test.n_children = 0
+        note.errors, note.stale = as_tree if test.n_children else as_leaf, False
+        top -= 1
+    return 0
 
 
-@numba.njit(cache=True, nogil=True)
-def _rows_beside(
-    kept: int, first: int, last: int, first_child: np.ndarray, holders: np.ndarray, heads: np.ndarray, items: Any
-) -> Any:
-    """The rows and weights under the nodes from `first` up to `last`, but for one."""
-    under = [node for node in range(first, last) if node != kept]
-    found = [items[0]]
-    found.clear()
-    while under:
-        node = under.pop()
-        for child in range(first_child[node], first_child[node] + holders[node]):
-            under.append(child)
-        item = heads[node]
-        while item >= 0:
-            found.append(items[item])
-            item = items[item][2]
-    return np.array([each[0] for each in found], np.uint32), np.array([each[1] for each in found])
-
-
-@numba.njit(cache=True, nogil=True)
+@compiled(inner=True)
 def _expected_errors(counts: np.ndarray, confidence: float, z: float) -> float:
     """The upper confidence limit of a leaf's errors."""
-    size = counts.sum()
+    size, wrong = sum_of(counts), misfits(counts)
     if size <= SMALL:
         return 0.0
-    wrong = size - counts.max()
+    whole = max(wrong, 1.0)
+    limit = max(size, whole)
+    if whole + 0.5 < size:
+        rate = (whole + 0.5) / size
+        spread = z * math.sqrt(rate * (1 - rate) / size + (z / size) * (z / size) / 4)
+        limit = size * (rate + z * z / (2 * size) + spread) / (1 + z * z / size)
     if wrong >= 1:
-        return _upper_limit(size, wrong, z)
+        return limit
     # The normal approximation fails below one error, so C4.5 interpolates from the exact limit for none.
     none = size * (1 - confidence ** (1 / size))
-    return wrong + none + wrong * (_upper_limit(size, 1.0, z) - 1 - none)
+    return wrong + none + wrong * (limit - 1 - none)
 
 
-@numba.njit(cache=True, nogil=True)
-def _upper_limit(size: float, wrong: float, z: float) -> float:
-    if wrong + 0.5 >= size:
-        return max(size, wrong)
-    rate = (wrong + 0.5) / size
-    spread = z * np.sqrt(rate * (1 - rate) / size + (z / size) ** 2 / 4)
-    return size * (rate + z * z / (2 * size) + spread) / (1 + z * z / size)
-
-
-@numba.njit(cache=True, nogil=True)
-def _reachable(nodes: Nodes) -> Nodes:
-    order, first_child = np.zeros(len(nodes.feature), np.intp), np.zeros(len(nodes.feature), np.intp)
+@compiled(allocates=False)
+def _renumber(tests: np.ndarray, order: np.ndarray) -> int:
+    """Lists in `order` the nodes that the root still leads to, points them to places in it, and returns how many."""
     place, size = 0, 1
     while place < size:
-        first_child[place] = size
-        for child in range(nodes.n_children[order[place]]):
-            order[size] = nodes.first_child[order[place]] + child
-            size += 1
-        place += 1
-    kept = order[:size]
-    return Nodes(
-        nodes.feature[kept],
-        nodes.threshold[kept],
-        first_child[:size].copy(),
-        nodes.n_children[kept],
-        nodes.counts[kept],
-    )
+        test = tests[order[place]]
+        for way in range(test.n_children):
+            order[size + way] = test.first_child + way
+        test.first_child = size
+        place, size = place + 1, size + test.n_children
+    return size

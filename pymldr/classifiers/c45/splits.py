@@ -2,37 +2,66 @@
 
 Weights are integers when no value is missing, and n·log₂n is then read from a table. Entropies here are in bits times
 the node's weight.
+
+This package's compiled code is plain loops over arrays that are mostly made outside: within it, each NumPy function,
+array expression or assignment to a slice would add up to a second to the first fit.
 """
 
 from typing import Any
 
-import numba
 import numpy as np
 
 from pymldr.classifiers.c45.table import KEY_GAP
+from pymldr.learning.compiling import compiled
 
 SMALL = 1e-6  # Weka's tolerance in comparisons
 ROW = np.uint64(0xFFFFFFFF)
 HALF = np.uint64(32)
 
-# The columns of the table of candidate splits.
-FEATURE, GAIN, RATIO, PLACE, LOW_KEY, HIGH_KEY = range(6)
+# A candidate. A numeric one also has its feature's place among the numeric, and the keys on both sides of the cut.
+SPLIT = np.dtype(
+    [
+        ("feature", np.intp),
+        ("gain", float),
+        ("ratio", float),
+        ("place", np.intp),
+        ("low_key", np.intp),
+        ("high_key", np.intp),
+    ]
+)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(inner=True)
+def sum_of(counts: np.ndarray) -> Any:
+    total = 0
+    for count in counts:
+        total += count
+    return total
+
+
+@compiled(inner=True)
+def misfits(counts: np.ndarray) -> float:
+    """The weight outside the largest class."""
+    total = most = 0.0
+    for count in counts:
+        total, most = total + count, count if count > most else most
+    return total - most
+
+
+@compiled(inner=True)
 def nlogn(table: np.ndarray, n: Any) -> float:
     if isinstance(n, float):
         return n * np.log2(n) if n >= SMALL else 0.0
     return table[np.uint64(n)]
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
-def _record(found: np.ndarray, count: int, feature: int, gain: float, split_entropy: float, total: Any) -> None:
-    found[count, FEATURE], found[count, GAIN] = feature, gain
-    found[count, RATIO] = gain * total / split_entropy if split_entropy > SMALL else 0.0
+@compiled(inner=True)
+def _record(split: Any, feature: int, gain: float, split_entropy: float, total: Any) -> None:
+    split.feature, split.gain = feature, gain
+    split.ratio = gain * total / split_entropy if split_entropy > SMALL else 0.0
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(inner=True)
 def numeric_splits(
     numeric: Any,
     node: Any,
@@ -44,13 +73,18 @@ def numeric_splits(
     table: np.ndarray,
     found: np.ndarray,
     count: int,
+    tally: np.ndarray,
+    terms: np.ndarray,
+    merged: np.ndarray,
 ) -> int:
-    """`y` and `w` end with a spare row for each class, which stands for all its rows that are 0 in a sparse feature."""
+    """`y` and `w` end with a spare row for each class, which stands for all its rows that are 0 in a sparse feature.
+
+    As in the functions below, the arrays that come last are room to work in.
+    """
     places, starts, entries = node
-    n_classes, total = len(counts), counts.sum()
+    n_classes, total = len(counts), sum_of(counts)
     spare = len(y) - n_classes
-    known, left, terms = counts.copy(), counts.copy(), np.empty(n_classes)
-    merged = np.empty(n_rows + n_classes, np.uint64)
+    known, left = tally[0], tally[1]
     for slot in range(len(places)):
         source, first, last = entries, starts[slot], starts[slot + 1]
         for each in range(n_classes):
@@ -59,19 +93,19 @@ def numeric_splits(
             for entry in range(first, last):
                 left[y[entries[entry] & ROW]] += w[entries[entry] & ROW]
             zero_key = numeric.zero_keys[places[slot]]
-            if zero_key < 0:
-                known[:] = left
-            else:
-                w[spare:] = counts - left
-                last = _with_zeros(entries[first:last], np.uint64(zero_key), w, spare, merged)
+            for each in range(n_classes):
+                if zero_key < 0:
+                    known[each] = left[each]
+                w[spare + each], left[each] = counts[each] - left[each], 0
+            if zero_key >= 0:
+                last = _with_zeros(entries, first, last, np.uint64(zero_key) << HALF, w, spare, merged)
                 source, first = merged, 0
-            left[:] = 0
         known_total, inner = known[0] * 0, 0.0
         for each in range(n_classes):
             terms[each] = nlogn(table, known[each])
             inner += terms[each]
             known_total += known[each]
-        least = max(min_leaf, min(25.0, 0.1 * known_total / n_classes)) - SMALL
+        least = max(np.float64(min_leaf), min(25.0, 0.1 * known_total / n_classes)) - SMALL
         before = nlogn(table, known_total) - inner
         best, best_entry, best_left, n_cuts, n_left = before, -1, known_total, 0, known_total * 0
         margin, most = SMALL * total, known_total - least
@@ -95,48 +129,56 @@ def numeric_splits(
             if after < best - margin and is_cut:
                 best, best_entry, best_left = after, position, n_left
         # The choice among the cuts costs bits too.
-        gain = (before - best - np.log2(max(n_cuts, 1))) / total
+        gain = (before - best - np.log2(n_cuts or 1)) / total
         if gain > SMALL:
             parts = nlogn(table, best_left) + nlogn(table, known_total - best_left) + nlogn(table, total - known_total)
-            _record(found, count, numeric.features[places[slot]], gain, nlogn(table, total) - parts, total)
-            found[count, PLACE] = places[slot]
-            found[count, LOW_KEY], found[count, HIGH_KEY] = source[best_entry] >> HALF, source[best_entry + 1] >> HALF
+            split = found[count]
+            _record(split, numeric.features[places[slot]], gain, nlogn(table, total) - parts, total)
+            split.place = places[slot]
+            split.low_key, split.high_key = source[best_entry] >> HALF, source[best_entry + 1] >> HALF
             count += 1
     return count
 
 
-@numba.njit(cache=True, nogil=True)
-def _with_zeros(entries: np.ndarray, zero_key: Any, w: np.ndarray, spare: int, merged: np.ndarray) -> int:
-    size = negatives = np.searchsorted(entries, zero_key << HALF)
-    merged[:negatives] = entries[:negatives]
+@compiled(inner=True)
+def _with_zeros(
+    entries: np.ndarray, first: int, last: int, zero: Any, w: np.ndarray, spare: int, merged: np.ndarray
+) -> int:
+    size = 0
+    while first < last and entries[first] < zero:
+        merged[size] = entries[first]
+        first, size = first + 1, size + 1
     for row in range(spare, len(w)):
         if w[row] > SMALL:
-            merged[size] = zero_key << HALF | np.uint64(row)
+            merged[size] = zero | np.uint64(row)
             size += 1
-    merged[size : size + len(entries) - negatives] = entries[negatives:]
-    return size + len(entries) - negatives
+    for place in range(last - first):
+        merged[np.uint64(size + place)] = entries[np.uint64(first + place)]
+    return size + last - first
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(inner=True)
 def flag_splits(
     features: np.ndarray,
     histogram: np.ndarray,
     active: np.ndarray,
+    n_active: int,
     counts: np.ndarray,
     min_leaf: int,
     table: np.ndarray,
     found: np.ndarray,
-    count: int,
-) -> tuple[int, int]:
-    """Also moves the flags that can still split to the front of `active`, and returns how many they are.
+    inner: np.ndarray,
+) -> int:
+    """Moves the flags that can still split to the front of `active`, begins `found` with them, and returns how many.
 
     `histogram` has a row for each class, and their sum last.
     """
-    total, kept = counts.sum(), 0
-    for flag in active:
-        active[kept] = flag
+    total, kept = sum_of(counts), 0
+    for place in range(n_active):
+        flag = active[kept] = active[place]
         kept += (histogram[-1, flag] >= min_leaf - SMALL) & (total - histogram[-1, flag] >= min_leaf - SMALL)
-    inner, before = np.zeros(kept), nlogn(table, total)
+        inner[place] = 0
+    before = nlogn(table, total)
     for label in range(len(counts)):
         size = counts[label]
         if size > 0:
@@ -148,20 +190,15 @@ def flag_splits(
         raised = histogram[-1, active[place]]
         parts = nlogn(table, raised) + nlogn(table, total - raised)
         saved = before - parts + inner[place]
-        _record(
-            found,
-            count + place,
-            features[active[place]],
-            saved / total if saved > SMALL else 0.0,
-            nlogn(table, total) - parts,
-            total,
-        )
-    return count + kept, kept
+        gain = saved / total if saved > SMALL else 0.0
+        _record(found[place], features[active[place]], gain, nlogn(table, total) - parts, total)
+    return kept
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(inner=True)
 def nominal_splits(
-    index: Any,
+    nominals: Any,
+    n_values: np.ndarray,
     rows: np.ndarray,
     counts: np.ndarray,
     y: np.ndarray,
@@ -170,45 +207,46 @@ def nominal_splits(
     table: np.ndarray,
     found: np.ndarray,
     count: int,
+    tally: np.ndarray,
 ) -> int:
-    total = counts.sum()
-    for place, feature in enumerate(index.nominals.features):
-        codes = index.nominals.codes[place]
-        cells = np.zeros(
-            (index.n_values[feature] + 1, len(counts)), counts.dtype
-        )  # missing values fall in the last row
+    total = sum_of(counts)
+    for place in range(len(nominals.features)):
+        feature, codes = nominals.features[place], nominals.codes[place]
+        for value in range(-1, n_values[feature]):  # missing values fall in the last row
+            for label in range(len(counts)):
+                tally[value, label] = 0
         for row in rows:
-            cells[codes[row], y[row]] += w[row]
+            tally[codes[row], y[row]] += w[row]
         parts, inner, big_enough = 0.0, 0.0, 0
-        for value in range(len(cells) - 1):
-            size = cells[value].sum()
+        for value in range(n_values[feature]):
+            size = sum_of(tally[value])
             parts += nlogn(table, size)
             big_enough += size >= min_leaf - SMALL
-            for each in cells[value]:
-                inner += nlogn(table, each)
+            for label in range(len(counts)):
+                inner += nlogn(table, tally[value, label])
         if big_enough >= 2:
-            unknown = cells[-1].sum()
+            unknown = sum_of(tally[-1])
             saved = nlogn(table, total - unknown) - parts + inner
             for label in range(len(counts)):
-                saved -= nlogn(table, counts[label] - cells[-1, label])
+                saved -= nlogn(table, counts[label] - tally[-1, label])
             split_entropy = nlogn(table, total) - parts - nlogn(table, unknown)
-            _record(found, count, feature, saved / total if saved > SMALL else 0.0, split_entropy, total)
+            _record(found[count], feature, saved / total if saved > SMALL else 0.0, split_entropy, total)
             count += 1
     return count
 
 
-@numba.njit(cache=True, nogil=True)
-def choose(found: np.ndarray, in_average: np.ndarray) -> int:
+@compiled(inner=True)
+def choose(found: np.ndarray, size: int, in_average: np.ndarray) -> int:
     """The best gain ratio among the splits of at least average gain, the earliest feature if tied; -1 if none."""
     gains, counted = 0.0, 0
-    for each in range(len(found)):
-        if in_average[int(found[each, FEATURE])]:
-            gains, counted = gains + found[each, GAIN], counted + 1
+    for each in range(size):
+        if in_average[found[each].feature]:
+            gains, counted = gains + found[each].gain, counted + 1
     best, best_ratio = -1, 0.0
     least = gains / counted - 1e-3 if counted else np.inf
-    for each in range(len(found)):
-        lead = found[each, RATIO] - best_ratio
-        if lead >= -SMALL and found[each, GAIN] >= least:  # noqa: SIM102
-            if lead > SMALL or (best >= 0 and found[each, FEATURE] < found[best, FEATURE]):
-                best, best_ratio = each, found[each, RATIO]
+    for each in range(size):
+        lead = found[each].ratio - best_ratio
+        if lead >= -SMALL and found[each].gain >= least:  # noqa: SIM102
+            if lead > SMALL or (best >= 0 and found[each].feature < found[best].feature):
+                best, best_ratio = each, found[each].ratio
     return best

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -13,6 +12,7 @@ from pymldr.core.arrays import Matrix, columns_of, only_zeros_and_ones, own_copy
 from pymldr.core.frame_columns import encode_features, encode_like
 from pymldr.core.schema import Attribute
 from pymldr.core.selection import named_positions
+from pymldr.learning.compiling import compiled
 
 # J48 splits only between values more than 1e-5 apart. A sorted value's key rises by its gap, in hundredths of that.
 KEY_GAP = 100
@@ -164,14 +164,27 @@ class Table:
         )
 
 
-@numba.njit(cache=True, nogil=True)
-def cell(cells: Cells, row: Any, column: Any) -> float:
-    """Hot loops read `bits` themselves first, since handing over the arrays costs more than the look-up."""
+@compiled(inner=True, forceinline=True)
+def cell(cells: Cells, row: int, column: int) -> float:
+    if cells.bit_row[column] >= 0:
+        return float(cells.bits[cells.bit_row[column], row >> 3] >> (row & 7) & 1)
     if len(cells.dense):
         return cells.dense[column, row]
-    low, high = cells.starts[row], cells.starts[row + 1]
-    place = low + np.searchsorted(cells.columns[low:high], column)
-    return cells.values[place] if place < high and cells.columns[place] == column else 0.0
+    end = cells.starts[row + 1]
+    place = first_from(cells.columns, cells.starts[row], end, column)
+    return cells.values[place] if place < end and cells.columns[place] == column else 0.0
+
+
+@compiled(inner=True)
+def first_from(rising: np.ndarray, low: int, high: int, value: Any) -> int:
+    """The first place from `low` up to `high` with at least this value. np.searchsorted is slow to compile."""
+    while low < high:
+        middle = (low + high) >> 1
+        if rising[middle] < value:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 def _numeric(matrix: Matrix, features: np.ndarray) -> Numeric:

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from statistics import NormalDist
-from typing import Any
 
-import numba
 import numpy as np
 from scipy.special import xlogy
 
@@ -39,19 +37,11 @@ class Grower:
         if weights is None:
             weights = np.ones(n_rows, float if table.has_gaps else np.int32)
         y, z = classes.astype(np.uint32), NormalDist().inv_cdf(1 - self.confidence)
-        settings = (self.prune, self.raising, self.confidence, z)
-        return Tree(_fit(table.index, table.cells, y, weights, self.min_leaf, _nlogn_table(n_rows), settings))
+        grown = grow(table.index, table.cells, y, weights, self.min_leaf, _nlogn_table(n_rows))
+        return Tree(simplify(*grown, table.cells, y, self.prune, self.raising, self.confidence, z))
 
 
 @lru_cache(maxsize=2)
 def _nlogn_table(largest: int) -> np.ndarray:
     sizes = np.arange(largest + 1.0)
     return xlogy(sizes, sizes) / np.log(2)
-
-
-@numba.njit(cache=True, nogil=True)
-def _fit(
-    index: Any, cells: Any, y: np.ndarray, weights: np.ndarray, min_leaf: int, table: np.ndarray, settings: Any
-) -> Nodes:
-    nodes, leaves = grow(index, cells, y, weights, int(np.intp(y.max())) + 1, min_leaf, table)
-    return simplify(nodes, leaves, cells, y, *settings)
