@@ -141,3 +141,9 @@ def helpdesk_frame(rows=240, seed=0):
     ).sort_values("Tags", ignore_index=True, kind="stable")
     frame.insert(0, "Ticket No", 48_000 + np.arange(rows))
     return frame
+
+
+def tag_sets(mld):
+    return [
+        {name for name, has in zip(mld.label_names, row, strict=True) if has == 1} for row in mld.to_frames()[1].values
+    ]

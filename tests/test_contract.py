@@ -177,7 +177,7 @@ def test_sparse_input_and_raw_frames(name, data):
     assert metrics.macro_auc(Y, model.predict_proba(frame)) > 0.75
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning", "ignore:y_score holds only 0 and 1")
 @pytest.mark.parametrize("name", WRAPPERS)
 def test_any_base_classifier(name, data):
     class OnlyPredicts(BaseEstimator):

@@ -28,7 +28,7 @@ from pymldr.core.errors import show
 from pymldr.core.extras import require_extra
 from pymldr.ensembles import diversity
 from pymldr.ensembles.fusion import Average
-from pymldr.learning.base import checked_classes, checked_labels
+from pymldr.learning.base import checked_classes, checked_truth
 from pymldr.learning.features import InputKind, checked_features, input_kind
 from pymldr.learning.parallel import one_blas_thread
 from pymldr.learning.parameters import ESTIMATOR, FOLDS, NONE, POSITIVE, Rule, check_parameters, one_of, whole
@@ -224,7 +224,7 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
     def _truth(self, X: Any, y: Any) -> np.ndarray:
         y = y if y is None or hasattr(y, "ndim") else np.asarray(y)
         if y is not None and y.ndim == 2 and (y.shape[1] != 1 or np.isin(dense(y), (0, 1)).all()):
-            truth = dense(checked_labels(self, X, y))
+            truth = dense(checked_truth(self, X, y)[0])
             self.classes_, self.label_names_ = np.tile([0, 1], (truth.shape[1], 1)), label_names_of(y)
             return truth
         self.classes_, codes = checked_classes(self, X, y)

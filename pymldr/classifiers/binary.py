@@ -16,13 +16,15 @@ from pymldr.model_selection.splitters import folds
 
 
 class BinaryRelevance(Wrapper):
-    """An independent classifier for each label.
+    """An independent classifier for each label, fitted on the rows in which that label is known, which is not NaN.
 
     Parameters
     ----------
     estimator
         Any scikit-learn classifier. By default logistic regression, on encoded, imputed and scaled features.
     """
+
+    _honours_unknown = True
 
     def __init__(self, estimator: Any = None, *, random_state: Any = None, n_jobs: int | None = None) -> None:
         self.estimator = estimator

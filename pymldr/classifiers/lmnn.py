@@ -78,6 +78,8 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             found = minimize(
                 loss_and_gradient, np.eye(X.shape[1]).ravel(), arguments, "L-BFGS-B", jac=True, options=options
             )
+        if not np.isfinite(found.fun):
+            raise ValueError("LMNN: the distances overflow; scale the features, or correct their largest values.")
         self.objective_, self.n_iter_ = float(found.fun), max(1, int(found.nit))
         transform = found.x.reshape(X.shape[1], -1)
         self.components_ = transform if basis is None else transform @ basis.T

@@ -22,6 +22,8 @@ def _flag(option: Option) -> str:
     flag = f"--{_RENAMED.get(name, name).replace('_', '-')}"
     if isinstance(value, dict):
         return " ".join(f"{flag} {_quoted(f'{key}={each}')}" for key, each in value.items())
+    if isinstance(value, list) and name == "tags":
+        return " ".join(f"{flag} {_quoted(each)}" for each in value)
     if isinstance(value, list):
         csv.writer(line := io.StringIO(), lineterminator="").writerow(value)
         value = line.getvalue()

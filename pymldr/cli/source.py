@@ -46,7 +46,8 @@ def _option(help: str, *flags: str) -> Any:
 
 
 def reading_options(
-    tags: Annotated[str | None, _option("A table's column with each row's tags.")] = None,
+    tags: Annotated[list[str] | None, _option("A table's column with each row's tags; may repeat.")] = None,
+    key: Annotated[str | None, _option("If there is a row for each item and tag, the items' column.")] = None,
     label_names: Annotated[str | None, _option("The labels' names: a,b,c.")] = None,
     label_amount: Annotated[int | None, _option("The last so many columns are the labels.")] = None,
     label_indices: Annotated[str | None, _option("The labels' positions, from 0: 0,1,2.")] = None,
@@ -60,13 +61,14 @@ def reading_options(
     decimal: Annotated[str | None, _option("The sign before decimals, if 1,234 leaves it open.")] = None,
     dayfirst: Annotated[bool | None, _option("How to read 01/02/2024.", "--dayfirst/--monthfirst")] = None,
     types: Annotated[
-        list[str] | None, _option("COLUMN=number, category, text, date or skip; may repeat.", "--type")
+        list[str] | None, _option("COLUMN=number, category, text, date, list or skip; may repeat.", "--type")
     ] = None,
     n_features: Annotated[int | None, _option("How many features a LibSVM file has.")] = None,
     zero_based: Annotated[bool | None, _option("How they count.", "--zero-based/--one-based")] = None,
     object_name: Annotated[str | None, _option("Which object of an R file that holds several.")] = None,
-    missing_labels: Annotated[str | None, _option("For a missing label: zero (the default), drop or error.")] = None,
-    encoding: Annotated[str | None, _option("If not UTF-8, UTF-16 or Windows-1252.")] = None,
+    missing_labels: Annotated[str | None, _option("For a missing label: zero (default), keep, drop or error.")] = None,
+    missing_value: Annotated[list[str] | None, _option("What else means a missing label, such as -1.")] = None,
+    encoding: Annotated[str | None, _option("If not UTF-8 or UTF-16, such as cp1252.")] = None,
     limits: Annotated[
         list[str] | None, _option("Another limit, such as attributes=2e7; may repeat.", "--limit")
     ] = None,
@@ -78,6 +80,8 @@ def reading_options(
         raise typer.BadParameter(suggestion(unknown.pop(), vars(Limits())), param_hint="--limit")
     options |= {
         "format": options.pop("input_format"),
+        "tags": tags[0] if tags and len(tags) == 1 else tags or None,
+        "missing_value": missing_value or None,
         "label_names": split_names(label_names),
         "label_indices": _positions(label_indices),
         "tag_separator": [sign.replace("\\t", "\t").replace("\\n", "\n") for sign in tag_separator or ()] or None,

@@ -7,6 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 from scipy.sparse import csr_array
 
@@ -81,6 +83,18 @@ def with_narrow_indices(X: Any) -> Any:
     return X
 
 
+def entries_where(matrix: csr_array, chosen: np.ndarray) -> csr_array:
+    """True at the stored values that are chosen."""
+    result = csr_array((chosen, matrix.indices, matrix.indptr), matrix.shape, copy=True)
+    result.eliminate_zeros()
+    return result
+
+
+def with_unknown(labels: Any, unknown: csr_array | None) -> Any:
+    """Labels with NaN in the unknown cells."""
+    return labels if unknown is None or not unknown.nnz else csr_array(labels, dtype=float) + unknown * np.nan
+
+
 def same_values(first: Matrix, second: Matrix) -> bool:
     if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):
         return np.array_equal(first, second, equal_nan=True)
@@ -117,6 +131,17 @@ def _nonzero(values: Any) -> tuple[np.ndarray, np.ndarray]:
     entries = np.asarray(values, dtype=float)
     rows = np.flatnonzero(entries)
     return rows, entries[rows]
+
+
+def distinct_texts(cells: Any) -> tuple[np.ndarray, list[str]]:
+    """Each cell's place among the distinct ones, which are trimmed. A missing cell is empty."""
+    if isinstance(cells.dtype, pd.ArrowDtype) and not cells.hasnans:
+        coded = pc.utf8_trim_whitespace(pa.array(cells.array)).dictionary_encode()
+        coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
+        return coded.indices.to_numpy(), coded.dictionary.to_numpy(zero_copy_only=False).tolist()
+    codes, found = pd.factorize(np.asarray(cells, object))
+    merged, distinct = pd.factorize(np.array([*(cell.strip() for cell in found), *[""] * (-1 in codes)], object))
+    return merged[codes], distinct.tolist()
 
 
 def all_whole(values: np.ndarray) -> bool:

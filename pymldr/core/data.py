@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import Matrix, same_values, stack_rows
+from pymldr.core.arrays import Matrix, same_values, stack_rows, with_unknown
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.measures import LabelStatistics, Measures
+from pymldr.core.messages import Message
 from pymldr.core.schema import Schema
 
 
@@ -30,9 +31,12 @@ class Data:
     weights: np.ndarray | None = None
     citation: str | None = None
     read_options: Mapping[str, Any] = field(default_factory=dict)  # given or found, for a second file like its own
+    unknown: csr_array | None = None  # True at the label cells that nobody has checked; None if there are none
 
     def __post_init__(self) -> None:
         self.labels.sort_indices()
+        if self.unknown is not None:
+            object.__setattr__(self, "unknown", self.unknown.sorted_indices() if self.unknown.nnz else None)
         if isinstance(self.features, csr_array):
             self.features.sort_indices()
 
@@ -51,9 +55,18 @@ class Data:
     def feature_table(self) -> FeatureTable:
         return FeatureTable(self.schema.features, self.features, self.texts)
 
+    @property
+    def label_values(self) -> csr_array:
+        """The labels, with NaN in the unknown cells."""
+        return with_unknown(self.labels, self.unknown)
+
+    @property
+    def unknown_cells(self) -> csr_array:
+        return csr_array(self.labels.shape, dtype=bool) if self.unknown is None else self.unknown
+
     @cached_property
     def statistics(self) -> LabelStatistics:
-        return LabelStatistics(self.labels)
+        return LabelStatistics(self.labels, self.unknown)
 
     @cached_property
     def measures(self) -> Measures:
@@ -66,6 +79,7 @@ class Data:
             labels=self.labels[rows],
             texts={name: text[rows] for name, text in self.texts.items()},
             weights=None if self.weights is None else self.weights[rows],
+            unknown=None if self.unknown is None else self.unknown[rows],
         )
 
     def batches(self, n_rows: int) -> Iterator["Data"]:
@@ -82,6 +96,7 @@ class Data:
             schema=schema,
             features=self.features if features is None else self.features[:, features],
             labels=self.labels if labels is None else self.labels[:, labels],
+            unknown=self.unknown if labels is None or self.unknown is None else self.unknown[:, labels],
             texts={feature.name: self.texts[feature.name] for feature in schema.features if feature.is_text},
         )
 
@@ -95,6 +110,7 @@ class Data:
             self,
             features=stack_rows([self.features, other.features]),
             labels=stack_rows([self.labels, other.labels]),
+            unknown=stack_rows([self.unknown_cells, other.unknown_cells]),
             texts={name: np.concatenate([text, other.texts[name]]) for name, text in self.texts.items()},
             weights=None if unweighted else np.concatenate([self.row_weights, other.row_weights]),
         )
@@ -103,11 +119,17 @@ class Data:
         """Equal features, labels and weights, wherever the labels stand among the columns and however it is stored."""
         return (
             (self.schema.features, self.schema.labels) == (other.schema.features, other.schema.labels)
-            and same_values(self.labels, other.labels)
+            and same_values(self.label_values, other.label_values)
             and same_values(self.features, other.features)
             and all(np.array_equal(text, other.texts[name]) for name, text in self.texts.items())
             and np.array_equal(self.row_weights, other.row_weights)
         )
+
+
+def refuse_unknown(unknown: csr_array | None, who: str) -> None:
+    if unknown is not None:
+        remedy = 'Use BinaryRelevance or LinearClassifier, or read the data with {missing_labels="drop"} or "zero".'
+        raise ValueError(Message(f"{who} cannot use unknown labels, of which there are {unknown.nnz:,}.", remedy))
 
 
 class HoldsData:

@@ -15,9 +15,9 @@ _LEFT = 'style="text-align:left"'
 
 def inventory(data: Data) -> str:
     features = counted(len(data.schema.features), "sparse feature" if data.is_sparse else "feature")
-    return (
-        f"MLD {data.name!r}: {counted(len(data), 'instance')}, {features}, {counted(len(data.schema.labels), 'label')}"
-    )
+    labels = counted(len(data.schema.labels), "label")
+    unknown = "" if data.unknown is None else f" with {counted(data.unknown.nnz, 'unknown cell')}"
+    return f"MLD {data.name!r}: {counted(len(data), 'instance')}, {features}, {labels}{unknown}"
 
 
 def number(value: float) -> str:
@@ -51,7 +51,7 @@ def notebook_html(data: Data) -> str:
     rows = []
     for label in shown:
         count = int(statistics.counts[label])
-        share = count / max(len(data), 1)
+        share = count / max(statistics.known[label], 1)
         bar = f'<div style="background:#4477aa;height:0.8em;width:{10 * share:.2f}em"></div>'
         rows.append(
             f"<tr><td {_LEFT}>{escape(names[label])}</td>"

@@ -116,7 +116,8 @@ class _Evaluation:
         name = token["word"] or token["quoted"].replace("``", "`")
         schema, statistics = self.data.schema, self.data.statistics
         if name in schema.label_names:
-            return _Value("condition", dense(self.data.labels[:, [schema.label_names.index(name)]])[:, 0] * 1.0, name)
+            column = self.data.label_values[:, [schema.label_names.index(name)]]
+            return _Value("condition", dense(column)[:, 0] * 1.0, name)
         if name in self.data.texts:
             return _Value("text", self.data.texts[name], name)
         if name in schema.feature_names:

@@ -1,6 +1,7 @@
 """Frames and arrays -> stored data."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,46 +10,118 @@ from scipy import sparse
 from scipy.sparse import csr_array
 
 from pymldr.core.arrays import own_copy, require_same_rows
-from pymldr.core.columns.frames import label_values, typed_frame
+from pymldr.core.columns.frames import label_values, typed_columns, typed_frame
 from pymldr.core.data import Data
+from pymldr.core.errors import PymldrWarning, listing, warn
 from pymldr.core.feature_table import FeatureTable
-from pymldr.core.indicators import MissingLabels, error_in_row, settle_labels
+from pymldr.core.indicators import ErrorAt, Gaps, error_in_row, settle_labels
 from pymldr.core.label_hints import SAMPLE_ROWS, LabelHints
+from pymldr.core.messages import Message, Remedy
 from pymldr.core.schema import Attribute, Schema
 from pymldr.core.selection import named_positions
-from pymldr.core.tags import TagSeparator, read_tags
+from pymldr.core.tags.long_tables import Columns, gathered, warn_if_long
+from pymldr.core.tags.matrix import as_json, read_tags
+from pymldr.core.tags.splitting import Earlier, TagSeparator
 from pymldr.core.template import Template
 
 
-def from_frame(frame: pd.DataFrame, labels: Any, name: str, missing_labels: MissingLabels) -> Data:
+@dataclass(frozen=True)
+class Tagging:
+    """The arguments that say how a table holds its tags. `tags` and `key` are names of its columns."""
+
+    tags: Sequence[str]
+    tag_separator: TagSeparator = None
+    key: str | None = None
+    label_names: Sequence[str] | None = None
+
+    def __post_init__(self) -> None:
+        if not self.tags or len({*self.tags, self.key}) <= len(self.tags):
+            raise ValueError(Message("the columns must differ;", "name each of {tags}, and any {key}, once."))
+        if isinstance(self.label_names, str) or not all(isinstance(name, str) for name in self.label_names or ()):
+            raise ValueError(
+                Message("the labels are either tags or columns;", "beside {tags}, {label_names} is a list.")
+            )
+
+
+def from_frame(frame: pd.DataFrame, labels: Any, name: str, gaps: Gaps, lists: Collection[str] = ()) -> Data:
     names = [str(column) for column in frame.columns]
     if len(set(names)) == len(names):
         _refuse_numbers_that_are_names(labels, frame.columns)
     positions = np.sort(named_positions(labels, names, "column"))
-    table = typed_frame(frame.iloc[:, np.delete(np.arange(len(names)), positions)])
-    schema = Schema(
-        table.attributes, tuple(Attribute.label(names[place]) for place in positions), tuple(positions.tolist())
-    )
+    features = frame.iloc[:, np.delete(np.arange(len(names)), positions)]
+    table = typed_columns(columns_in(features), len(frame), lists)
+    schema = schema_around(table.attributes, names, positions.tolist())
     return settle_labels(
-        Data(name, schema, table.matrix, label_values(frame.iloc[:, positions]), table.texts), missing_labels
+        Data(name, schema, table.matrix, label_values(frame.iloc[:, positions], gaps), table.texts), gaps
     )
 
 
-def from_tags(frame: pd.DataFrame, tags: Any, separator: TagSeparator, name: str, like: Template | None = None) -> Data:
+def schema_around(features: tuple[Attribute, ...], columns: Sequence[str], label_places: Sequence[int]) -> Schema:
+    """The labels stand among the features as among the columns, or last if some column gave several features."""
+    names = [columns[place] for place in label_places]
+    if len(features) + len(names) != len(columns):
+        return Schema.with_labels_last(features, names)
+    return Schema(features, tuple(map(Attribute.label, names)), tuple(label_places))
+
+
+def columns_in(frame: pd.DataFrame) -> Columns:
+    return [(str(name), series) for name, series in frame.items()]
+
+
+def column_names(frame: pd.DataFrame, chosen: Any) -> list[str]:
+    """From names or positions."""
+    _refuse_numbers_that_are_names(chosen, frame.columns)
     names = [str(column) for column in frame.columns]
-    _refuse_numbers_that_are_names(tags, frame.columns)
-    if len(places := named_positions(tags, names, "column")) != 1:
-        raise TypeError("tags is the name of one column; for several yes/no columns, pass labels=.")
-    table, column = typed_frame(frame.iloc[:, np.delete(np.arange(len(names)), places)]), names[places[0]]
-    taken = [attribute.name for attribute in table.attributes]
-    label_names, labels, signs = read_tags(frame.iloc[:, places[0]], column, separator, taken, error_in_row, like)
-    schema = Schema.with_labels_last(table.attributes, label_names)
-    return Data(name, schema, table.matrix, labels, table.texts, read_options={"tags": column, "tag_separator": signs})
+    return [names[place] for place in named_positions(chosen, names, "column")]
+
+
+def from_tags(
+    columns: Columns,
+    tagging: Tagging,
+    name: str,
+    gaps: Gaps,
+    like: Template | None = None,
+    *,
+    typed: Callable[[Columns, int], FeatureTable] = typed_columns,
+    error_at: ErrorAt = error_in_row,
+) -> Data:
+    """From a table of any source, whose other columns `typed` makes features of."""
+    by_name, earlier = dict(columns), Earlier(like.tag_names, like.options.get("tag_separator")) if like else Earlier()
+    names, values, signs = read_tags(
+        {each: by_name[each] for each in tagging.tags},
+        error_at,
+        separator=tagging.tag_separator,
+        label_names=tagging.label_names,
+        earlier=earlier,
+        mostly_single=tagging.key is not None,
+    )
+    if not names and like:
+        names, values = list(like.schema.label_names[:1]), csr_array((values.shape[0], 1))
+    if not names:
+        remedy = Remedy.in_python(
+            "name another with {tags}, or read rows to predict with read_rows.", otherwise="name another with {tags}."
+        )
+        raise error_at(Message("no row has a tag in this column;", remedy), 0, tagging.tags[0])
+    columns = [(each, series) for each, series in columns if each not in tagging.tags]
+    if tagging.key is None:
+        warn_if_long(columns, values)
+    else:
+        columns, values = gathered(columns, tagging.key, values, error_at)
+    table = typed(columns, values.shape[0])
+    schema = Schema.with_labels_last(table.attributes, _apart_from(names, {each.name for each in table.attributes}))
+    options = vars(tagging) | {"tag_separator": signs}
+    return settle_labels(Data(name, schema, table.matrix, values, table.texts, read_options=options), gaps, error_at)
+
+
+def _apart_from(names: list[str], taken: set[str]) -> list[str]:
+    if clashes := [name for name in names if name in taken]:
+        warn(f"the tag {listing(clashes)} is also a column's name, so its label ends in ' (tag)'.", PymldrWarning)
+    return [f"{name} (tag)" if name in taken else name for name in names]
 
 
 def label_hints(frame: pd.DataFrame) -> LabelHints:
     def as_text(cell: Any) -> str:
-        return "; ".join(map(str, cell)) if pd.api.types.is_list_like(cell) else "" if pd.isna(cell) else str(cell)
+        return as_json(cell) if pd.api.types.is_list_like(cell) else "" if pd.isna(cell) else str(cell)
 
     return LabelHints.of({str(name): list(map(as_text, cells)) for name, cells in frame.head(SAMPLE_ROWS).items()})
 
@@ -59,7 +132,7 @@ def from_arrays(
     feature_names: Sequence[str] | None,
     label_names: Sequence[str] | None,
     name: str,
-    missing_labels: MissingLabels,
+    gaps: Gaps,
 ) -> Data:
     if all(isinstance(part, pd.DataFrame | pd.Series) for part in (X, Y)) and not X.index.equals(Y.index):
         raise ValueError("X and Y have different row indexes; align them first, as with Y.loc[X.index].")
@@ -72,8 +145,8 @@ def from_arrays(
         else FeatureTable(tuple(map(Attribute, feature_names)), own_copy(X))
     )
     schema = Schema.with_labels_last(table.attributes, label_names)
-    labels = label_values(Y) if isinstance(Y, pd.DataFrame) else own_copy(csr_array(Y))
-    return settle_labels(Data(name, schema, table.matrix, labels, table.texts), missing_labels)
+    labels = label_values(Y, gaps) if isinstance(Y, pd.DataFrame) else own_copy(csr_array(Y))
+    return settle_labels(Data(name, schema, table.matrix, labels, table.texts), gaps)
 
 
 def _as_table(table: Any, argument: str, names: Sequence[str] | None, prefix: str) -> tuple[Any, list[str]]:

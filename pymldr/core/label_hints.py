@@ -1,47 +1,75 @@
 """Which columns of a table look like its labels, for the error that asks for them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pymldr.core.errors import FormatError, listing, show
 from pymldr.core.indicators import marked
 from pymldr.core.messages import Message, Remedy
-from pymldr.core.tags import SEPARATORS
+from pymldr.core.tags.splitting import NOTHING, Earlier, split_cells
 
 SAMPLE_ROWS = 500
+_MOST_HINTS = 3
+_PLAIN_NAME = re.compile(r"(?:.*[\W_])?(?:tag|label)s?", re.IGNORECASE)
+_TELLING_NAME = re.compile(
+    "tag|label|topic|categor|genre|keyword|class|target|choice|annotat|^y$|^cats$", re.IGNORECASE
+)
 
-_TELLING_NAME = re.compile("tag|label|topic|categor|genre|keyword|class", re.IGNORECASE)
-_BETWEEN_TAGS = re.compile("|".join(map(re.escape, SEPARATORS)))
+
+class Candidate(NamedTuple):
+    """Columns that may hold the tags."""
+
+    columns: list[str]
+    sample: str
+    merit: int
 
 
 class LabelHints(NamedTuple):
     columns: list[str]
     indicators: list[str]
-    tags: list[str]  # the likeliest first
+    tags: list[Candidate]  # the likeliest first
     may_have_tags: bool = True
 
     @classmethod
     def of(cls, samples: Mapping[str, Sequence[str]]) -> "LabelHints":
         """From some cells of each column, as text, and empty where missing."""
-        filled = {name: [cell for cell in cells if cell.strip()] for name, cells in samples.items()}
+        filled = {name: [c.strip() for c in cells if c.strip() not in NOTHING] for name, cells in samples.items()}
         indicators = [name for name, cells in filled.items() if cells and None not in map(marked, set(cells))]
-        tags = [name for name, cells in filled.items() if name not in indicators and _look_like_tags(name, cells)]
-        return cls(list(samples), indicators, sorted(tags, key=lambda name: not _TELLING_NAME.search(name)))
+        numbered = defaultdict(list)
+        for name in (each for each, cells in filled.items() if cells and each not in indicators):
+            numbered[name.rstrip("0123456789") or name].append(name)
+        found = [
+            _candidate(stem if len(names) > 1 else names[0], names, [cell for name in names for cell in filled[name]])
+            for stem, names in numbered.items()
+        ]
+        return cls(list(samples), indicators, sorted(filter(None, found), key=lambda each: -each.merit))
+
+    @property
+    def prefers_tags(self) -> bool:
+        """Whether the best columns of tags are likelier than the yes/no columns."""
+        return bool(self.tags) and self.tags[0].merit > (2 if len(self.indicators) > 1 else 0)
 
     def advice(self, names: str = "label_names", amount: str | None = "label_amount") -> Message:
         """In terms of the arguments that take the labels' names and their number."""
         hints = [
-            Remedy("For the tags in {0}, pass {tags}.", show(name), values={"tags": name}) for name in self.tags[:3]
+            Remedy(
+                "For the tags in {0}, such as {1}, pass {tags}.",
+                listing(each.columns, 3),
+                show(each.sample[:40] + "…" * (len(each.sample) > 40)),
+                values={"tags": each.columns if len(each.columns) > 1 else each.columns[0]},
+            )
+            for each in self.tags[:_MOST_HINTS]
+            if each.merit > 0 or len(self.indicators) < 2
         ]
         if self.indicators:
             how: str = f"{{{names}}}" if len(self.indicators) <= 6 else f"them as {{{names}}}"
             values: dict[str, Any] = {names: self.indicators} if len(self.indicators) <= 6 else {}
             if amount and self.columns[-len(self.indicators) :] == self.indicators:
                 how, values = f"{{{amount}}}", {amount: len(self.indicators)}
-            hints.append(
-                Remedy(f"For the yes/no columns {{0}}, pass {how}.", listing(self.indicators, 6), values=values)
-            )
+            hint = Remedy(f"For the yes/no columns {{0}}, pass {how}.", listing(self.indicators, 6), values=values)
+            hints.insert(sum(each.merit > 2 for each in self.tags[:_MOST_HINTS]) if self.prefers_tags else 0, hint)
         if not hints:
             sentence = f"Pass {{tags}} for a column of tags, or {{{names}}} for yes/no columns, from {{0}}."
             hints = [Remedy(sentence, listing(self.columns))]
@@ -60,9 +88,21 @@ class LabelsNeeded(FormatError):
         return error
 
 
-def _look_like_tags(name: str, cells: list[str]) -> bool:
-    parts = [part.strip(" []'\"").casefold() for cell in cells for part in _BETWEEN_TAGS.split(cell)]
-    if not parts or max(len(part.split()) for part in parts) > 6:
-        return False
-    are_words = any(letter.isalpha() for part in parts[:50] for letter in part)
-    return bool(_TELLING_NAME.search(name)) or (are_words and len(parts) > len(cells) and len(set(parts)) < len(parts))
+def _candidate(name: str, columns: list[str], cells: list[str]) -> Candidate | None:
+    """Tags are short, come several to a row, and recur in other company."""
+    by_name = 4 if _PLAIN_NAME.fullmatch(name.strip("_ .")) else 2 if _TELLING_NAME.search(name) else 0
+    try:
+        lists = split_cells(cells, [";", "|", ",", "，", "、", " #"], Earlier(), lambda problem, _: ValueError())[0]
+    except ValueError:
+        return None
+    parts = [tag.strip().casefold() for tags in lists for tag in tags]
+    is_listed = any(cell[0] in "[{" for cell in cells)
+    if not parts or sum(len(part.split()) > 5 for part in parts) > len(parts) / (2 if by_name else 10):
+        return None
+    recurs = len(set(parts)) < len(parts)
+    if not by_name and not (recurs and (is_listed or any(letter.isalpha() for part in parts[:50] for letter in part))):
+        return None
+    is_several = len(columns) > 1 or any(len(tags) > 1 for tags in lists)
+    sample = max(zip(lists, cells, strict=True), key=lambda pair: min(len(pair[0]), 2))[1]
+    is_vocabulary = len(set(parts)) <= 0.8 * len(parts)
+    return Candidate(columns, sample, by_name + is_several * (1 + 2 * is_vocabulary))

@@ -47,9 +47,11 @@ class Measures:
 class LabelStatistics:
     """Everything that depends on the labels alone, each part computed on first use."""
 
-    def __init__(self, labels: csr_array) -> None:
+    def __init__(self, labels: csr_array, unknown: csr_array | None = None) -> None:
         self._labels = labels
         self.n_instances, self.n_labels = labels.shape
+        hidden = np.empty(0, int) if unknown is None else unknown.indices
+        self.known = self.n_instances - np.bincount(hidden, minlength=self.n_labels)  # the rows that can have each
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -57,7 +59,7 @@ class LabelStatistics:
 
     @cached_property
     def frequencies(self) -> np.ndarray:
-        return _ratio(self.counts, np.full(self.n_labels, self.n_instances), math.nan)
+        return _ratio(self.counts, self.known, math.nan)
 
     @cached_property
     def imbalance(self) -> np.ndarray:
@@ -72,8 +74,8 @@ class LabelStatistics:
     @cached_property
     def imbalance_within(self) -> np.ndarray:
         """The instances with a label's commoner value over those with its rarer; NaN if it never varies."""
-        rarer = np.minimum(self.counts, self.n_instances - self.counts)
-        return _ratio(self.n_instances - rarer, rarer, math.nan)
+        rarer = np.minimum(self.counts, self.known - self.counts)
+        return _ratio(self.known - rarer, rarer, math.nan)
 
     @cached_property
     def entropy(self) -> np.ndarray:
@@ -125,6 +127,8 @@ class LabelStatistics:
         cardinality = self._labels.nnz / self.n_instances
         complexity = n_features * self.n_labels * len(self.labelsets)
         within = self.imbalance_within[~np.isnan(self.imbalance_within)]
+        entropy = self.entropy[self.known > 0] if self.known.any() else self.entropy
+        known_share = self.known.mean() / self.n_instances
         n_single = int((self.labelsets.counts == 1).sum())
         return Measures(
             *sizes,
@@ -132,7 +136,7 @@ class LabelStatistics:
             num_single_labelsets=n_single,
             max_frequency=int(self.labelsets.counts.max()),
             cardinality=cardinality,
-            density=cardinality / self.n_labels,
+            density=float(cardinality / self.n_labels / known_share) if known_share else math.nan,
             meanIR=self.mean_imbalance,
             scumble=float(self.instance_scumble.mean()),
             scumble_cv=_coefficient_of_variation(self.instance_scumble),
@@ -141,9 +145,9 @@ class LabelStatistics:
             maxIR=float(self.imbalance.max()),
             meanIR_within=float(within.mean()) if within.size else math.nan,
             maxIR_within=float(within.max()) if within.size else math.nan,
-            mean_entropy=float(self.entropy.mean()),
-            min_entropy=float(self.entropy.min()),
-            max_entropy=float(self.entropy.max()),
+            mean_entropy=float(entropy.mean()),
+            min_entropy=float(entropy.min()),
+            max_entropy=float(entropy.max()),
             diversity=len(self.labelsets) / min(self.n_instances, 2 ** min(self.n_labels, 64)),
             unique_share=n_single / self.n_instances,
         )

@@ -54,12 +54,13 @@ def encode(matrix: Matrix, features: Sequence[Attribute]) -> Matrix:
 
 
 def label_array(labels: csr_array, *, sparse: bool) -> Matrix:
-    """Labels for a user: as wide integers, since Y.T @ Y would overflow in the stored type."""
+    """Labels for a user: wide integers, as Y.T @ Y would overflow in the stored type; floats if some are NaN."""
+    wide = labels.astype(float if labels.dtype.kind == "f" else np.int64)
     if sparse:
-        return labels.astype(np.int64)
+        return wide
     n_rows, n_labels = labels.shape
     require_memory(8 * n_rows * n_labels, f"a dense Y of {n_rows:,} × {n_labels:,}", "pass sparse_labels=True.")
-    return labels.astype(np.int64).toarray()
+    return wide.toarray()
 
 
 def _is_spread(feature: Attribute) -> bool:

@@ -36,6 +36,7 @@ class Attribute:
     # How its table wrote it, for new rows that leave that open.
     decimal: str | None = field(default=None, compare=False)
     dayfirst: bool | None = field(default=None, compare=False)
+    member_of: tuple[str, ...] = field(default=(), compare=False)  # its column of lists, then what parts those
 
     @classmethod
     def label(cls, name: str, *, parent: str | None = None, spelling: str | None = None) -> "Attribute":

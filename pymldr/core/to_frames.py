@@ -18,7 +18,7 @@ from pymldr.core.schema import Attribute
 def dataset_frame(data: Data) -> pd.DataFrame:
     """Features and labels, in the order of the source."""
     _require_room(data, len(data.schema.labels))
-    labels = data.labels.T.astype(np.int64).toarray(order="C")
+    labels = label_array(data.label_values, sparse=True).T.toarray(order="C")  # type: ignore[union-attr]
     columns = {**dict(_feature_columns(data.feature_table)), **dict(zip(data.schema.label_names, labels, strict=True))}
     return _frame({column.name: columns[column.name] for column in data.schema.columns}, len(data))
 
@@ -33,7 +33,7 @@ def table_frame(table: FeatureTable) -> pd.DataFrame:
 
 
 def label_frame(data: Data) -> pd.DataFrame:
-    return pd.DataFrame(label_array(data.labels, sparse=False), columns=list(data.schema.label_names))
+    return pd.DataFrame(label_array(data.label_values, sparse=False), columns=list(data.schema.label_names))
 
 
 def label_table(data: Data) -> pd.DataFrame:
@@ -45,7 +45,7 @@ def label_table(data: Data) -> pd.DataFrame:
         "IRLbl": statistics.imbalance,
         "SCUMBLE": statistics.label_scumble,
         "SCUMBLE_CV": statistics.label_scumble_cv,
-    }
+    } | ({} if data.unknown is None else {"unknown": len(data) - statistics.known})
     return pd.DataFrame(columns, index=pd.Index(data.schema.label_names, name="label"), copy=True)
 
 

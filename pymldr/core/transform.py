@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from pymldr.core.data import Data
+from pymldr.core.data import Data, refuse_unknown
 from pymldr.core.errors import counted, listing
 from pymldr.core.to_frames import feature_frame
 
@@ -17,11 +17,13 @@ class BinaryTables(Mapping[str, pd.DataFrame]):
 
     def __init__(self, data: Data) -> None:
         self._features = feature_frame(data)
-        self._labels = data.labels.tocsc()
+        self._labels = data.label_values.tocsc()
         self._places = {name: place for place, name in enumerate(data.schema.label_names)}
 
     def __getitem__(self, label: str) -> pd.DataFrame:
-        return _with_column(self._features, label, self._labels[:, [self._places[label]]].toarray()[:, 0].astype(int))
+        values = self._labels[:, [self._places[label]]].toarray()[:, 0]
+        table = _with_column(self._features, label, np.nan_to_num(values).astype(int))
+        return table[~np.isnan(values)] if np.isnan(values).any() else table
 
     def __contains__(self, label: object) -> bool:
         return label in self._places
@@ -37,6 +39,7 @@ class BinaryTables(Mapping[str, pd.DataFrame]):
 
 
 def powerset_table(data: Data) -> pd.DataFrame:
+    refuse_unknown(data.unknown, "LP")
     if POWERSET_COLUMN in data.schema.feature_names:
         raise ValueError(
             f"LP adds a column {POWERSET_COLUMN!r}, which is already a feature's name; "

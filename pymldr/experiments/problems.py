@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pymldr.core.arrays import dense
-from pymldr.core.columns.matching import places_by_name
+from pymldr.core.arrays import dense, with_unknown
+from pymldr.core.columns.matching import absent_features, source_columns
 from pymldr.core.data import Data
 from pymldr.core.errors import collected_warnings, listing
 from pymldr.learning.base import fitted
@@ -19,7 +19,7 @@ from pymldr.learning.features import take_rows
 from pymldr.learning.seeding import seeded
 from pymldr.metrics.classes import ClassComparison, class_metrics
 from pymldr.metrics.comparison import Comparison
-from pymldr.metrics.inputs import as_indicators, label_names_of
+from pymldr.metrics.inputs import as_truth, label_names_of
 from pymldr.metrics.outputs import class_scores, gives_scores, label_scores
 from pymldr.metrics.registry import METRICS, Metric
 from pymldr.mld import MLD
@@ -72,10 +72,8 @@ def problem_of(name: str, data: Any, group: Any, drop: Any) -> Problem:
             raise ValueError(f"group and drop are for MLDs; make {name!r} one with MLD.from_arrays.")
         return _Arrays(name, *data)
     problem, test = _Rows(data[0]._data, data[1]._data, drop, group), data[1]
-    needed = [each for each in data[0].feature_names if each not in problem.roles.left_out]
-    if absent := [
-        each for each, at in zip(needed, places_by_name(test.feature_names, needed), strict=True) if at is None
-    ]:
+    needed = [each for each in data[0]._data.schema.features if each.name not in problem.roles.left_out]
+    if absent := source_columns(absent_features(test.feature_names, needed)):
         raise ValueError(
             f"in {name!r}, train and test need the same columns, but column {listing(absent)} is only in train."
         )
@@ -107,7 +105,7 @@ class _Rows(Problem):
 
     def content(self) -> Any:
         parts = [
-            (each.schema, each.features, each.labels, each.texts, each.weights)
+            (each.schema, each.features, each.label_values, each.texts, each.weights)
             for each in (self._data, self._test)
             if each
         ]
@@ -120,11 +118,10 @@ class _Arrays(Problem):
     def __init__(self, name: str, X: Any, y: Any) -> None:
         self._X = X if isinstance(X, pd.DataFrame) else X.tocsr() if sparse.issparse(X) else np.asarray(X)
         self.is_multi_label, self._names = np.ndim(y) != 1, label_names_of(y)
-        self._y = (
-            dense(as_indicators(y, f"the labels of {name!r}")).astype(np.int64)
-            if self.is_multi_label
-            else np.asarray(y)
-        )
+        self._y: np.ndarray = np.empty(0) if self.is_multi_label else np.asarray(y)
+        if self.is_multi_label:
+            truth, unknown = as_truth(y, f"the labels of {name!r}")
+            self._y = dense(with_unknown(truth.astype(np.int64), unknown))
         if self._X.shape[0] != len(self._y):
             raise ValueError(
                 f"in {name!r}, X has {self._X.shape[0]:,} rows and y has {len(self._y):,}; both need one per instance."

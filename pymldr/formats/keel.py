@@ -12,7 +12,7 @@ import pandas as pd
 from pymldr.core.arrays import all_whole, dense
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, suggestion
-from pymldr.core.indicators import MissingLabels
+from pymldr.core.indicators import Gaps
 from pymldr.core.messages import Message
 from pymldr.core.schema import Attribute
 from pymldr.formats.arff.header import Lines, declared_type, read_header
@@ -30,7 +30,7 @@ _NULL = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")|(?<![^\s,])<null>
 
 
 @reader("keel", ".dat")
-def read_keel(source: Source, *, choice: LabelChoice, missing_labels: MissingLabels = "zero") -> Data:
+def read_keel(source: Source, *, choice: LabelChoice, gaps: Gaps) -> Data:
     lines, roles = numbered_lines(source), dict[str, list[str]]()
     header = read_header(_without_roles(lines, roles), source.limits)
     names = [attribute.name for attribute in header.attributes]
@@ -51,7 +51,7 @@ def read_keel(source: Source, *, choice: LabelChoice, missing_labels: MissingLab
     # R's mldr would not know a type that is spelled with its range.
     header = replace(header, attributes=[replace(each, spelling=None) for each in header.attributes])
     rows = ((number, _NULL.sub(lambda m: m[1] or "?", line) if "<null>" in line else line) for number, line in lines)
-    data = data_under(header, positions, rows, header.relation or source.stem, missing_labels)
+    data = data_under(header, positions, rows, header.relation or source.stem, gaps)
     used = np.flatnonzero([name in inputs or name in outputs for name in data.schema.feature_names])
     return data if len(used) == len(data.schema.features) else data.take_columns(features=used)
 

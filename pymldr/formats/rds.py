@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, show
-from pymldr.core.indicators import MissingLabels
+from pymldr.core.indicators import Gaps
 from pymldr.core.messages import Message
 from pymldr.formats.files import COMPRESSIONS, write_whole
 from pymldr.formats.registry import reader, writer
@@ -14,7 +14,7 @@ from pymldr.formats.source import Source
 
 @reader("rda", ".rda", ".rdata")
 @reader("rds", ".rds")
-def read_r_file(source: Source, *, object_name: str | None = None, missing_labels: MissingLabels = "zero") -> Data:
+def read_r_file(source: Source, *, object_name: str | None = None, gaps: Gaps) -> Data:
     from pymldr.formats.rlang.mldr_object import from_object, is_mldr
     from pymldr.formats.rlang.parsing import parse
 
@@ -33,7 +33,7 @@ def read_r_file(source: Source, *, object_name: str | None = None, missing_label
         if name not in objects:
             raise FormatError(f"it holds no mldr object {show(name)}; choose from {listing(list(objects))}.")
         value = objects[name]
-    data = from_object(value, default_name=name, missing_labels=missing_labels)
+    data = from_object(value, default_name=name, gaps=gaps)
     source.limits._check("attributes", len(data.schema.columns), f"it has {len(data.schema.columns):,} attributes")
     return data
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, show, suggestion
+from pymldr.core.indicators import Gaps
 from pymldr.core.messages import Message, Remedy
 from pymldr.formats.files import COMPRESSIONS, uncompressed_name
 from pymldr.formats.source import Source
@@ -74,9 +75,11 @@ def read(source: Source, format: str | None, options: Mapping[str, Any]) -> Data
         source.like.options.get("format", "")
     ):
         given = {name: value for name, value in source.like.options.items() if name in _LAYOUT} | given
+    if source.like and "unlabelled" not in given:
+        given = {name: value for name, value in source.like.options.items() if name in vars(Gaps())} | given
     try:
         data = reader.call(format, (replace(source, path=found),), given)
-        remembered = {name: given[name] for name in (*_LAYOUT, "label_pattern", "missing_labels") if name in given}
+        remembered = {name: given[name] for name in (*_LAYOUT, "label_pattern") if name in given}
         remembered |= {"format": format.lower(), "encoding": source.encoding, **data.read_options}
         data = replace(data, read_options=remembered)
         return source.like.applied(data) if source.like and "unlabelled" not in given else data

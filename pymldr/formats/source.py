@@ -1,7 +1,9 @@
 """A file that is being read: its bytes and its text, within the limits, and the progress through it."""
 
+import codecs
 import io
 import lzma
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -10,13 +12,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from pymldr.core.errors import FormatError
+import pyarrow as pa
+
+from pymldr.core.errors import FormatError, PymldrWarning, show, warn
 from pymldr.core.messages import Message
 from pymldr.core.template import Template
 from pymldr.formats.files import COMPRESSIONS, uncompressed_name
 from pymldr.formats.limits import Limits
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_FOREIGN_WORD = re.compile(r"[A-Za-z]{0,20}[^\x00-\x7f](?:[A-Za-z]|[^\x00-\x7f]){0,20}")
 _CHUNK = 2**22
 _KEPT_ON_TRUST = 2**26  # more is first only counted, and then unpacked again
 _WORTH_A_BAR = 10**7  # bytes
@@ -50,8 +55,19 @@ class Source:
         text = self._decoded(self.content())
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
+    def utf8(self) -> bytes:
+        """As `text`, for a parser of bytes. Decoding UTF-8 only to encode it again would take longer than parsing."""
+        raw = self.content()
+        is_ready = not self._stated_encoding and _is_utf8(raw)
+        raw = raw.removeprefix(codecs.BOM_UTF8) if is_ready else self._decoded(raw).encode()
+        return raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in raw else raw
+
+    @property
+    def _stated_encoding(self) -> str | None:
+        return self.encoding or (self.like.options.get("encoding") if self.like else None)
+
     def _decoded(self, raw: bytes) -> str:
-        encoding = self.encoding or (self.like.options.get("encoding") if self.like else None)
+        encoding = self._stated_encoding
         if encoding and not self.encoding and not encoding.lower().startswith("utf"):
             with suppress(UnicodeDecodeError):  # nearly any bytes are text in the first file's code page, even UTF-8
                 return raw.decode("utf-8-sig")
@@ -69,7 +85,12 @@ class Source:
             raise FormatError(
                 Message("this is not UTF-8, UTF-16 or Windows-1252 text;", "pass its {encoding}."), path=self.path
             )
-        return str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding)))
+        best = min(matches, key=lambda match: _ENCODINGS.index(match.encoding))
+        if best.encoding == "cp1252" and b"\0" not in raw and (word := _FOREIGN_WORD.search(str(best))):
+            cause = f"{self.path.name} is not UTF-8, so it is taken for Windows-1252, which gives {show(word[0])}."
+            remedy = "If that is right, pass {encoding='cp1252'}; if not, its own {encoding}, such as cp1251 or gbk."
+            warn(Message(cause, remedy), PymldrWarning)
+        return str(best)
 
     @contextmanager
     def advancing(self, total: int, *, size: int | None = None) -> Iterator[Callable[[int], Any]]:
@@ -98,6 +119,12 @@ class Source:
                 yield text[start:stop]
                 advance(stop - start)
                 start = stop
+
+
+def _is_utf8(raw: bytes) -> bool:
+    with suppress(pa.ArrowInvalid):
+        return pa.array([raw], pa.large_binary()).cast(pa.large_string()) is not None
+    return False
 
 
 def decompressed(raw: bytes, suffix: str, limits: Limits) -> bytes:

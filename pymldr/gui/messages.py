@@ -4,8 +4,8 @@ from typing import Any
 
 from pymldr.core.messages import Option, Wording
 
-_FORMATS = {"arff": "ARFF", "csv": "CSV or TSV", "excel": "Excel", "jsonl": "JSON Lines", "parquet": "Parquet"}
-_FORMATS |= {"libsvm": "LibSVM", "keel": "KEEL", "rds": "R"}
+_FORMATS = {"arff": "ARFF", "csv": "CSV or TSV", "excel": "Excel", "jsonl": "JSON", "parquet": "Parquet"}
+_FORMATS |= {"fasttext": "fastText", "libsvm": "LibSVM", "keel": "KEEL", "matlab": "MATLAB", "rds": "R"}
 # By option: its label, and the choices or the type of what is typed.
 CONTROLS: dict[str, tuple[str, Any]] = {
     "format": ("Format", {label: name for name, label in _FORMATS.items()}),
@@ -28,9 +28,15 @@ CONTROLS: dict[str, tuple[str, Any]] = {
     "sheet": ("Sheet", str),
     "object_name": ("R object", str),
     "encoding": ("Encoding", str),
-    "missing_labels": ("A missing label", {"drops the row": "drop", "is an error": "error"}),
+    "missing_labels": ("A missing label", {"stays unknown": "keep", "drops the row": "drop", "is an error": "error"}),
+    "missing_value": ("Also means missing", str),
 }
-_OTHERS = {"tags": "a column of tags", "label_names": "yes/no columns", "xml_file": "an XML file"}
+_OTHERS = {
+    "tags": "a column of tags",
+    "label_names": "the labels' columns or names",
+    "key": "a column that names the item",
+    "xml_file": "an XML file",
+}
 
 
 def _control(option: Option) -> str:

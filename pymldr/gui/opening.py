@@ -27,7 +27,7 @@ def panel() -> Any:
         widgets.panel(
             "Open your data",
             upload,
-            quiet("ARFF (with its XML file, if any), CSV, Excel, JSON Lines, Parquet, LibSVM, KEEL or R."),
+            quiet("ARFF (with its XML file, if any), CSV, Excel, JSON, Parquet, fastText, LibSVM, KEEL, MATLAB or R."),
         ),
         widgets.panel(
             "Or try a bundled set",
@@ -85,26 +85,28 @@ def _dialog(files: Files, given: dict[str, Any]) -> Any:
 def _label_fields(files: Files, given: dict[str, Any]) -> list[Any]:
     if files.hints is None:
         return []
-    columns, indicators, likely_tags, _ = files.hints
-    tags = given.get("tags") if given else next(iter(likely_tags), None) if len(indicators) < 2 else None
-    choices = {"": "None"} | {str(place): name for place, name in enumerate(columns)}
-    chosen = given.get("label_names", []) if given else [] if tags else indicators
+    hints, columns = files.hints, files.hints.columns
+    tags = given.get("tags", []) if given else hints.tags[0].columns if hints.prefers_tags else []
+    tags = [tags] if isinstance(tags, str) else tags
+    names = given.get("label_names", []) if given else [] if tags else hints.indicators
+    chosen = names if not tags and set(names) <= set(columns) else []
+    typed = ui.input_text(
+        "read_typed_names",
+        "The labels' names, with commas between, if the file has only their places",
+        "" if chosen else ", ".join(names),
+        width="100%",
+    )
+    if not hints.may_have_tags:
+        return [name_picker("read_label_names", "A yes/no column for each label", columns, chosen)]
+    keys = {"": "None"} | {str(place): name for place, name in enumerate(columns)}
+    key = str(columns.index(given["key"])) if "key" in given else ""
     return [
+        name_picker("read_tags", "Columns of tags, such as “sport; politics”", columns, tags),
+        name_picker("read_label_names", "Or a yes/no column for each label", columns, chosen),
         ui.input_select(
-            "read_tags",
-            "One column of tags, such as “sport; politics”",
-            choices,
-            selected=str(columns.index(tags)) if tags else "",
-            width="100%",
-        )
-        if files.hints.may_have_tags
-        else None,
-        name_picker(
-            "read_label_names",
-            f"{'Or a' if files.hints.may_have_tags else 'A'} yes/no column for each label",
-            columns,
-            chosen,
+            "read_key", "If each row has one tag of an item, the items' column", keys, selected=key, width="100%"
         ),
+        typed,
     ]
 
 
@@ -129,8 +131,12 @@ def _answers(input: Any, files: Files) -> dict[str, Any]:
     if options.get("header") == 0:
         options["header"] = False
     if files.hints and "label_amount" not in options:
-        if files.hints.may_have_tags and (place := input.read_tags()):
-            options["tags"] = files.hints.columns[int(place)]
         if names := picked(input.read_label_names(), files.hints.columns):
             options["label_names"] = names
+        if files.hints.may_have_tags and (tags := picked(input.read_tags(), files.hints.columns)):
+            options["tags"] = tags if len(tags) > 1 else tags[0]
+            if place := input.read_key():
+                options["key"] = files.hints.columns[int(place)]
+            if typed := input.read_typed_names().strip():
+                options["label_names"] = [name.strip() for name in typed.split(",")]
     return options

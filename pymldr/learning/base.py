@@ -13,12 +13,13 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from pymldr.core.arrays import Matrix, dense, require_same_rows
-from pymldr.learning.features import InputKind, as_numbers, checked_features, input_kind
+from pymldr.core.data import refuse_unknown
+from pymldr.learning.features import InputKind, as_numbers, checked_features, input_kind, take_rows
 from pymldr.learning.members import Member
 from pymldr.learning.parallel import each_result
 from pymldr.learning.parameters import Rule, check_parameters
 from pymldr.learning.seeding import draw_seed, generator
-from pymldr.metrics.inputs import as_indicators, label_names_of
+from pymldr.metrics.inputs import NamedLabels, as_truth, label_names_of
 
 Result = TypeVar("Result")
 
@@ -27,17 +28,23 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     """Checks the input, so that a subclass holds only `_fit` and `_scores`."""
 
     _rules: ClassVar[dict[str, Rule]] = {}
+    _honours_unknown: ClassVar[bool] = False  # if so, `_fit` finds those cells in `_unknown`
+    _unknown: Any = None
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from features (an array, a sparse matrix or a frame) and a 0/1 table of instances × labels."""
         check_parameters(self)
         X = checked_features(self, X, reset=True)
-        Y = checked_labels(self, X, y)
+        Y, unknown = checked_truth(self, X, y)
         self.classes_ = np.tile([0, 1], (Y.shape[1], 1))
         self.label_names_ = label_names_of(y)
         self._convert = self._conversion(X)
         rng = generator(getattr(self, "random_state", 0))
-        self._fit(X if self._convert is None else self._convert(X), dense(Y), rng)
+        self._unknown = unknown
+        try:
+            self._fit(X if self._convert is None else self._convert(X), dense(Y), rng)
+        finally:
+            del self._unknown
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -115,11 +122,19 @@ class Wrapper(MultiLabelClassifier):
         return as_numbers(X, "standard") if self.estimator is None else None
 
     def _for_each_column(self, X: Any, Y: np.ndarray, rng: np.random.Generator, extra: Any = None) -> list[Member]:
-        return self._each(Member, (X,), [(column, self._base(), draw_seed(rng), None, extra) for column in Y.T])
+        known: Any = [None] * Y.shape[1] if self._unknown is None else map(np.flatnonzero, ~dense(self._unknown).T)
+        tasks = [
+            (take_rows(column, rows), self._base(), draw_seed(rng), rows, extra)
+            for column, rows in zip(Y.T, known, strict=True)
+        ]
+        return self._each(Member, (X,), tasks)
 
 
 def fitted(estimator: Any, X: Any, Y: Matrix, names: Sequence[str] | None, groups: Any = None) -> Any:
-    """Any multi-label classifier, which gets the labels' names, and the groups if it has folds of its own."""
+    """Any multi-label classifier, which gets the labels' names, and the groups if it has folds of its own.
+
+    NaN in Y is unknown.
+    """
     last, prefix = estimator, ""
     while hasattr(last, "steps"):
         last, prefix = last.steps[-1][1], f"{prefix}{last.steps[-1][0]}__"
@@ -127,16 +142,22 @@ def fitted(estimator: Any, X: Any, Y: Matrix, names: Sequence[str] | None, group
     options = (
         {f"{prefix}groups": groups} if groups is not None and (is_search or has_fit_parameter(last, "groups")) else {}
     )
-    labels = dense(Y).astype(np.int64)
+    if isinstance(estimator, MultiLabelClassifier):
+        return estimator.fit(X, NamedLabels(Y, names), **options)
     is_ours = any(hasattr(each, "_input_kind") for each in (last, getattr(last, "estimator", None)))
+    truth, unknown = as_truth(Y, "Y")
+    refuse_unknown(None if is_ours else unknown, type(last).__name__)
+    labels = dense(truth).astype(np.int64) if unknown is None else dense(Y)
     estimator.fit(X, pd.DataFrame(labels, columns=names, copy=False) if names and is_ours else labels, **options)
     return estimator
 
 
-def checked_labels(estimator: Any, X: Any, y: Any) -> Matrix:
+def checked_truth(estimator: Any, X: Any, y: Any) -> tuple[Matrix, Any]:
+    """The labels, and their unknown cells if there are any and the estimator honours them."""
     if y is None:
         raise ValueError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
-    Y = as_indicators(y, "Y")
+    Y, unknown = as_truth(y, "Y")
+    refuse_unknown(None if getattr(estimator, "_honours_unknown", False) else unknown, type(estimator).__name__)
     require_same_rows(X.shape[0], Y.shape[0])
     if (
         isinstance(X, pd.DataFrame)
@@ -146,7 +167,7 @@ def checked_labels(estimator: Any, X: Any, y: Any) -> Matrix:
         raise ValueError(
             f"X holds the label {both[0]!r}, which gives the answer away; use mld.to_frames() for X and Y."
         )
-    return Y
+    return Y, unknown
 
 
 def checked_classes(estimator: Any, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -48,7 +48,7 @@ class Member:
         return class_scores(self.estimator, self._joined(X, extra), self.classes)
 
     def positive(self, X: Any, extra: Any = None) -> np.ndarray:
-        """The probability of class 1; 0 if it was never seen."""
+        """The probability of class 1; 0 if it was never seen, or there was no row."""
         return self.probabilities(X, extra) @ (self.classes == 1)
 
     def predict(self, X: Any) -> np.ndarray:

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import Matrix, dense, stack_rows
+from pymldr.core.arrays import Matrix, dense, entries_where, stack_rows
 from pymldr.core.errors import show
-from pymldr.metrics.inputs import as_indicators, as_scores, as_weights, label_names_of, matched
+from pymldr.metrics.inputs import as_indicators, as_scores, as_truth, as_weights, label_names_of, matched
 from pymldr.metrics.ranks import Ranks
 
 Average = Literal["example", "macro", "micro"]
@@ -42,6 +42,7 @@ class Comparison:
         weights: np.ndarray | None = None,
         unknown: csr_array | None = None,
     ) -> None:
+        unknown = unknown if unknown is not None and unknown.nnz else None
         self.truth: Any = truth
         self.unknown: Any = unknown
         self.weights = weights
@@ -55,7 +56,7 @@ class Comparison:
     ) -> "Comparison":
         if y_pred is None and y_score is None:
             raise ValueError("there is nothing to compare y_true with; pass the predictions or the scores.")
-        truth = as_indicators(y_true, "y_true")
+        truth, unknown = as_truth(y_true, "y_true")
         named = next((each for each in (y_true, y_score, y_pred) if label_names_of(each)), y_true)
         predicted = None if y_pred is None else as_indicators(matched(named, y_pred, "y_pred"), "y_pred")
         scores = None if y_score is None else as_scores(matched(named, y_score, "y_score"), "y_score")
@@ -65,7 +66,8 @@ class Comparison:
                 raise ValueError(f"y_true has the shape {truth.shape} but {argument} has {matrix.shape}; {hint}.")
         if predicted is None and threshold is not None:
             predicted = reaching(scores, _thresholds(named, threshold, truth.shape[1]))
-        return cls(truth, predicted=predicted, scores=scores).weighted(as_weights(sample_weight, truth.shape[0]))
+        whole = cls(truth, predicted=predicted, scores=scores, unknown=unknown)
+        return whole.weighted(as_weights(sample_weight, truth.shape[0]))
 
     def weighted(self, weights: np.ndarray | None) -> "Comparison":
         whole = Comparison(
@@ -81,7 +83,8 @@ class Comparison:
             blocks = [getattr(part, name) for part in parts]
             return None if any(each is None for each in blocks) else stack_rows(blocks)
 
-        return cls(rows("truth"), predicted=rows("predicted"), scores=rows("scores"), unknown=rows("unknown"))
+        hidden = [csr_array(each.truth.shape, dtype=bool) if each.unknown is None else each.unknown for each in parts]
+        return cls(rows("truth"), predicted=rows("predicted"), scores=rows("scores"), unknown=stack_rows(hidden))
 
     def part(self, rows: Any = slice(None), labels: Any = None) -> "Comparison":
         truth, predicted, scores, unknown = (
@@ -158,11 +161,7 @@ def reaching(scores: Any, thresholds: Any) -> Matrix:
     thresholds = np.broadcast_to(thresholds, scores.shape[1])
     if not sparse.issparse(scores) or (thresholds <= 0).any():
         return dense(scores) >= thresholds
-    predicted = csr_array(
-        (scores.data >= thresholds[scores.indices], scores.indices, scores.indptr), scores.shape, copy=True
-    )
-    predicted.eliminate_zeros()
-    return predicted
+    return entries_where(scores, scores.data >= thresholds[scores.indices])
 
 
 def _thresholds(named: Any, threshold: Any, n_labels: int) -> np.ndarray:

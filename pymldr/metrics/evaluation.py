@@ -30,7 +30,8 @@ def evaluate(
     Parameters
     ----------
     y_true
-        An MLD, a frame, or a dense or sparse 0/1 array. Frames are matched by label name.
+        An MLD, a frame, or a dense or sparse 0/1 array. Frames are matched by label name. A cell that is unknown, or
+        NaN, does not count.
     y_score
         Scores, instances × labels, or the list of tables that scikit-learn's `predict_proba` gives.
     threshold

@@ -1,28 +1,54 @@
 """What users pass as truth, predictions and scores -> checked matrices that line up."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import Matrix, dense, matrix_from_columns, own_copy
+from pymldr.core.arrays import Matrix, dense, entries_where, matrix_from_columns, own_copy
 from pymldr.core.data import HoldsData
 from pymldr.core.errors import listing, show
 from pymldr.core.messages import Message, Remedy
 
 
+class NamedLabels(NamedTuple):
+    """A label table for our own learners, which keeps its names without being dense. NaN is unknown."""
+
+    values: Matrix
+    names: Sequence[str] | None
+
+
 def label_names_of(table: Any) -> list[str] | None:
+    if isinstance(table, NamedLabels):
+        return None if table.names is None else list(table.names)
     if isinstance(table, HoldsData):
         return list(table._data.schema.label_names)
     named = isinstance(table, pd.DataFrame) and not isinstance(table.columns, pd.RangeIndex)
     return [str(name) for name in table.columns] if named else None
 
 
+def as_truth(table: Any, argument: str) -> tuple[Matrix, csr_array | None]:
+    """Its indicators, and its unknown cells, which are NaN."""
+    if isinstance(table, HoldsData):
+        return _indicators(table._data.labels, argument), table._data.unknown
+    matrix: Any = _as_numbers(table, argument, allow_nan=True)
+    if not np.isnan((matrix.data if sparse.issparse(matrix) else matrix).min(initial=0)):
+        return _indicators(matrix, argument), None
+    matrix = csr_array(matrix, copy=True)
+    unknown = entries_where(matrix, np.isnan(matrix.data))
+    matrix.data[np.isnan(matrix.data)] = 0
+    return _indicators(matrix, argument), unknown
+
+
 def as_indicators(table: Any, argument: str) -> Matrix:
     """A boolean matrix, sparse if the table is."""
-    matrix = _as_numbers(table, argument)
+    return _indicators(_as_numbers(table, argument), argument)
+
+
+def _indicators(matrix: Matrix, argument: str) -> Matrix:
     values: Any = matrix.data if sparse.issparse(matrix) else matrix
     if matrix.dtype != bool and (wrong := values[(values != 0) & (values != 1)]).size:
         hint = " Turn scores into predictions first, as with scores >= 0.5." if wrong[0] % 1 else ""
@@ -79,12 +105,14 @@ def matched(truth: Any, other: Any, argument: str) -> Any:
         remedy = Remedy("Give it the labels of y_true: read the second file with {like}, or let a model evaluate it.")
         raise ValueError(Message(f"{argument} {' and '.join(problems) or 'repeats a label'}.", remedy))
     places = pd.Index(names).get_indexer(wanted)
-    return other.iloc[:, places] if isinstance(other, pd.DataFrame) else other._data.labels[:, places]
+    return other.iloc[:, places] if isinstance(other, pd.DataFrame) else other._data.label_values[:, places]
 
 
-def _as_numbers(table: Any, argument: str) -> Matrix:
-    if isinstance(table, HoldsData):
+def _as_numbers(table: Any, argument: str, *, allow_nan: bool = False) -> Matrix:
+    if isinstance(table, HoldsData) and table._data.unknown is None:
         return table._data.labels
+    if isinstance(table, HoldsData | NamedLabels):
+        table = table.values if isinstance(table, NamedLabels) else table._data.label_values
     if isinstance(table, list) and table and all(isinstance(each, np.ndarray) and each.ndim == 2 for each in table):
         table = positive_columns(table)
     try:
@@ -103,7 +131,7 @@ def _as_numbers(table: Any, argument: str) -> Matrix:
             f"{argument} must be instances × labels, at least 1 × 1, but has the shape {matrix.shape}{hint}."
         )
     values: Any = matrix.data if sparse.issparse(matrix) else matrix
-    if np.isnan(values.min(initial=0)):
+    if not allow_nan and np.isnan(values.min(initial=0)):
         row = np.flatnonzero(np.isnan(abs(matrix).sum(axis=1)))[0]
         raise ValueError(f"{argument} has NaN, first in row {row}; fill in or drop those rows.")
     return matrix

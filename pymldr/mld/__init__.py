@@ -1,6 +1,6 @@
 """MLD, the object that users hold."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
 
@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 
 from pymldr import formats
-from pymldr.core import concurrence, display, from_memory, numeric, to_frames, transform
+from pymldr.core import concurrence, display, from_memory, numeric, tidying, to_frames, transform
 from pymldr.core.columns.roles import identifiers
 from pymldr.core.data import Data, HoldsData
 from pymldr.core.dependence import Dependence, dependence_table, pair_table
 from pymldr.core.errors import AbsentLabelsWarning, LossWarning, counted, listing, show, warn
 from pymldr.core.expression import matching_rows
-from pymldr.core.indicators import MissingLabels
+from pymldr.core.indicators import UNSTATED, Gaps, MissingLabels
 from pymldr.core.measures import Measures
 from pymldr.core.messages import Message, Remedy
 from pymldr.core.selection import checked_positions, named_positions, row_positions
-from pymldr.core.tags import TagSeparator
-from pymldr.core.template import Template
+from pymldr.core.tags.splitting import TagSeparator
+from pymldr.core.template import Template, template_of
 from pymldr.formats.arff.header import declared_type
 from pymldr.mld.concurrence_report import ConcurrenceReport
 
@@ -39,15 +39,23 @@ class MLD(HoldsData):
         One row per instance; its index is not kept. Categorical and boolean columns become nominal features, and
         those of dtype ``"string"`` free text. Other text is nominal if its values repeat or are few and short.
     labels
-        The names or positions of the label columns, which hold 0/1, true/false, yes/no, or x and blank.
+        The names or positions of the label columns, which hold 0/1, true/false, yes/no, ±1, or x and blank.
     tags
-        Instead of `labels`, the column with each row's tags, as lists or as text such as ``"sport; politics"``.
+        Instead of `labels`, the column with each row's tags, as lists or as text such as ``"sport; politics"``; or a
+        list of such columns.
     tag_separator
         What parts the tags in a text, or a list of such. Needed only if the column leaves it open.
+    key
+        For a frame with a row for each item and tag, the column that names the item.
+    label_names
+        The labels' names, if `tags` holds lists of 0 and 1, or the labels' numbers.
     name
         Shown in plots and written to files.
     missing_labels
-        For a missing label: ``"zero"`` takes it as absent and warns, ``"drop"`` skips the row, ``"error"`` refuses.
+        For a missing label: ``"zero"`` takes it as absent and warns, ``"keep"`` leaves it unknown, ``"drop"`` skips the
+        row, ``"error"`` refuses.
+    missing_value
+        What else stands for a missing label, such as -1. With it, `missing_labels` is ``"keep"`` unless it is given.
     """
 
     __slots__ = ()
@@ -59,8 +67,11 @@ class MLD(HoldsData):
         *,
         tags: Any = None,
         tag_separator: TagSeparator = None,
+        key: Any = None,
+        label_names: Sequence[str] | None = None,
         name: str = "unnamed",
-        missing_labels: MissingLabels = "zero",
+        missing_labels: MissingLabels = UNSTATED,
+        missing_value: Any = None,
     ) -> None:
         if not isinstance(frame, pd.DataFrame):
             raise TypeError(
@@ -71,10 +82,19 @@ class MLD(HoldsData):
             raise TypeError(from_memory.label_hints(frame).advice("labels", None))
         if labels is not None and tags is not None:
             raise TypeError("the labels are either tags or yes/no columns; pass tags= or labels=, not both.")
+        if tags is None and (key is not None or label_names is not None):
+            raise TypeError("key and label_names describe a column of tags; pass tags=, or leave them out.")
+        gaps = Gaps(missing_labels, missing_value)
         if tags is None:
-            self._data = from_memory.from_frame(frame, labels, str(name), missing_labels)
-        else:
-            self._data = from_memory.from_tags(frame, tags, tag_separator, str(name))
+            self._data = from_memory.from_frame(frame, labels, str(name), gaps)
+            return
+        tagging = from_memory.Tagging(
+            from_memory.column_names(frame, tags),
+            tag_separator,
+            None if key is None else from_memory.column_names(frame, [key])[0],
+            label_names if isinstance(label_names, str | None) else list(label_names),
+        )
+        self._data = from_memory.from_tags(from_memory.columns_in(frame), tagging, str(name), gaps)
 
     @classmethod
     def from_arrays(
@@ -85,10 +105,12 @@ class MLD(HoldsData):
         feature_names: Sequence[str] | None = None,
         label_names: Sequence[str] | None = None,
         name: str = "unnamed",
-        missing_labels: MissingLabels = "zero",
+        missing_labels: MissingLabels = UNSTATED,
+        missing_value: Any = None,
     ) -> "MLD":
         """From features and 0/1 labels, each an array, a SciPy sparse matrix or a frame. Sparse X stays sparse."""
-        return cls._of(from_memory.from_arrays(X, Y, feature_names, label_names, str(name), missing_labels))
+        gaps = Gaps(missing_labels, missing_value)
+        return cls._of(from_memory.from_arrays(X, Y, feature_names, label_names, str(name), gaps))
 
     @classmethod
     def _of(cls, data: Data) -> "MLD":
@@ -144,7 +166,10 @@ class MLD(HoldsData):
 
     @property
     def labels(self) -> pd.DataFrame:
-        """By label name: index (its position in `dataset`), count, freq, IRLbl, SCUMBLE and SCUMBLE_CV."""
+        """By label name: index (its position in `dataset`), count, freq, IRLbl, SCUMBLE and SCUMBLE_CV.
+
+        If some cells are unknown, the column ``unknown`` counts them.
+        """
         return to_frames.label_table(self._data)
 
     @property
@@ -231,6 +256,116 @@ class MLD(HoldsData):
             labels=others(labels, self.label_names, "label"), features=others(features, self.feature_names, "feature")
         )
 
+    def rename_labels(self, mapping: Mapping[str, str] | Callable[[str], str]) -> "MLD":
+        """Give labels other names. A file read `like` the result, or scored by a model of it, gets them too.
+
+        Parameters
+        ----------
+        mapping : dict or function
+            From an old name to the new one. Other labels keep theirs.
+
+        Returns
+        -------
+        MLD
+
+        Examples
+        --------
+        >>> pymldr.load("emotions").rename_labels({"amazed-suprised": "amazed"}).label_names[:2]
+        ['amazed', 'happy-pleased']
+        """
+        return self._of(tidying.renamed(self._data, mapping))
+
+    def merge_labels(self, groups: Mapping[str, Iterable[str] | str]) -> "MLD":
+        """Make several labels one, which a row has if it had any of them. A second file gets the same merges.
+
+        Parameters
+        ----------
+        groups : dict
+            From a name to the labels that it replaces. If it is itself a label, that one is among them.
+
+        Returns
+        -------
+        MLD
+
+        Examples
+        --------
+        >>> merged = pymldr.load("emotions").merge_labels({"calm": ["relaxing-calm", "quiet-still"]})
+        >>> int(merged.labels.loc["calm", "count"])
+        308
+        """
+        return self._of(tidying.merged(self._data, groups))
+
+    def keep_labels(self, *, min_count: int = 1, top: int | None = None) -> "MLD":
+        """Drop the labels that too few rows have.
+
+        Parameters
+        ----------
+        min_count : int, default=1
+            The fewest rows that a label needs to stay.
+        top : int, optional
+            Keep at most so many, the commonest. Of equally common ones the earlier stays.
+
+        Returns
+        -------
+        MLD
+            The same rows. Some may be left with no label.
+
+        Examples
+        --------
+        >>> len(pymldr.load("emotions").keep_labels(min_count=170).label_names)
+        3
+        """
+        return self._of(tidying.commonest(self._data, min_count, top))
+
+    def align(self, other: Any, *, extra: Literal["drop", "keep"] = "drop") -> "MLD":
+        """Take the labels of another data set, by name and in its order, and its types if both have the same columns.
+
+        Parameters
+        ----------
+        other : MLD or Model
+            A label that only it has is on no row here.
+        extra : {"drop", "keep"}, default="drop"
+            Whether the labels that it lacks are dropped, with a warning, or follow its own.
+
+        Returns
+        -------
+        MLD
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> emotions[:, [3, 1]].align(emotions).label_names == emotions.label_names
+        True
+        """
+        if extra not in ("drop", "keep"):
+            raise ValueError(f"extra must be 'drop' or 'keep', got {show(extra)}.")
+        return self._of(template_of(other, "other").aligned(self._data, keeps_others=extra == "keep"))
+
+    def add_parents(
+        self, mapping: Mapping[str, Iterable[str] | str] | None = None, *, separator: str | None = None
+    ) -> "MLD":
+        """Give each row the ancestors of its labels. By default the hierarchy is that of MULAN's XML file.
+
+        Parameters
+        ----------
+        mapping : dict, optional
+            From a label to its parent, or to a list of parents.
+        separator : str, optional
+            What stands between parent and child in a name, such as ``"::"``.
+
+        Returns
+        -------
+        MLD
+            A parent that was no label comes after the others. A second file gets the same parents.
+
+        Examples
+        --------
+        >>> posts = pymldr.MLD(pd.DataFrame({"tags": ["sport::golf", "sport::chess; news"]}), tags="tags")
+        >>> posts.add_parents(separator="::").labels["count"].to_dict()
+        {'news': 1, 'sport::chess': 1, 'sport::golf': 1, 'sport': 2}
+        """
+        return self._of(tidying.stated_parents(self._data, mapping, separator))
+
     def __add__(self, other: "MLD") -> "MLD":
         """The rows of both, which must have the same structure."""
         return self._of(self._data.join(other._data)) if isinstance(other, MLD) else NotImplemented
@@ -267,7 +402,8 @@ class MLD(HoldsData):
         """Numeric features X and 0/1 labels Y. The schema decides the columns, so all subsets agree.
 
         A nominal becomes a 0/1 column per value (one in all if it has two values), a date seconds since 1970, and a
-        missing value NaN. Text is left out, with a warning. X is sparse if the features are.
+        missing value NaN. Text is left out, with a warning. X is sparse if the features are. An unknown
+        label is NaN.
         """
         if texts := list(self._data.texts):
             warn(
@@ -275,7 +411,7 @@ class MLD(HoldsData):
                 LossWarning,
             )
         X = numeric.encode(self._data.features, self._data.schema.features)
-        return X, numeric.label_array(self._data.labels, sparse=sparse_labels)
+        return X, numeric.label_array(self._data.label_values, sparse=sparse_labels)
 
     def to_frames(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The raw features and the 0/1 labels, as two frames, for a Pipeline that starts with `encoder`."""

@@ -1,7 +1,7 @@
 """The functions that open a file: `read` for a data set in any format, and `read_rows` for a table without labels."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -14,10 +14,10 @@ from pymldr.core.columns.cells import ColumnType
 from pymldr.core.columns.matching import conformed
 from pymldr.core.data import Data
 from pymldr.core.feature_table import FeatureTable
-from pymldr.core.indicators import MissingLabels
+from pymldr.core.indicators import UNSTATED, MissingLabels
 from pymldr.core.schema import Schema
-from pymldr.core.tags import TagSeparator
-from pymldr.core.template import Template
+from pymldr.core.tags.splitting import TagSeparator
+from pymldr.core.template import template_of
 from pymldr.core.to_frames import table_frame
 from pymldr.formats.limits import Limits
 from pymldr.formats.source import Source
@@ -33,8 +33,9 @@ def read(
     label_names: Iterable[str] | str | None = None,
     label_amount: int | None = None,
     label_pattern: str | re.Pattern[str] | None = None,
-    tags: str | None = None,
+    tags: str | Sequence[str] | None = None,
     tag_separator: TagSeparator = None,
+    key: str | None = None,
     xml_file: str | PathLike[str] | None = None,
     object_name: str | None = None,
     sheet: str | int | None = None,
@@ -45,12 +46,13 @@ def read(
     types: Mapping[str, ColumnType] | None = None,
     n_features: int | None = None,
     zero_based: bool | None = None,
-    missing_labels: MissingLabels = "zero",
+    missing_labels: MissingLabels = UNSTATED,
+    missing_value: Any = None,
     encoding: str | None = None,
     limits: Limits | None = None,
     progress: bool | None = None,
 ) -> MLD:
-    """Read ARFF, CSV, TSV, Excel, JSON Lines, Parquet, LibSVM, KEEL, or an mldr object from an .rds or .rda file.
+    """Read ARFF, CSV, TSV, Excel, JSON, Parquet, fastText, LibSVM, KEEL, MATLAB, or an mldr object from an R file.
 
     The file may be compressed (.gz, .bz2, .xz), and its suffix may be left off.
 
@@ -65,20 +67,24 @@ def read(
         An `MLD` or a `Model`. The file is read with its options and types, and gets its labels in its order, followed
         by any others. For an MLD it also gets the same features, in which a new category is missing.
     format
-        If the suffix does not tell: ``"arff"``, ``"csv"``, ``"tsv"``, ``"excel"``, ``"jsonl"``, ``"parquet"``,
-        ``"libsvm"``, ``"xc"``, ``"keel"``, ``"rds"`` or ``"rda"``.
+        If the suffix does not tell: ``"arff"``, ``"csv"``, ``"tsv"``, ``"excel"``, ``"json"``, ``"jsonl"``,
+        ``"parquet"``, ``"fasttext"``, ``"libsvm"``, ``"xc"``, ``"keel"``, ``"matlab"``, ``"rds"`` or ``"rda"``.
     label_indices
         The labels' positions among the columns, from 0.
     label_names
-        The labels' names. A LibSVM file has none, so there they name its labels.
+        The labels' names. They name the labels of a LibSVM or MATLAB file, and beside `tags` the places in lists of 0
+        and 1, or tags that are numbers.
     label_amount
         The last so many columns are the labels. For a LibSVM file, how many labels there are.
     label_pattern
         What the labels' names look like: ``"topic_*"``, or a compiled regular expression.
     tags
-        A table's column with each row's tags, as lists or as text such as ``sport; politics``.
+        A table's column with each row's tags, as lists or as text such as ``sport; politics``; or a list of such
+        columns.
     tag_separator
         What parts the tags, or a list of such.
+    key
+        For a table with a row for each item and tag, the column that names the item.
     xml_file
         MULAN's list of the labels.
     object_name
@@ -94,13 +100,17 @@ def read(
     dayfirst
         Whether 01/02/2024 is the first of February.
     types
-        For some of a table's columns, ``"number"``, ``"category"``, ``"text"``, ``"date"`` or ``"skip"``.
+        For some of a table's columns, ``"number"``, ``"category"``, ``"text"``, ``"date"``, ``"list"`` or ``"skip"``.
     n_features, zero_based
         How many features a LibSVM file has, and whether they count from 0.
     missing_labels
-        For a missing label: ``"zero"`` takes it as absent and warns, ``"drop"`` skips the row, ``"error"`` refuses.
+        For a missing label: ``"zero"`` takes it as absent and warns, ``"keep"`` leaves it unknown, ``"drop"`` skips the
+        row, ``"error"`` refuses. Our own Parquet files keep their unknown cells unless this is given.
+    missing_value
+        What else stands for a missing label, such as -1. With it, `missing_labels` is ``"keep"`` unless it is given.
     encoding
-        If the text is not UTF-8, UTF-16 with a byte order mark, or Windows-1252.
+        If the text is neither UTF-8 nor UTF-16 with a byte order mark. Other text is taken for Windows-1252, with a
+        warning.
     limits
         Other `Limits` on what a file may unpack to.
     progress
@@ -114,8 +124,8 @@ def read(
     options = dict(locals())
     if isinstance(label_names, Iterator):
         options["label_names"] = list(label_names)
-    if like is not None and missing_labels == "zero":
-        options["missing_labels"] = _template(like).options.get("missing_labels", "zero")
+    if missing_labels is UNSTATED:
+        del options["missing_labels"]
     return MLD._of(_data(**options))
 
 
@@ -144,7 +154,7 @@ def read_rows(
     """
     options = dict(locals())
     table = _data(**options, unlabelled=True).feature_table
-    return table_frame(table if like is None else _in_known_types(table, _template(like).schema, types or {}))
+    return table_frame(table if like is None else _in_known_types(table, template_of(like).schema, types or {}))
 
 
 def _in_known_types(table: FeatureTable, schema: Schema, stated: Mapping[str, str]) -> FeatureTable:
@@ -156,14 +166,6 @@ def _in_known_types(table: FeatureTable, schema: Schema, stated: Mapping[str, st
         table,
         [own if own.kind == new.kind else text for own, new, text in zip(table.attributes, wanted, texts, strict=True)],
     )
-
-
-def _template(like: Any) -> Template:
-    if not hasattr(type(like), "_template"):
-        raise TypeError(
-            f"like must be an MLD or a Model, not {type(like).__name__}; pass the data that was read first."
-        )
-    return like._template
 
 
 def _data(
@@ -178,7 +180,7 @@ def _data(
     if not isinstance(limits, Limits | None):
         raise TypeError("limits must be a pymldr.Limits, such as Limits(attributes=20_000_000).")
     return formats.read(
-        Source(Path(path), encoding, limits or Limits(), progress, None if like is None else _template(like)),
+        Source(Path(path), encoding, limits or Limits(), progress, None if like is None else template_of(like)),
         format,
         options,
     )

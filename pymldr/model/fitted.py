@@ -11,10 +11,11 @@ from scipy import sparse
 from scipy.sparse import csr_array
 
 from pymldr.core.arrays import Matrix
+from pymldr.core.columns.matching import source_columns
 from pymldr.core.data import Data
 from pymldr.core.errors import PymldrWarning, counted, listing, warn
 from pymldr.core.feature_table import FeatureTable
-from pymldr.core.template import Template, aligned_labels, lacking_labels
+from pymldr.core.template import Template
 from pymldr.metrics.comparison import Comparison, reaching
 from pymldr.metrics.evaluation import chosen_metrics, label_table, metric_values
 from pymldr.metrics.inputs import as_indicators, as_weights
@@ -61,7 +62,7 @@ class Model:
     @property
     def feature_names(self) -> list[str]:
         """The columns that new rows must have."""
-        return [feature.name for feature in self._parts.preparation.features]
+        return source_columns(self._parts.preparation.features)
 
     @property
     def learner(self) -> Any:
@@ -173,14 +174,12 @@ class Model:
         """Over the model's labels and the others that occur; with their names, and what a reader must know."""
         if not len(test):
             raise ValueError(f"{test.name} has no rows to evaluate on.")
-        truth, others = aligned_labels(test, self.label_names)
-        names = [*self.label_names, *(test.schema.label_names[place] for place in others)]
+        own_names, test = test.schema.label_names, self._template.with_labels(test)
+        names, lacking, notes = list(test.schema.label_names), test.read_options["unscored"], []
         predicted, scores = (_widened(each, len(names)) for each in self._outputs(test.feature_table))
-        counts, lacking, notes = truth.sum(axis=0), lacking_labels(test, self.label_names), []
+        counts = test.statistics.counts
         if len(lacking) == len(self.label_names):
-            raise ValueError(
-                f"{test.name} has none of the model's labels, but {listing(test.schema.label_names)}; rename them."
-            )
+            raise ValueError(f"{test.name} has none of the model's labels, but {listing(own_names)}; rename them.")
         if lacking:
             notes.append(f"{test.name} has no column for the label {listing(lacking)}, so that is not scored.")
         is_new = np.arange(len(names)) >= len(self.label_names)
@@ -191,7 +190,7 @@ class Model:
                 "Correct any that is misspelled, or add training rows that have it."
             )
         kept = np.flatnonzero(np.where(is_new, counts > 0, ~np.isin(names, lacking)))
-        whole = Comparison(csr_array(truth, dtype=bool), predicted=predicted, scores=scores)
+        whole = Comparison(test.labels.astype(bool), predicted=predicted, scores=scores, unknown=test.unknown)
         return whole if len(kept) == len(names) else whole.part(labels=kept), [names[place] for place in kept], notes
 
 

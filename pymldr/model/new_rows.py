@@ -14,6 +14,7 @@ from pymldr.core.columns.matching import places_by_name
 from pymldr.core.data import Data
 from pymldr.core.errors import collected_warnings, listing
 from pymldr.core.feature_table import FeatureTable
+from pymldr.core.indicators import Gaps
 from pymldr.core.schema import Attribute
 from pymldr.core.to_frames import table_frame
 from pymldr.encoding.rows import named_rows
@@ -62,8 +63,12 @@ def tagged_rows(test: Any, model: Any) -> Data:
     if not isinstance(test, pd.DataFrame):
         raise TypeError(f"a model is evaluated on an MLD, a DataFrame or a file, not {type(test).__name__}.")
     template, names = model._template, list(map(str, test.columns))
-    if (tags := places_by_name(names, [str(template.options.get("tags"))])[0]) is not None:
-        return from_memory.from_tags(test, names[tags], None, "the rows", template)
+    options, gaps = template.options, Gaps(**{k: v for k, v in template.options.items() if k in vars(Gaps())})
+    tags = [names[at] for at in places_by_name(names, options.get("tags") or ()) if at is not None]
+    if tags:
+        key = options.get("key") if options.get("key") in names else None
+        tagging = from_memory.Tagging(tags, None, key, options.get("label_names"))
+        return from_memory.from_tags(from_memory.columns_in(test), tagging, "the rows", gaps, template)
     if not (places := template.label_places(names)):
         raise ValueError("the rows have none of the model's labels; pass pymldr.MLD(frame, ...), which names them.")
-    return from_memory.from_frame(test, [names[place] for place in places], "the rows", "zero")
+    return from_memory.from_frame(test, [names[place] for place in places], "the rows", gaps)

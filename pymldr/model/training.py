@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from pymldr.classifiers import BinaryRelevance
 from pymldr.core.arrays import columns_of, dense
 from pymldr.core.columns.roles import identifiers
-from pymldr.core.data import Data
+from pymldr.core.data import Data, refuse_unknown
 from pymldr.core.errors import listing, show
 from pymldr.core.messages import Message, Remedy
 from pymldr.core.selection import named_positions
@@ -195,10 +194,9 @@ class Recipe:
             metric, options = threshold_metric("train", scoring, learner)
             splits = folds(self.cv, data.labels, data.labels, seed, roles.groups)
             scores = each_result(_held_out_scores, (rows, learner), splits, n_jobs=1 if has_jobs else n_jobs)
-            truth = csr_array(data.labels[np.concatenate([test for _, test in splits])], dtype=bool)
-            thresholds = label_thresholds(
-                Comparison(truth, scores=np.concatenate(scores)), metric, options, _LEAST_ROWS
-            )
+            truth = data.label_values[np.concatenate([test for _, test in splits])]
+            held_out = Comparison.of(truth, y_score=np.concatenate(scores))
+            thresholds = label_thresholds(held_out, metric, options, _LEAST_ROWS)
             notes.append(f"Tuned the thresholds for {metric.name} on {len(splits)} inner folds.")
         if data.weights is not None:
             notes.append("The rows' weights are not used.")
@@ -227,9 +225,10 @@ class _TrainingRows:
 
     def fit(self, learner: Any, rows: np.ndarray | None = None) -> Any:
         """On these rows, resampled. Rows that grew from one row share a group, so no later fold parts them."""
-        X, Y, groups = (take_rows(each, rows) for each in (self.X, self.data.labels, self.roles.groups))
+        X, Y, groups = (take_rows(each, rows) for each in (self.X, self.data.label_values, self.roles.groups))
         if self.sampler is not None:
             sampler = seeded(self.sampler, 0)
+            refuse_unknown(self.data.unknown, type(sampler).__name__)
             if hasattr(sampler, "resample"):
                 used = np.flatnonzero(~np.isin(self.data.schema.feature_names, self.roles.left_out))
                 data = self.data if rows is None else self.data.take_rows(rows)

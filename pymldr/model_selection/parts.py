@@ -12,6 +12,7 @@ from pymldr.core.messages import Message, Remedy
 from pymldr.learning.parameters import SEED, check_values, one_of
 from pymldr.learning.seeding import generator
 from pymldr.mld import MLD
+from pymldr.model_selection.coverage import covering
 from pymldr.model_selection.stratification import Method, assign_parts
 
 
@@ -23,7 +24,7 @@ def split(
     groups: Any = None,
     random_state: Any = None,
 ) -> list[MLD]:
-    """Parts that keep the labels' shares. Rows keep their order.
+    """Parts that keep the labels' shares, each with every label that has rows enough. Rows keep their order.
 
     Parameters
     ----------
@@ -50,7 +51,12 @@ def split(
         raise ValueError(Message("", remedy))
     if isinstance(groups, str):
         groups = mld.select(features=groups, labels=0).to_frames()[0][groups]
-    parts = assign_parts(mld._data.labels, shares / shares.sum(), method, groups, generator(random_state))
+    labels, rng = mld._data.labels, generator(random_state)
+    parts = assign_parts(labels, shares / shares.sum(), method, groups, rng)
+    if method != "random":
+        parts = covering(
+            labels, parts, np.arange(len(mld)) if groups is None else pd.factorize(pd.Series(groups))[0], rng
+        )
     return [mld.take(np.flatnonzero(parts == part)) for part in range(len(shares))]
 
 

@@ -11,7 +11,7 @@ from sklearn.model_selection import BaseCrossValidator
 from pymldr.core.arrays import require_same_rows
 from pymldr.learning.parameters import Rule, check_parameters, one_of, whole
 from pymldr.learning.seeding import generator
-from pymldr.metrics.inputs import as_indicators
+from pymldr.metrics.inputs import as_truth
 from pymldr.mld import MLD
 from pymldr.model_selection.stratification import Method, assign_parts, one_hot
 
@@ -139,7 +139,7 @@ def _strata_of(X: Any, y: Any) -> csr_array:
     y = X if y is None else y
     is_classes = not isinstance(y, MLD) and np.ndim(y) == 1
     labels = (
-        one_hot(pd.factorize(pd.Series(y), use_na_sentinel=False)[0]) if is_classes else _sparse(as_indicators(y, "Y"))
+        one_hot(pd.factorize(pd.Series(y), use_na_sentinel=False)[0]) if is_classes else _sparse(as_truth(y, "Y")[0])
     )
     if X is not None:
         require_same_rows(X.shape[0] if hasattr(X, "shape") else len(X), labels.shape[0])

@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
+from pymldr.core.arrays import with_unknown
 from pymldr.core.columns.matching import places_by_name
 from pymldr.core.errors import PymldrWarning, listing, warn
 from pymldr.learning.base import WithInnerFolds, fitted
@@ -45,7 +46,7 @@ class ThresholdTuner(WithInnerFolds):
         The estimator, fitted on all rows.
     """
 
-    _passes_scores_on = _tunes_thresholds = True
+    _passes_scores_on = _tunes_thresholds = _honours_unknown = True
     _rules: ClassVar[dict[str, Rule]] = {
         "estimator": ESTIMATOR,
         "strategy": one_of("per_label", "global", "cardinality"),
@@ -74,15 +75,17 @@ class ThresholdTuner(WithInnerFolds):
 
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
         metric, options = threshold_metric("ThresholdTuner", self.scoring, self.estimator)
+        values = with_unknown(Y, self._unknown)
         if isinstance(self.cv, str):
             self.estimator_ = self.estimator
-            held_out = Comparison(self._in_its_order(Y), scores=self._scores(X))
+            held_out = Comparison.of(self._in_its_order(values), y_score=self._scores(X))
         else:
             estimator = seeded(self.estimator, draw_seed(rng))
             splits = folds(self.cv, X, Y, draw_seed(rng), self._groups)
-            scores = self._each(_held_out_scores, (estimator, X, Y, self.label_names_, self._groups), splits)
-            held_out = Comparison(Y[np.concatenate([test for _, test in splits])], scores=np.concatenate(scores))
-            self.estimator_ = fitted(estimator, X, Y, self.label_names_, self._groups)
+            scores = self._each(_held_out_scores, (estimator, X, values, self.label_names_, self._groups), splits)
+            rows = np.concatenate([test for _, test in splits])
+            held_out = Comparison.of(values[rows], y_score=np.concatenate(scores))
+            self.estimator_ = fitted(estimator, X, values, self.label_names_, self._groups)
         if self.strategy == "per_label":
             self.thresholds_ = label_thresholds(held_out, metric, options, self.min_count)
         elif self.strategy == "global":

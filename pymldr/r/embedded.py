@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pymldr.core.errors import show
-from pymldr.core.indicators import MissingLabels
+from pymldr.core.indicators import UNSTATED, Gaps, MissingLabels
 from pymldr.mld import MLD
 
 # Data goes in as arguments, never as source.
@@ -38,7 +38,7 @@ def to_r(mld: MLD) -> Any:
         return robjects.ListVector(_wire()["from_bytes"](payload))
 
 
-def from_r(obj: Any, *, missing_labels: MissingLabels = "zero") -> MLD:
+def from_r(obj: Any, *, missing_labels: MissingLabels = UNSTATED) -> MLD:
     """An MLD from an mldr object, or from the name of one that the R package mldr or mldr.datasets bundles."""
     from pymldr.formats.rlang.mldr_object import from_object
     from pymldr.formats.rlang.parsing import parse
@@ -56,7 +56,7 @@ def from_r(obj: Any, *, missing_labels: MissingLabels = "zero") -> MLD:
             kind = f"an R {obj.rclass[0]}" if isinstance(obj, rinterface.Sexp) else type(obj).__name__
             raise TypeError(f"from_r takes an R object of class mldr, or a bundled one's name, not {kind}.")
         raw = np.asarray(_wire()["to_bytes"](obj)).tobytes()
-    return MLD._of(from_object(parse(raw), missing_labels=missing_labels))
+    return MLD._of(from_object(parse(raw), gaps=Gaps(missing_labels)))
 
 
 @cache

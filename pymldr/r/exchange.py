@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pymldr.core.indicators import Gaps
 from pymldr.formats.rlang.columns import read_feature
 from pymldr.formats.rlang.mldr_object import from_object, is_mldr, to_object
 from pymldr.formats.rlang.values import RValue, character, data_frame, named_list, vector
@@ -17,7 +18,7 @@ def to_python(value: RValue) -> Any:
     if value.values is None:
         return None
     if is_mldr(value):
-        return MLD._of(from_object(value))
+        return MLD._of(from_object(value, gaps=Gaps()))
     if "data.frame" in value.classes:
         return _frame(value)
     if "dim" in value.attributes and len(value.attributes["dim"]) == 2 and isinstance(value.values, np.ndarray):

@@ -9,6 +9,7 @@ from pymldr.core.concurrence import joint_counts
 from pymldr.core.data import Data
 from pymldr.core.errors import counted
 from pymldr.report.finding import Finding, agreeing, drop_code, in_words, percent, quoted
+from pymldr.report.spellings import spelling_findings
 
 _FOLDS = 5
 _STRONG_IMBALANCE = 10
@@ -19,12 +20,36 @@ _LABELS_AT_ONCE = 2000
 
 
 def label_findings(data: Data) -> Iterator[Finding]:
-    for find in (_absent, _universal, _rare, _imbalance, _concurrence, _dependence, _unlabelled):
+    for find in (
+        _unknown,
+        _absent,
+        _universal,
+        spelling_findings,
+        _rare,
+        _imbalance,
+        _concurrence,
+        _dependence,
+        _unlabelled,
+    ):
         yield from find(data)
 
 
 def _names(data: Data, labels: np.ndarray) -> tuple[str, ...]:
     return tuple(data.schema.label_names[label] for label in labels)
+
+
+def _unknown(data: Data) -> Iterator[Finding]:
+    if data.unknown is not None:
+        yield Finding(
+            kind="unknown_labels",
+            severity="note",
+            title=f"{agreeing(data.unknown.nnz, 'label cell', 'is', 'are')} unknown",
+            text=f"That is {percent(data.unknown.nnz / len(data) / len(data.schema.labels))} of all. "
+            "Shares count the known cells, and a labelset holds the labels that a row is known to have.",
+            next_step="Use a learner that fits each label on its known rows, as the default one does.",
+            code="pymldr.train(mld)",
+            names=_names(data, np.flatnonzero(data.statistics.known < len(data))),
+        )
 
 
 def _absent(data: Data) -> Iterator[Finding]:
@@ -69,7 +94,7 @@ def _rare(data: Data) -> Iterator[Finding]:
             text=f"Fewer than {_FOLDS} rows have {in_words(listed)}. "
             "Some test folds will lack such a label, so its score says little.",
             next_step="Collect more rows, merge rare labels into broader ones, or drop them.",
-            code=f'mld = mld.select(labels=mld.labels["count"] >= {_FOLDS})',
+            code=f"mld = mld.keep_labels(min_count={_FOLDS})",
             names=names,
         )
 
@@ -178,7 +203,11 @@ def _dependence(data: Data) -> Iterator[Finding]:
 
 
 def _unlabelled(data: Data) -> Iterator[Finding]:
-    if len(data.schema.labels) > 1 and (count := int((data.statistics.label_count == 0).sum())):
+    if (
+        len(data.schema.labels) > 1
+        and data.unknown is None
+        and (count := int((data.statistics.label_count == 0).sum()))
+    ):
         yield Finding(
             kind="unlabelled_rows",
             severity="note",

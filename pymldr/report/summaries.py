@@ -10,7 +10,7 @@ import pandas as pd
 from pymldr.core.arrays import by_falling, stored_columns
 from pymldr.core.errors import counted
 from pymldr.core.schema import Attribute
-from pymldr.core.tags import tag_lists
+from pymldr.core.tags.matrix import tag_lists
 from pymldr.mld import MLD
 from pymldr.mld.concurrence_report import ConcurrenceReport
 from pymldr.report.feature_findings import feature_findings

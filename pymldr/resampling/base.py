@@ -12,10 +12,10 @@ from sklearn.base import BaseEstimator
 
 from pymldr.core.arrays import Matrix, only_zeros_and_ones, own_copy
 from pymldr.core.columns.frames import typed_frame
-from pymldr.core.data import Data
+from pymldr.core.data import Data, refuse_unknown
 from pymldr.core.schema import Attribute, Schema
 from pymldr.core.to_frames import feature_frame
-from pymldr.learning.base import checked_labels
+from pymldr.learning.base import checked_truth
 from pymldr.learning.features import checked_features
 from pymldr.learning.parameters import Rule, check_parameters
 from pymldr.learning.seeding import generator
@@ -61,7 +61,7 @@ class Sampler(BaseEstimator, ABC):
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
         """New X and Y of the kinds that came in. Frames get a new index; `sample_indices_` leads back to the old."""
         X = checked_features(self, X, reset=True)
-        sample = self._run(_as_data(X, csr_array(checked_labels(self, X, y), dtype=np.int8)))
+        sample = self._run(_as_data(X, csr_array(checked_truth(self, X, y)[0], dtype=np.int8)))
         return _features_like(X, sample), _labels_like(y, sample.data.labels)
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -71,6 +71,7 @@ class Sampler(BaseEstimator, ABC):
 
     def _run(self, data: Data) -> Sample:
         check_parameters(self)
+        refuse_unknown(data.unknown, type(self).__name__)
         rng = generator(getattr(self, "random_state", 0))
         sample = self._sample(data, rng) if len(data) > 1 and data.labels.nnz else Sample.without(data, [])
         self.sample_indices_, self.synthetic_ = sample.sources, sample.made

@@ -1,13 +1,13 @@
 read_mld <- function(path, label_indices = NULL, label_names = NULL, label_amount = NULL, xml_file = NULL,
-                     object_name = NULL, missing_labels = c("zero", "drop", "error"), encoding = NULL, format = NULL,
+                     object_name = NULL, missing_labels = c("zero", "drop", "error", "keep"), encoding = NULL, format = NULL,
                      tags = NULL, ...) {
   if (!is.null(label_indices) && !(is.numeric(label_indices) && isTRUE(all(label_indices >= 1)))) {
     stop("label_indices are positions from 1.", call. = FALSE)
   }
   call_python("read", c(named_options(...), list(
     path = path.expand(path), label_indices = label_indices, label_names = label_names, label_amount = label_amount,
-    xml_file = xml_file, object_name = object_name, missing_labels = match.arg(missing_labels), encoding = encoding,
-    format = format, tags = tags
+    xml_file = xml_file, object_name = object_name, encoding = encoding, format = format, tags = tags,
+    missing_labels = if (!missing(missing_labels)) match.arg(missing_labels)
   )))
 }
 

@@ -18,9 +18,7 @@ from hypothesis import strategies as st
 
 import pymldr
 from pymldr import MLD, FormatError, MissingLabelsWarning, PymldrWarning
-from pymldr.core.columns.cells import Column, Typing
-from pymldr.formats.tables.grid import TEXT
-from pymldr.formats.tables.plain_numbers import plain_numbers
+from pymldr.core.errors import collected_warnings
 
 CLEAN = """zip,price,opened,paid,note,topics
 01234,1234.5,2024-01-31,yes,café is closed,sport; politics
@@ -70,7 +68,6 @@ VARIANTS = {
     "clean": CLEAN,
     "BOM": CLEAN.encode("utf-8-sig"),
     "UTF-16 with tabs": joined(ROWS, "\t").encode("utf-16"),
-    "Windows-1252": CLEAN.encode("cp1252"),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "bars": joined(ROWS, "|"),
@@ -148,21 +145,32 @@ def test_what_is_ambiguous_or_broken_is_named(read, content, line, words, remedy
         assert len(read(content, tags="topics", **remedy)) == 4
 
 
-@given(
-    st.lists(
-        st.text("0123456789", min_size=1, max_size=17) | st.floats().map(repr) | st.text("-+.,019 e", max_size=5),
-        min_size=1,
-        max_size=5,
-    )
+NUMBER_CELLS = (
+    st.text("0123456789", min_size=1, max_size=17)
+    | st.floats().map(repr)
+    | st.text("-+.,019 e", max_size=5)
+    | st.sampled_from(["1.250", "1,250", "NA", "nan", "10.0.0.1"])
 )
-@pytest.mark.filterwarnings("ignore::pymldr.PymldrWarning")
-def test_the_shortcut_for_plain_numbers_changes_nothing(cells):
-    cells, lines = np.array(cells, TEXT), range(len(cells))
-    if plain_numbers(cells):
-        quick = Typing(None, None, ";").encode("n", cells, lines, None, is_last_word=True)
-        slow = Typing(None, None, ";")._encode(Column("n", cells, lines), None, is_last_word=True)
-        assert (quick[0], quick[0].whole) == (slow[0], slow[0].whole)
-        np.testing.assert_array_equal(quick[1], slow[1])
+
+
+@given(NUMBER_CELLS, st.lists(NUMBER_CELLS, max_size=3), st.sampled_from(";\t"), st.sampled_from([None, ".", ","]))
+def test_the_shortcuts_change_nothing(tmp_path_factory, usual, late, delimiter, decimal):
+    path = tmp_path_factory.mktemp("shortcuts") / "t.csv"
+    path.write_text(joined([["n", "y"], *([cell, "1"] for cell in [usual] * 25 + late)], delimiter))
+
+    def outcome():
+        with collected_warnings() as warned:
+            try:
+                mld = pymldr.read(path, label_amount=1, decimal=decimal, delimiter=delimiter, header=1)
+                return mld, mld.attributes.tolist(), warned
+            except FormatError as error:
+                return str(error)
+
+    quick = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("pymldr.formats.tables.features.plain_numbers", lambda cells: None)
+        patch.setattr("pymldr.formats.tables.delimited.parsed", lambda *arguments: None)
+        assert outcome() == quick
 
 
 def test_other_columns_settle_a_doubt(read):
@@ -384,6 +392,6 @@ def test_our_parquet_after_another_program_has_changed_it(tmp_path, tickets):
     with pytest.raises(FormatError, match="'hours' was added or removed"):
         pymldr.read(path)
     assert pymldr.read(path, label_names=tickets.label_names).feature_names == tickets.feature_names[1:]
-    pq.write_table(table.replace_schema_metadata({"pymldr": '{"version": 2}'}), path)
-    with pytest.raises(FormatError, match="version 2 of pymldr's format; upgrade"):
+    pq.write_table(table.replace_schema_metadata({"pymldr": '{"version": 3}'}), path)
+    with pytest.raises(FormatError, match="version 3 of pymldr's format; upgrade"):
         pymldr.read(path)

@@ -1,22 +1,24 @@
 """Columns of text -> features. Each distinct cell is looked at once."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from pymldr.core.arrays import all_whole
+from pymldr.core.arrays import all_whole, distinct_texts
 from pymldr.core.columns import date_patterns, dates
 from pymldr.core.columns.numbers import Numbers, is_number
 from pymldr.core.errors import FormatError, PymldrWarning, show, warn
 from pymldr.core.messages import Message, Remedy
 from pymldr.core.schema import Attribute
 
-ColumnType = Literal["number", "category", "text", "date", "skip"]
+ColumnType = Literal["number", "category", "text", "date", "list", "skip"]
 COLUMN_TYPES = get_args(ColumnType)
 Typed = tuple[Attribute, np.ndarray]
 
@@ -24,6 +26,8 @@ Typed = tuple[Attribute, np.ndarray]
 MISSING = {"", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "nil", "?", ".", "-", "--", "–", "—", "\\n"}
 MISSING |= {"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
 TWO_VALUED = (("no", "yes"), ("False", "True"))
+_NAME_OF_A_CODE = re.compile(r"(?i:(?:.*[\W_])?(?:ids?|key|no|nr|ref|code)\.?)|.*[a-z]I[dD]")
+_ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")
 _MOSTLY = 0.8
 _FEW_VALUES = 20
 _MOST_WORDS_IN_A_CATEGORY = 4
@@ -32,21 +36,24 @@ _MOST_WORDS_IN_A_CATEGORY = 4
 class Column:
     """`lines` has each row's line in its file; a frame has none."""
 
-    def __init__(self, name: str, cells: np.ndarray, lines: Sequence[int] | None = None) -> None:
+    def __init__(self, name: str, cells: Any, lines: np.ndarray | None = None) -> None:
         self.name, self._lines = name, lines
-        codes, distinct = pd.factorize(cells.astype(object))
-        merged, distinct = pd.factorize(np.array([*(cell.strip() for cell in distinct), *[""] * (-1 in codes)], object))
-        self.codes: np.ndarray = merged.astype(np.int32)[codes]
-        self.distinct: list[str] = distinct.tolist()
-        self._is_known = np.array([len(cell) > 7 or cell.lower() not in MISSING for cell in self.distinct], bool)
-        self.known: list[str] = distinct[self._is_known].tolist()
+        self.codes, self.distinct = distinct_texts(cells)
+
+    @cached_property
+    def _is_known(self) -> np.ndarray:
+        return np.array([len(cell) > 7 or cell.lower() not in MISSING for cell in self.distinct], bool)
+
+    @cached_property
+    def known(self) -> list[str]:
+        return list(compress(self.distinct, self._is_known.tolist()))
 
     @cached_property
     def numbers(self) -> Numbers | None:
         return Numbers.of(self.known)
 
     def line_of(self, cell: str) -> int | None:
-        return None if self._lines is None else self._lines[int((self.codes == self.distinct.index(cell)).argmax())]
+        return None if self._lines is None else int(self._lines[(self.codes == self.distinct.index(cell)).argmax()])
 
     def error(self, problem: str, cell: str) -> FormatError:
         return FormatError(problem, line=self.line_of(cell), attribute=self.name)
@@ -74,6 +81,7 @@ class Typing:
         """`delimiter` is None for a format that has real numbers, which are spelled with a point."""
         self._decimal, self._dayfirst, self._delimiter = decimal, dayfirst, delimiter
         self._known = {feature.name: feature for feature in known}
+        self._known |= {each.member_of[0]: Attribute(each.member_of[0], "string") for each in known if each.member_of}
         self.marks_shown: set[str] = set()
         self._orders_shown: set[bool] = set()
 
@@ -97,12 +105,12 @@ class Typing:
             return Attribute(column.name, "nominal", tuple(values)), np.where(codes < 0, np.nan, codes)
         if wanted == "date" and (by_pattern := self._by_pattern(column)):
             return by_pattern
-        if wanted != "date" and column.numbers and (wanted or not column.numbers.are_identifiers):
+        if wanted != "date" and column.numbers and (wanted or not _are_identifiers(column, column.numbers)):
             return self._numbers(column, column.numbers, is_last_word)
         if wanted != "number" and (found := dates.readings(column.known, self._dayfirst)):
             return self._dates(column, found, is_last_word)
         if wanted:
-            cell = next((each for each in column.known if _kind(each) != wanted), column.known[0])
+            cell = _stray(column, wanted, self._decimal) or column.known[0]
             raise column.error(
                 Message(f"{show(cell)} is not a {wanted} like the others;", "correct it, or change {types}."), cell
             )
@@ -112,7 +120,9 @@ class Typing:
                 codes = column.spread([places[cell.lower()] for cell in column.known])
                 return Attribute(column.name, "nominal", values), codes
         if not column.numbers:
-            _warn_of_strays(column)
+            _warn_of_strays(column, self._decimal)
+        if len(column.distinct) - 1 > max(_FEW_VALUES, len(column.codes) / 2):  # spares hashing it all again
+            return Attribute(column.name, "string"), column.texts()
         attribute, encoded = category_or_text(column.name, column.texts())
         _warn_of_case(column.name, attribute.values)
         return attribute, encoded
@@ -129,6 +139,8 @@ class Typing:
 
     def _numbers(self, column: Column, numbers: Numbers, is_last_word: bool) -> Typed | None:
         mark, is_shown = numbers.marks[0], len(numbers.marks) == 1
+        if is_shown:
+            self._check_thousands(column, mark)
         if numbers.doubtful is None:
             self.marks_shown |= {mark} if is_shown else set()
         elif not is_last_word:
@@ -138,6 +150,23 @@ class Typing:
         values = numbers.values(mark)
         is_whole = mark not in numbers.text and all_whole(values)
         return Attribute(column.name, whole=is_whole, decimal=mark if is_shown else None), column.spread(values)
+
+    def _check_thousands(self, column: Column, mark: str) -> None:
+        """Among numbers such as 1.250, one slip such as 2,5 would make all the others thousands."""
+        other = "," if mark == "." else "."
+        if self._decimal == mark or not (column.numbers and other in column.numbers.text):
+            return
+        signed = [cell for cell in column.known if mark in cell or other in cell]
+        odd = [cell for cell in signed if not is_number(cell, other)]
+        if (grouped := next((cell for cell in signed if mark not in cell and cell not in odd[:100]), None)) is None:
+            return
+        if self._decimal:
+            cause = f"{show(odd[0])} is no number with {self._decimal!r} before its decimals;"
+            raise column.error(Message(cause, "correct it, or change {decimal}."), odd[0])
+        if 4 * len(odd) <= len(signed) and not any(mark in cell and other in cell for cell in odd):
+            cause = f"in {show(column.name)}, {show(grouped)} is read as thousands only because of {show(odd[0])}."
+            remedy = Remedy("Correct that if it is a slip, or else pass {decimal}.", values={"decimal": mark})
+            warn(Message(cause, remedy), PymldrWarning)
 
     def _mark_for(self, column: Column, cell: str) -> str:
         if self._delimiter is None and "." in cell:
@@ -215,14 +244,28 @@ def _as_category(name: str, sentence: str) -> Remedy:
     return Remedy(sentence, values={"types": {name: "category"}})
 
 
-def _warn_of_strays(column: Column) -> None:
+def _are_identifiers(column: Column, numbers: Numbers) -> bool:
+    return numbers.are_identifiers or (numbers.doubtful is not None and bool(_NAME_OF_A_CODE.fullmatch(column.name)))
+
+
+def _stray(column: Column, kind: str, decimal: str | None) -> str | None:
+    """The first cell of another kind, or with another decimal sign than most have."""
+    stray = next((cell for cell in column.known if _kind(cell) != kind), None)
+    if stray is None and kind == "number":
+        marks = decimal or ".,"
+        strays = min(([cell for cell in column.known if not is_number(cell, mark)] for mark in marks), key=len)
+        return next(iter(strays), None)
+    return stray
+
+
+def _warn_of_strays(column: Column, decimal: str | None) -> None:
     """One slip turns a column of numbers into categories, which nobody would notice."""
-    if not any(map(_kind, column.known[:10])):
+    if not any(map(_kind, column.known[:10])) or all(map(_ADDRESS.fullmatch, column.known)):
         return
     kinds = column.spread([{"number": 1, "date": 2, None: 0}[_kind(cell)] for cell in column.known])
     for code, kind in ((1, "number"), (2, "date")):
         if (kinds == code).sum() >= min(_MOSTLY * np.isfinite(kinds).sum(), max(2, np.isfinite(kinds).sum() - 1)):
-            stray = next((cell for cell in column.known if _kind(cell) != kind), None)
+            stray = _stray(column, kind, decimal)
             why = f"line {column.line_of(stray)} has {show(stray)}" if stray else "they are written in several ways"
             cause = f"the column {show(column.name)} is mostly {kind}s, but is read as text, as {why}."
             warn(Message(cause, _as_category(column.name, "Correct that, or pass {types}.")), PymldrWarning)

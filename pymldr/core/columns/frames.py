@@ -1,5 +1,6 @@
 """A frame's columns -> attributes and stored values."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -8,33 +9,57 @@ from scipy.sparse import csr_array
 
 from pymldr.core.arrays import matrix_from_columns
 from pymldr.core.columns.cells import typed_text
+from pymldr.core.columns.lists import are_lists, member_features, with_members
 from pymldr.core.errors import LossWarning, show, warn
 from pymldr.core.feature_table import FeatureTable
-from pymldr.core.indicators import CROSSES, LABEL_VALUES, error_in_row, marked
+from pymldr.core.indicators import CROSSES, Gaps, error_in_row, not_a_mark
 from pymldr.core.schema import Attribute
+from pymldr.core.tags.long_tables import Columns
 
 _LARGEST_EXACT_INTEGER = 2**53
 
 
 def typed_frame(frame: pd.DataFrame) -> FeatureTable:
-    """Its matrix is sparse if any column is."""
-    attributes, columns, texts = [], [], {}
-    for name, series in frame.items():
-        attribute, values = _encode_feature(str(name), series)
+    return typed_columns([(str(name), series) for name, series in frame.items()], len(frame))
+
+
+def typed_columns(columns: Columns, n_rows: int, lists: Collection[str] = ()) -> FeatureTable:
+    """Its matrix is sparse if any column is. `lists` names columns of text that are lists too."""
+    attributes, values, texts, members = [], [], {}, {}
+    for place, (name, series) in enumerate(columns):
+        if name in lists or _holds_lists(series):
+            members[place] = member_features(name, series, error_in_row)
+            attribute, cells = Attribute(name), np.zeros(n_rows)
+        else:
+            attribute, cells = _encode_feature(name, series)
         if attribute.is_text:
-            texts[attribute.name], values = values, np.zeros(len(frame))
+            texts[name], cells = cells, np.zeros(n_rows)
         attributes.append(attribute)
-        columns.append(values)
-    return FeatureTable(tuple(attributes), matrix_from_columns(columns, len(frame), as_sparse=is_sparse(frame)), texts)
+        values.append(cells)
+    as_sparse = any(isinstance(series.dtype, pd.SparseDtype) for _, series in columns)
+    table = FeatureTable(tuple(attributes), matrix_from_columns(values, n_rows, as_sparse=as_sparse), texts)
+    return with_members(table, list(members), list(members.values()))
+
+
+def _holds_lists(series: pd.Series) -> bool:
+    if series.dtype.kind != "O" or series.dtype == "category" or getattr(series.dtype, "na_value", 0) is pd.NA:
+        return False
+    cells = series.dropna()
+    if not len(cells) or isinstance(cells.iloc[0], str):
+        return are_lists(each if isinstance(each, str) else "?" for each in cells)
+    return all(
+        isinstance(cell, list | tuple | set | np.ndarray) and all(isinstance(each, str | dict | None) for each in cell)
+        for cell in cells
+    )
 
 
 def is_sparse(frame: pd.DataFrame) -> bool:
     return any(isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes)
 
 
-def label_values(frame: pd.DataFrame) -> csr_array:
+def label_values(frame: pd.DataFrame, gaps: Gaps) -> csr_array:
     """Label columns as numbers, NaN where missing."""
-    columns = (_label_numbers(str(name), series) for name, series in frame.items())
+    columns = (_label_numbers(str(name), series, gaps) for name, series in frame.items())
     return matrix_from_columns(columns, len(frame), as_sparse=True)
 
 
@@ -82,7 +107,7 @@ def _extremes(series: pd.Series) -> list[Any]:
     return [] if series.isna().all() else [series.dropna().min(), series.dropna().max()]
 
 
-def _label_numbers(name: str, series: pd.Series) -> Any:
+def _label_numbers(name: str, series: pd.Series, gaps: Gaps) -> Any:
     if isinstance(series.dtype, pd.SparseDtype):
         return series.array
     if series.dtype.kind in "biuf":
@@ -90,9 +115,8 @@ def _label_numbers(name: str, series: pd.Series) -> Any:
     texts = text_values(series)
     filled = {text for text in set(texts) if text and text.strip()}
     blank = 0 if filled and all(text.strip().lower() in CROSSES for text in filled) else np.nan
-    truths = {text: marked(text) if text in filled else blank for text in set(texts)}
+    truths = {text: gaps.value_of(text) if text in filled else blank for text in set(texts)}
     if None in truths.values():
         row = next(row for row, text in enumerate(texts) if truths[text] is None)
-        problem = f"a label is {LABEL_VALUES}, but this is {show(texts[row])}. Recode the column."
-        raise error_in_row(problem, row, name)
+        raise error_in_row(not_a_mark(texts[row]), row, name)
     return np.array([truths[text] for text in texts], dtype=float)

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pymldr.core.arrays import all_whole, matrix_from_columns
+from pymldr.core.arrays import all_whole, matrix_from_columns, stack_columns
 from pymldr.core.columns.cells import Column, Typing
 from pymldr.core.columns.frames import date_numbers, is_sparse, text_values
+from pymldr.core.columns.lists import known_members, lists_among
 from pymldr.core.errors import FormatError, listing, show
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.schema import Attribute
@@ -22,7 +23,13 @@ def conformed(rows: FeatureTable | pd.DataFrame, features: Sequence[Attribute]) 
     features = tuple(features)
     if isinstance(rows, FeatureTable) and rows.attributes == features and rows.shape[1] == len(features):
         return FeatureTable(features, rows.matrix, rows.texts)
-    names = list(rows.columns) if isinstance(rows, pd.DataFrame) else [each.name for each in rows.attributes]
+    if lists := lists_among(features):
+        blocks = [conformed(rows, [each for each in features if not each.member_of])]
+        blocks += [known_members(members, _list_in(rows, name)) for name, members in lists.items()]
+        attributes = tuple(feature for block in blocks for feature in block.attributes)
+        table = FeatureTable(attributes, stack_columns([block.matrix for block in blocks]), blocks[0].texts)
+        return table.take(_places([each.name for each in attributes], [each.name for each in features]))
+    names = _names(rows)
     places = _places(names, [feature.name for feature in features])
     if isinstance(rows, pd.DataFrame):
         return _from_frame(rows.iloc[:, places], features)
@@ -32,6 +39,36 @@ def conformed(rows: FeatureTable | pd.DataFrame, features: Sequence[Attribute]) 
         return FeatureTable(features, rows.matrix, rows.texts)
     recoded = _from_frame(table_frame(rows.take(other)), [features[place] for place in other])
     return replace(rows.with_columns(other, recoded), attributes=features)
+
+
+def _names(rows: FeatureTable | pd.DataFrame) -> list[str]:
+    return list(rows.columns) if isinstance(rows, pd.DataFrame) else [each.name for each in rows.attributes]
+
+
+def _list_in(rows: FeatureTable | pd.DataFrame, name: str) -> Any:
+    """A column of lists, or the features that were made of it."""
+    names = _names(rows)
+    made = [Attribute(each) for each in names if each.startswith(f"{name}=")]
+    if made and places_by_name(names, [name])[0] is None:
+        return conformed(rows, made)
+    place = _places(names, [name])
+    return (rows.iloc[:, place] if isinstance(rows, pd.DataFrame) else table_frame(rows.take(place))).iloc[:, 0]
+
+
+def source_columns(features: Sequence[Attribute]) -> list[str]:
+    """The columns that rows need for these features."""
+    return list(dict.fromkeys(each.member_of[0] if each.member_of else each.name for each in features))
+
+
+def absent_features(names: Sequence[str], features: Sequence[Attribute]) -> list[Attribute]:
+    """Those that no column of these names gives."""
+    lists = {*names, *(name.partition("=")[0] for name in names)} if lists_among(features) else set()
+    places = places_by_name(names, [each.name for each in features])
+    return [
+        each
+        for each, place in zip(features, places, strict=True)
+        if place is None and not (each.member_of and each.member_of[0] in lists)
+    ]
 
 
 def places_by_name(names: Sequence[str], wanted: Sequence[str]) -> list[int | None]:

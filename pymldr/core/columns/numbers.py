@@ -24,6 +24,8 @@ _ONE = {mark: re.compile(form, re.ASCII | re.IGNORECASE) for mark, form in _FORM
 _ALL = {mark: re.compile(rf"(?:{form}\n)*+", re.ASCII | re.IGNORECASE) for mark, form in _FORMS.items()}
 _GROUPING = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 _IDENTIFIER = re.compile(r"^(?:0\d++|\+\d{8,}+)$", re.MULTILINE)  # a code, or a telephone number
+_OCTET = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)"
+_ADDRESSES = re.compile(rf"(?:{_OCTET}(?:\.{_OCTET}){{3}}\n)++")
 _LONG_INTEGER = re.compile(r"^[-+]?\d{16,}+$", re.MULTILINE)
 
 
@@ -51,9 +53,9 @@ class Numbers(NamedTuple):
 
     @property
     def are_identifiers(self) -> bool:
-        """Whether reading them as numbers would lose leading zeros or last digits."""
+        """Whether reading them as numbers would lose leading zeros or last digits, or they are IP addresses."""
         too_long = any(len(each) > 17 or abs(int(each)) > 2**53 for each in _LONG_INTEGER.findall(self.text))
-        return too_long or bool(_IDENTIFIER.search(self.text))
+        return too_long or bool(_IDENTIFIER.search(self.text) or _ADDRESSES.fullmatch(self.text))
 
     @property
     def doubtful(self) -> int | None:

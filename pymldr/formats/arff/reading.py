@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from pymldr.core.arrays import Matrix, dense
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, counted, listing, show, suggestion
-from pymldr.core.indicators import MissingLabels, settle_labels
+from pymldr.core.indicators import Gaps, settle_labels
 from pymldr.core.label_hints import LabelHints, LabelsNeeded
 from pymldr.core.messages import Message
 from pymldr.core.schema import Schema, truth_of
@@ -32,7 +32,7 @@ def read_arff(
     *,
     choice: LabelChoice,
     xml_file: str | PathLike[str] | None = None,
-    missing_labels: MissingLabels = "zero",
+    gaps: Gaps,
 ) -> Data:
     lines = numbered_lines(source)
     header = read_header(lines, source.limits)
@@ -54,7 +54,7 @@ def read_arff(
         positions = _given_by_meka(header, meka_amount, source.path)
     if not choice.option and source.like:
         positions = source.like.label_places(names, positions) or positions
-    return data_under(header, positions, lines, name or source.stem, missing_labels)
+    return data_under(header, positions, lines, name or source.stem, gaps)
 
 
 def numbered_lines(source: Source) -> Lines:
@@ -62,9 +62,7 @@ def numbered_lines(source: Source) -> Lines:
     return enumerate(itertools.chain.from_iterable(blocks), 1)
 
 
-def data_under(
-    header: Header, label_positions: list[int], lines: Lines, name: str, missing_labels: MissingLabels
-) -> Data:
+def data_under(header: Header, label_positions: list[int], lines: Lines, name: str, gaps: Gaps) -> Data:
     flipped = np.array([_declares_one_first(header, position) for position in sorted(label_positions)])
     schema = Schema.from_columns(header.attributes, label_positions)
     rows = read_rows(lines, header.attributes)
@@ -72,7 +70,7 @@ def data_under(
     labels = _label_values(rows.values[:, np.array(schema.label_positions)], flipped)
     return settle_labels(
         Data(name, schema, features, labels, rows.texts, rows.weights),
-        missing_labels,
+        gaps,
         lambda problem, row, label: FormatError(problem, line=rows.lines[row], attribute=label),
     )
 

@@ -112,12 +112,12 @@ class _Spelling:
         self._values = np.array([quote(value) for column in columns for value in column.values], dtype=object)
 
     def dense_rows(self, batch: Data) -> list[str]:
-        matrix = np.hstack([dense(batch.features), batch.labels.toarray()])[:, batch.schema.column_order]
+        matrix = np.hstack([dense(batch.features), batch.label_values.toarray()])[:, batch.schema.column_order]
         columns = np.tile(np.arange(matrix.shape[1]), len(batch))
         return [",".join(row) for row in self._tokens(matrix.ravel(), columns, batch).reshape(matrix.shape).tolist()]
 
     def sparse_rows(self, batch: Data) -> list[str]:
-        matrix = sp.hstack([csr_array(batch.features), batch.labels], "csr", float)[:, batch.schema.column_order]
+        matrix = sp.hstack([csr_array(batch.features), batch.label_values], "csr", float)[:, batch.schema.column_order]
         if self._text_columns:  # always written: Weka takes an omitted string for the first that it has seen
             rows, places = np.divmod(np.arange(len(batch) * len(self._text_columns)), len(self._text_columns))
             matrix += csr_array((np.ones(len(rows)), (rows, np.array(self._text_columns)[places])), matrix.shape)

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from pymldr.core import numeric
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, counted, show
+from pymldr.core.indicators import Gaps
 from pymldr.core.messages import Message
 from pymldr.core.schema import Attribute, Schema
 from pymldr.formats.libsvm.rows import A_ROW, Block, parse_block
@@ -27,7 +28,7 @@ def read_libsvm(
     label_amount: int | None = None,
     n_features: int | None = None,
     zero_based: bool | None = None,
-    missing_labels: str = "zero",  # none can be missing
+    gaps: Gaps,  # none can be missing
 ) -> Data:
     for name, size in (("label_amount", label_amount), ("n_features", n_features)):
         if size is not None and not (isinstance(size, int | np.integer) and size > 0):

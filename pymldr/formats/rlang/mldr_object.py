@@ -8,7 +8,7 @@ import numpy as np
 from pymldr.core.arrays import Matrix, columns_of, matrix_from_columns
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, LossWarning, listing, warn
-from pymldr.core.indicators import MissingLabels, settle_labels
+from pymldr.core.indicators import Gaps, settle_labels
 from pymldr.core.memory import require_memory
 from pymldr.core.schema import Attribute, Schema
 from pymldr.core.to_frames import label_table, labelset_counts
@@ -26,7 +26,7 @@ def is_mldr(value: RValue) -> bool:
     return "mldr" in value.classes
 
 
-def from_object(value: RValue, *, default_name: str = "unnamed", missing_labels: MissingLabels = "zero") -> Data:
+def from_object(value: RValue, *, default_name: str = "unnamed", gaps: Gaps) -> Data:
     """Takes the columns, their types and which are labels. Stored measures may be stale, so they are ignored."""
     members = value.members()
     if not is_mldr(value) or not all(name in members and members[name].members() for name in ("dataset", "labels")):
@@ -54,7 +54,7 @@ def from_object(value: RValue, *, default_name: str = "unnamed", missing_labels:
         citation=_text(members.get("bibtex")),
     )
     return settle_labels(
-        data, missing_labels, lambda problem, row, label: FormatError(f"in row {row + 1}, {problem}", attribute=label)
+        data, gaps, lambda problem, row, label: FormatError(f"in row {row + 1}, {problem}", attribute=label)
     )
 
 

@@ -1,5 +1,5 @@
-"""Tables: CSV, TSV, Excel and JSON Lines, which all become a grid of text, and Parquet, which has types."""
+"""Tables: CSV, TSV, Excel, JSON and fastText, which all become a grid of text, and Parquet, which has types."""
 
-from pymldr.formats.tables import delimited, excel, json_lines, parquet
+from pymldr.formats.tables import delimited, excel, fasttext, json_records, parquet
 
-__all__ = ["delimited", "excel", "json_lines", "parquet"]
+__all__ = ["delimited", "excel", "fasttext", "json_records", "parquet"]

@@ -8,14 +8,16 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, show, suggestion
-from pymldr.core.extras import require_extra
-from pymldr.core.indicators import MissingLabels
+from pymldr.core.indicators import Gaps
 from pymldr.core.messages import Message, Remedy
 from pymldr.formats.files import write_whole
 from pymldr.formats.label_choice import LabelChoice
@@ -29,6 +31,7 @@ _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_576, 16_384, 32_767
 _FAR_RIGHT = re.compile(rb'<c r="([A-Z]{3})')
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)"')
 _NEVER_COMPUTED = re.compile(rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_SAVED_FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*><f[^>]*>[^<]*</f><v>([^<]*)</v>')
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -40,9 +43,8 @@ def read_excel(
     table: TableOptions,
     sheet: str | int | None = None,
     header: int | bool | None = None,
-    missing_labels: MissingLabels = "zero",
+    gaps: Gaps,
 ) -> Data:
-    require_extra("tables", "Reading a workbook", "openpyxl")
     import openpyxl
 
     content, wanted = io.BytesIO(source.content()), table.header_names(choice, source.like)
@@ -55,7 +57,7 @@ def read_excel(
                 _check_rectangle(archive.read(each._worksheet_path), source)
             chosen = _sheet(book.worksheets, sheet, wanted)
             markup = archive.read(chosen._worksheet_path)
-            if formula := _NEVER_COMPUTED.search(markup):
+            if formula := _uncomputed(markup, archive):
                 problem = f"the formula in column {formula[1].decode()} has no saved value; open and save the workbook."
                 raise FormatError(problem, line=int(formula[2]))
             rows = list(_rows(chosen, _MERGED.findall(markup), source, len(markup)))
@@ -65,7 +67,27 @@ def read_excel(
         raise FormatError(
             "it is damaged, has a password, or is not an .xlsx workbook. Get it again, or save it from Excel as .xlsx."
         ) from error
-    return data_of(grid_of(rows, header, wanted, source.limits, ragged=True), source, choice, table, missing_labels)
+    grid = grid_of(rows, header, wanted, source.limits, ragged=True)
+    by_line, exact = dict(rows), {}
+    for name, place in zip(grid.names, grid.places, strict=True):
+        if (is_number := np.array([type(by_line[line][place]) is _Number for line in grid.lines.tolist()])).any():
+            exact[name] = is_number
+    # Numbers that a workbook holds as text are mostly those of another country.
+    return data_of(replace(grid, exact=exact), source, choice, table, gaps, ";")
+
+
+class _Number(str):
+    """The text of a number cell."""
+
+
+def _uncomputed(markup: bytes, archive: zipfile.ZipFile) -> re.Match[bytes] | None:
+    """XlsxWriter saves 0 for every formula, and asks Excel to compute them all on opening."""
+    if formula := _NEVER_COMPUTED.search(markup):
+        return formula
+    formulas = list(_SAVED_FORMULA.finditer(markup))
+    if formulas and all(each[3] == b"0" for each in formulas) and "xl/workbook.xml" in archive.namelist():
+        return formulas[0] if re.search(rb'fullCalcOnLoad="(?:1|true)"', archive.read("xl/workbook.xml")) else None
+    return None
 
 
 def _check_rectangle(markup: bytes, source: Source) -> None:
@@ -134,6 +156,8 @@ def _text(cell: Any) -> str:
         value = int(value)
     if type(value) is int and re.fullmatch("00+", cell.number_format or ""):  # a code, shown with leading zeros
         return str(value).zfill(len(cell.number_format))
+    if type(value) is float or (type(value) is int and abs(value) <= 2**53):
+        return _Number(value)
     return "" if value is None else str(value)
 
 
@@ -143,7 +167,6 @@ def _unescaped(match: re.Match[str]) -> str:
 
 @writer("excel", ".xlsx")
 def write_excel(data: Data, path: Path, *, tags: str | None = None) -> None:
-    require_extra("tables", "Writing a workbook", "openpyxl")
     import openpyxl
 
     table = TableRows(data, path, tags)
@@ -158,20 +181,19 @@ def write_excel(data: Data, path: Path, *, tags: str | None = None) -> None:
                 ),
             )
         )
-    for name, texts in data.texts.items():
-        if max(map(len, filter(None, texts)), default=0) > _LONGEST_TEXT:
-            raise ValueError(f"{show(name)} has text longer than a cell's {_LONGEST_TEXT:,} characters; write CSV.")
     book, buffer = openpyxl.Workbook(write_only=True), io.BytesIO()
     sheet = book.create_sheet(re.sub(r"[^\w -]", " ", data.name)[:31].strip() or "data")
     sheet.freeze_panes = "A2"
-    for row in itertools.chain([table.names], itertools.chain.from_iterable(table.batches())):
-        sheet.append([_cell(sheet, value) for value in row])
-    book.save(buffer)
+    try:
+        for row in itertools.chain([table.names], itertools.chain.from_iterable(table.batches())):
+            sheet.append([_cell(sheet, name, value) for name, value in zip(table.names, row, strict=True)])
+    finally:
+        book.save(buffer)  # which also removes its temporary file
     write_whole({path: [buffer.getvalue()]})
     table.announce_losses()
 
 
-def _cell(sheet: Any, value: Any) -> Any:
+def _cell(sheet: Any, column: str, value: Any) -> Any:
     from openpyxl.cell import WriteOnlyCell
 
     if isinstance(value, list):
@@ -180,7 +202,10 @@ def _cell(sheet: Any, value: Any) -> Any:
         value = iso_date(value)
     if not isinstance(value, str | float):
         return value
-    cell = WriteOnlyCell(sheet, _NOT_IN_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", str(value)))
+    text = _NOT_IN_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", str(value))
+    if len(text.encode("utf-16-le")) > 2 * _LONGEST_TEXT:
+        raise ValueError(f"{show(column)} has text longer than a cell's {_LONGEST_TEXT:,} characters; write CSV.")
+    cell = WriteOnlyCell(sheet, text)
     # Left to itself, openpyxl takes text that starts with = for a formula, and rounds a number to 16 digits.
     cell.data_type = "n" if isinstance(value, float) and math.isfinite(value) else "s"
     return cell

@@ -1,36 +1,40 @@
 """Rows of text as people lay them out -> a header and a rectangle of cells."""
 
 import itertools
-import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from pymldr.core.columns.cells import MISSING
 from pymldr.core.columns.numbers import is_number
 from pymldr.core.errors import FormatError, PymldrWarning, counted, listing, show, warn
 from pymldr.core.indicators import marked
 from pymldr.core.messages import Message
 from pymldr.formats.limits import Limits
+from pymldr.formats.tables.margins import data_rows, has_units
 
 Row = tuple[int, list[str]]  # its line, and its cells
-
+# All rows from a line on, if they have the given number of cells: the columns, and each row's line.
+Bulk = Callable[[int, int], tuple[list[pa.Array], np.ndarray] | None]
 LEADING_ROWS = 50  # among which the header is looked for
-TEXT = np.dtypes.StringDType()
+TEXT = pa.large_string()
 
 _BATCH_CELLS = 200_000
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Grid:
     names: list[str]
-    columns: Sequence[np.ndarray]  # of text, empty where nothing is
-    lines: Sequence[int]
+    columns: Sequence[pa.Array]  # or chunked ones; of text, empty where nothing is
+    lines: np.ndarray
     header_line: int | None = None
+    places: Sequence[int] = ()  # of the columns in the file
+    exact: Mapping[str, np.ndarray] = field(default_factory=dict)  # the cells that the file holds as numbers
 
 
 def is_filled(row: Row) -> bool:
@@ -48,7 +52,14 @@ def has_names(cells: list[str], names: Sequence[str]) -> bool:
 
 
 def grid_of(
-    rows: Iterable[Row], header: int | bool | None, wanted: Sequence[str], limits: Limits, *, ragged: bool
+    rows: Iterable[Row],
+    header: int | bool | None,
+    wanted: Sequence[str],
+    limits: Limits,
+    *,
+    ragged: bool,
+    bulk: Bulk | None = None,
+    has_quoted_header: bool = False,
 ) -> Grid:
     """`wanted` holds names that the header should have. Rows may end early only if they are `ragged` by nature."""
     if not isinstance(header, int | None):
@@ -67,24 +78,29 @@ def grid_of(
         start = 1 + (_header_place(leading, wanted, ragged) if header is None or header is True else 0)
         line, titles = leading[start - 1]
     limits._check("attributes", len(titles), f"it has {len(titles):,} columns", line)
-    body: Iterator[Row] = itertools.chain(leading[start:], filled)
+    if line and not ragged and _lacks_row_names(titles, leading[start:], has_quoted_header):
+        titles = ["", *titles]
     width = max(_filled_width(cells) for _, cells in leading[max(0, start - 1) :])
     # A column may lack its name, but the delimiters that end a header make no columns by themselves.
     width = max(width, len(titles)) if ragged or not line else min(width, len(titles))
-    if len(titles) > 1 and all(marked(title) is None for title in titles):  # files that were joined repeat it
-        body = (row for row in body if row[1] != titles)
-    cells, lines = _rectangle(body, width, 0 if ragged else _filled_width(titles) or width)
-    names = [tidy_name(title) for title in titles[:width]] + [""] * (width - len(titles))
-    if len(cells) > 1 and _is_total(cells):
-        warn(f"line {lines[-1]} is a row of totals, and is left out.", PymldrWarning)
-        cells, lines = cells[:-1], lines[:-1]
-    if line and len(cells) > 3 and _are_units(cells):
+    whole = bulk(leading[start][0], len(titles)) if bulk and start < len(leading) and width == len(titles) else None
+    short: dict[int, list[str]] = {}
+    body = itertools.chain(leading[start:], filled)
+    columns, lines = whole or _rectangle(body, width, 0 if ragged else _filled_width(titles) or width, short)
+    columns, lines = _without_filler(columns, lines, titles)
+    kept: Any = data_rows(columns, lines, _follows_gap(columns, lines, ragged), set(short))
+    if cut_off := short.keys() & set(lines[kept].tolist()) if short else None:
+        raise _misfit(min(cut_off), short[min(cut_off)], width)
+    if line and has_units(columns):
         warn(f"line {lines[0]} gives units, not data, and is left out.", PymldrWarning)
-        cells, lines = cells[1:], lines[1:]
+        kept = slice(1, kept.stop)
+    columns, lines = [each[kept] for each in columns], lines[kept]
+
+    names = [tidy_name(title) for title in titles[:width]] + [""] * (width - len(titles))
     kept = [
         place
         for place, name in enumerate(names)
-        if name or not _is_spare(cells[:, place], place == 0 and bool(line), bool(line))
+        if name or not _is_spare(columns[place], place == 0 and bool(line), bool(line))
     ]
     names = [names[place] or f"column {place + 1}" for place in kept]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
@@ -96,7 +112,7 @@ def grid_of(
             ),
             line=line,
         )
-    return Grid(names, [cells[:, place] for place in kept], lines, line)
+    return Grid(names, [columns[place] for place in kept], lines, line, kept)
 
 
 def _filled_width(cells: list[str]) -> int:
@@ -116,52 +132,74 @@ def _header_place(leading: list[Row], wanted: Sequence[str], ragged: bool) -> in
     return 0
 
 
-def _rectangle(rows: Iterator[Row], width: int, least: int) -> tuple[np.ndarray, list[int]]:
-    blocks: list[np.ndarray] = [np.empty((0, width), TEXT)]
+def _lacks_row_names(titles: list[str], rows: list[Row], is_quoted: bool) -> bool:
+    """R's write.table leaves the first column out of the header."""
+    names = [cells[0] for _, cells in rows]
+    if not rows or any(len(cells) != len(titles) + 1 for _, cells in rows) or len(set(names)) < len(names):
+        return False
+    are_counted = names == [str(number) for number in range(1, len(names) + 1)]
+    return any(cells[-1] for _, cells in rows) and (is_quoted or are_counted)
+
+
+def _rectangle(
+    rows: Iterator[Row], width: int, least: int, short: dict[int, list[str]]
+) -> tuple[list[pa.Array], np.ndarray]:
+    """The rows with fewer cells than `least` are put in `short`, as they may yet turn out to be notes."""
+    blocks: list[list[pa.Array]] = [[pa.array([], TEXT)] * width]
     lines: list[int] = []
     while batch := list(itertools.islice(rows, max(1, _BATCH_CELLS // width))):
+        for line, cells in (row for row in batch if len(row[1]) != width):
+            if _filled_width(cells) > width:
+                raise _misfit(line, cells, width)
+            if len(cells) < least:
+                short[line] = list(cells)
+            cells[width:], cells[len(cells) :] = [], [""] * (width - len(cells))
+        if len(short) > LEADING_ROWS:
+            raise _misfit(*next(iter(short.items())), width)
         lines += [line for line, _ in batch]
-        blocks.append(
-            np.array(
-                [cells if len(cells) == width else _fitted(line, cells, width, least) for line, cells in batch], TEXT
-            )
-        )
-    return np.concatenate(blocks), lines
+        blocks.append([pa.array(each, TEXT) for each in zip(*(cells for _, cells in batch), strict=True)])
+    return [pa.concat_arrays(parts) for parts in zip(*blocks, strict=True)], np.array(lines, int)
 
 
-def _fitted(line: int, cells: list[str], width: int, least: int) -> list[str]:
-    if len(cells) >= least and _filled_width(cells) <= width:
-        return cells[:width] + [""] * (width - len(cells))
+def _misfit(line: int, cells: list[str], width: int) -> FormatError:
     remedy = (
         "Give every row all its cells, and remove notes and comments from the table."
-        if len(cells) < least
+        if len(cells) < width
         else "Name every column, and quote text that holds the delimiter."
     )
     problem = (
         f"the row that starts with {show(cells[0])} has {counted(len(cells), 'cell')} for {counted(width, 'column')}."
     )
-    raise FormatError(f"{problem} {remedy}", line=line)
+    return FormatError(f"{problem} {remedy}", line=line)
 
 
-def _is_total(cells: np.ndarray) -> bool:
-    """Whether the last row is the word for a sum, which its column has nowhere else, followed by numbers alone."""
-    place, word = next((place, cell.strip()) for place, cell in enumerate(cells[-1]) if cell.strip())
-    numbers_follow = not any(letter.isalpha() for cell in cells[-1, place + 1 :] for letter in cell)
-    return bool(_TOTAL.fullmatch(word)) and numbers_follow and word not in cells[:-1, place].tolist()
+def _without_filler(columns: list[pa.Array], lines: np.ndarray, titles: list[str]) -> tuple[list[pa.Array], np.ndarray]:
+    """Empty rows, and the header, which files that were joined repeat."""
+    filler = _rows_where(columns, lambda _, cells: pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells)))
+    if 1 < len(titles) >= len(columns) and all(marked(title) is None for title in titles):
+        filler = np.append(filler, _rows_where(columns, lambda place, cells: pc.equal(cells, titles[place])))
+    kept = np.delete(np.arange(len(lines)), filler)
+    return ([each.take(kept) for each in columns], lines[kept]) if filler.size else (columns, lines)
 
 
-def _are_units(cells: np.ndarray) -> bool:
-    """Whether all that the first row holds is words above columns of numbers."""
-    for first, *below in cells[:LEADING_ROWS].T.tolist():
-        known = [cell.strip() for cell in below if cell.strip().lower() not in MISSING]
-        is_word = marked(first) is None and not any(map(str.isdigit, first))
-        if first.strip() and not (is_word and known and all(is_number(cell) or cell[0].isdigit() for cell in known)):
-            return False
-    return any(cell.strip().lower() not in MISSING for cell in cells[0].tolist())
+def _rows_where(columns: list[pa.Array], holds: Callable[[int, pa.Array], pa.Array]) -> np.ndarray:
+    rows = np.flatnonzero(holds(0, columns[0]))
+    for place, column in enumerate(columns[1:], 1):
+        if rows.size:
+            rows = rows[np.flatnonzero(holds(place, column.take(rows)))]
+    return rows
 
 
-def _is_spare(column: np.ndarray, may_be_index: bool, may_be_margin: bool) -> bool:
+def _follows_gap(columns: list[pa.Array], lines: np.ndarray, is_sheet: bool) -> np.ndarray:
+    """Whether an empty line stands above each row. In a text file, a row may itself take several."""
+    spare = np.append(0, np.diff(lines) - 1)[: len(lines)]
+    if not is_sheet and (rows := np.flatnonzero(spare)).size:
+        spare[rows] -= sum(pc.count_substring(each.take(rows - 1), "\n").to_numpy() for each in columns)
+    return spare > 0
+
+
+def _is_spare(column: pa.Array, may_be_index: bool, may_be_margin: bool) -> bool:
     """Whether a column without a name is empty, or the row numbers that pandas and R write."""
-    cells = [cell.strip() for cell in column.tolist()]
+    cells = [cell.strip() for cell in column.to_pylist()]
     are_row_numbers = may_be_index and all(map(str.isdigit, cells)) and len(set(cells)) == len(cells)
     return are_row_numbers or (may_be_margin and not any(cells))

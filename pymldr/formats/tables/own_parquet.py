@@ -13,17 +13,17 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import Matrix, matrix_from_columns
+from pymldr.core.arrays import Matrix, matrix_from_columns, with_unknown
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, show
-from pymldr.core.indicators import MissingLabels, settle_labels
+from pymldr.core.indicators import Gaps, settle_labels
 from pymldr.core.messages import Message
 from pymldr.core.schema import Attribute, Kind, Schema
 from pymldr.formats.limits import Limits
 from pymldr.formats.tables.writing import check_tag_column
 
 KEY = b"pymldr"
-VERSION = 1
+VERSION = 2
 
 _MOST_LABEL_COLUMNS = 200
 _GROUP_VALUES = 4_000_000
@@ -44,15 +44,19 @@ def chunks(data: Data, tags: str | None) -> Iterator[bytes]:
         "values": unused("feature_values") if data.is_sparse else None,
         "weights": None if data.weights is None else unused("weight"),
     }
-    description = {
+    if data.unknown is not None and layout["tags"]:
+        layout["unknown"] = unused("unknown_labels")
+    is_plain = data.unknown is None and not any(each.member_of for each in schema.features)
+    description: dict[str, Any] = {
         "name": data.name,
         "citation": data.citation,
         "features": list(map(_described, schema.features)),
         "labels": list(map(_described, schema.labels)),
         "label_positions": schema.label_positions,
         "columns": layout,
-    }
-    metadata = {KEY: json.dumps({"version": VERSION, "checksum": _checksum(description), "data": description})}
+    } | ({} if data.unknown is None else {"keeps_unknown": True})
+    version = 1 if is_plain else VERSION  # so that older releases read all that they can
+    metadata = {KEY: json.dumps({"version": version, "checksum": _checksum(description), "data": description})}
     per_row = (data.features.size + data.labels.nnz) // max(1, len(data)) + (
         1 if layout["tags"] else len(schema.labels)
     )
@@ -91,7 +95,8 @@ def _described(attribute: Attribute) -> dict[str, Any]:
 
 def _attribute(described: dict[str, Any]) -> Attribute:
     members = tuple(map(_attribute, described.get("members", ())))
-    attribute = replace(Attribute(**described), values=tuple(described.get("values", ())), members=members)
+    lists: Any = {name: tuple(described.get(name, ())) for name in ("values", "member_of")}
+    attribute = replace(Attribute(**described), members=members, **lists)
     if attribute.kind not in get_args(Kind) or not isinstance(attribute.name, str):
         raise ValueError("a column is described wrongly")
     return attribute
@@ -108,9 +113,10 @@ def _table(data: Data, layout: dict[str, Any], label_names: Any) -> Any:
     if layout["tags"]:
         columns[layout["tags"]] = _lists(data.labels, label_names.take(data.labels.indices))
     else:
-        columns |= dict(
-            zip(data.schema.label_names, map(pa.array, data.labels.astype(np.int8).toarray().T), strict=True)
-        )
+        marks, hidden = data.labels.astype(np.int8).toarray().T, data.unknown_cells.toarray().T
+        columns |= {name: pa.array(marks[at], mask=hidden[at]) for at, name in enumerate(data.schema.label_names)}
+    if "unknown" in layout:
+        columns[layout["unknown"]] = _lists(data.unknown_cells, label_names.take(data.unknown_cells.indices))
     if layout["weights"]:
         columns[layout["weights"]] = pa.array(data.weights, pa.float64())
     names = [each.name for each in data.schema.columns if each.name != layout["tags"]] if not data.is_sparse else []
@@ -131,9 +137,9 @@ def _column(feature: Attribute, values: np.ndarray) -> Any:
     )
 
 
-def data_of(table: Any, metadata: bytes, limits: Limits, missing_labels: MissingLabels) -> Data:
+def data_of(table: Any, metadata: bytes, limits: Limits, gaps: Gaps) -> Data:
     stored = json.loads(metadata)
-    if stored["version"] != VERSION:
+    if stored["version"] not in (1, VERSION):
         raise FormatError(f"it has version {show(stored['version'])} of pymldr's format; upgrade pymldr to read it.")
     description = stored["data"]
     if stored["checksum"] != _checksum(description):
@@ -150,8 +156,8 @@ def data_of(table: Any, metadata: bytes, limits: Limits, missing_labels: Missing
         )
 
     if layout["tags"]:
-        places = _positions(pc.list_flatten(table[layout["tags"]]), schema.label_names, layout["tags"])
-        label_matrix = _sparse(table[layout["tags"]], places, np.ones(len(places)), len(labels))
+        unknown = _listed(table, layout["unknown"], schema) if "unknown" in layout else None
+        label_matrix = with_unknown(_listed(table, layout["tags"], schema), unknown)
     else:
         label_matrix = matrix_from_columns(
             (table[name].to_numpy() for name in schema.label_names), len(table), as_sparse=True
@@ -171,7 +177,12 @@ def data_of(table: Any, metadata: bytes, limits: Limits, missing_labels: Missing
         weights,
         description["citation"],
     )
-    return settle_labels(data, missing_labels)
+    return settle_labels(data, gaps.unless_stated("keep") if description.get("keeps_unknown") else gaps)
+
+
+def _listed(table: Any, name: str, schema: Schema) -> csr_array:
+    places = _positions(pc.list_flatten(table[name]), schema.label_names, name)
+    return _sparse(table[name], places, np.ones(len(places)), len(schema.labels))
 
 
 def _features(table: Any, features: tuple[Attribute, ...], layout: dict[str, Any]) -> Matrix:

@@ -1,86 +1,108 @@
 """Parquet: anyone's tables, and our own files, which `own_parquet` lays out."""
 
-import json
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from pymldr.core import from_memory
+from pymldr.core.columns.frames import typed_columns
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, message_of, show
-from pymldr.core.extras import require_extra
-from pymldr.core.indicators import MissingLabels
+from pymldr.core.indicators import Gaps
 from pymldr.core.label_hints import LabelsNeeded
 from pymldr.core.messages import Message, Remedy
 from pymldr.formats.files import write_whole
 from pymldr.formats.label_choice import LabelChoice
 from pymldr.formats.registry import reader, writer
 from pymldr.formats.source import Source
+from pymldr.formats.tables.arrow_columns import frame_of
 from pymldr.formats.tables.reading import PLACEHOLDER_LABEL, TableOptions
 
 _DTYPES = {"number": float, "category": "category", "text": "string"}
 
 
 @reader("parquet", ".parquet", ".pq")
-def read_parquet(
-    source: Source, *, choice: LabelChoice, table: TableOptions, missing_labels: MissingLabels = "zero"
-) -> Data:
-    require_extra("tables", "Reading Parquet", "pyarrow")
-    import pyarrow as pa
-
+def read_parquet(source: Source, *, choice: LabelChoice, table: TableOptions, gaps: Gaps) -> Data:
     from pymldr.formats.tables import own_parquet
 
     try:
         content = _content(source)
         description = (content.schema.metadata or {}).get(own_parquet.KEY)
         if description is not None and not choice.option and table.tags is None and not table.types:
-            return own_parquet.data_of(content, description, source.limits, missing_labels)
-        frame = _frame(content, table.tag_column(source.like))
+            return own_parquet.data_of(content, description, source.limits, gaps)
+        tags = table.tag_columns(source.like)
+        frame = frame_of(
+            content, tags, source.limits, names_classes=not (tags and choice.option), keeps_lists=table.unlabelled
+        )
     except FormatError:
         raise
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
         raise FormatError(f"it is damaged, or is no Parquet file ({show(str(error))}); get it again.") from error
-    table, choice = table.like(source.like, list(frame.columns), choice)
-    if table.unlabelled:
-        frame[PLACEHOLDER_LABEL] = 0
-    elif table.tags is None and not choice.option:
+
+    names = list(frame.columns)
+    table, choice = table.like(source.like, names, choice)
+    skipped, tagging = table.skipped(names), table.tagging(names, choice)
+    if tagging:
+        labels = [*tagging.tags, tagging.key]
+    elif table.unlabelled:
+        frame[PLACEHOLDER_LABEL], labels = 0, [PLACEHOLDER_LABEL]
+    elif choice.option:
+        labels = [names[place] for place in table.label_places(names, choice)]
+    else:
         raise LabelsNeeded.among(from_memory.label_hints(frame))
-    labels = [frame.columns[place] for place in table.label_places(list(frame.columns), choice)] or [PLACEHOLDER_LABEL]
+    lists = [name for name, kind in table.types.items() if kind == "list" and not table.unlabelled]
     try:
         for name, kind in table.types.items():
-            if kind != "skip":
-                frame[name] = (
-                    pd.to_datetime(frame[name], format="ISO8601")
-                    if kind == "date"
-                    else frame[name].astype(_DTYPES[kind])
-                )
-        frame = frame.drop(
-            columns=[name for name, kind in table.types.items() if kind == "skip" and name not in labels]
-        )
-        if table.tags is not None:
-            return from_memory.from_tags(frame, labels[0], table.tag_separator, source.stem, source.like)
-        return from_memory.from_frame(frame, labels, source.stem, missing_labels)
+            if kind == "date":
+                frame[name] = pd.to_datetime(frame[name], format="ISO8601")
+            elif kind in _DTYPES:
+                frame[name] = frame[name].astype(_DTYPES[kind])
+        frame = frame.drop(columns=[name for name in skipped if name not in labels])
+        if tagging is None:
+            data = from_memory.from_frame(frame, labels, source.stem, gaps, lists)
+        else:
+            data = from_memory.from_tags(
+                from_memory.columns_in(frame),
+                tagging,
+                source.stem,
+                gaps,
+                source.like,
+                typed=lambda columns, n: typed_columns([each for each in columns if each[0] not in skipped], n, lists),
+            )
     except ValueError as error:
         raise FormatError(message_of(error)) from None
     except TypeError as error:
         remedy = Remedy("leave it out with {types}.", values={"types": {"NAME": "skip"}})
         raise FormatError(Message(f"{str(error).split('. ')[0]};", remedy)) from None
+    return replace(data, read_options={**data.read_options, "skipped": skipped})
 
 
-def _content(source: Source) -> Any:
-    import pyarrow as pa
+def _content(source: Source) -> pa.Table:
     import pyarrow.parquet as pq
 
-    file = pq.ParquetFile(pa.BufferReader(source.content()), page_checksum_verification=True)
+    raw = pa.py_buffer(source.content())
+    # In nanoseconds, the times that Spark writes would wrap around outside the years 1678 to 2261.
+    file = pq.ParquetFile(raw, page_checksum_verification=True, coerce_int96_timestamp_unit="ms")
     footer = file.metadata
     source.limits._check("attributes", footer.num_columns, f"it has {footer.num_columns:,} columns")
     groups = [footer.row_group(place) for place in range(footer.num_row_groups)]
+    chunks = [
+        (at, place, group.column(place)) for at, group in enumerate(groups) for place in range(footer.num_columns)
+    ]
     # A run of equal values takes next to no bytes until it is read, so the values count too.
-    values = sum(group.column(place).num_values for group in groups for place in range(footer.num_columns))
-    size = max(4 * values, sum(group.total_byte_size for group in groups))
+    values = sum(chunk.num_values * max(4, footer.schema.column(place).length) for _, place, chunk in chunks)
+    size = max(values, sum(group.total_byte_size for group in groups))
     source.limits._check("decompressed_bytes", size, f"it unpacks to {size:,} bytes or more")
+
+    texts = [each for each in chunks if each[2].physical_type == "BYTE_ARRAY" and each[2].has_dictionary_page]
+    if sum(each.num_values * each.total_uncompressed_size for *_, each in texts) > source.limits.decompressed_bytes:
+        coded = pq.ParquetFile(raw, read_dictionary=list({each.path_in_schema for *_, each in texts}))
+        for group, place, _ in texts:
+            size += _decoded_size(coded.reader.read_row_group(group, [place], use_threads=False).column(0))
+            source.limits._check("decompressed_bytes", size, f"it unpacks to {size:,} bytes or more")
     parts = []
     with source.advancing(len(groups), size=size) as advance:
         for place in range(len(groups)):
@@ -91,43 +113,17 @@ def _content(source: Source) -> Any:
     return content
 
 
-def _frame(content: Any, tags: str | None) -> pd.DataFrame:
-    """A struct, or a vector such as an embedding, gives a column for each of its values."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    while any(pa.types.is_struct(each) for each in content.schema.types):
-        content = content.flatten()
-    columns: list[tuple[str, Any]] = []
-    for name, column in zip(content.column_names, content.columns, strict=True):
-        if name.startswith("__index_level_"):  # pandas' row numbers
-            continue
-        if not pa.types.is_nested(column.type):
-            # By Arrow's types alone: what pandas noted of the frame may name extension types to load.
-            columns.append((name, column.to_pandas(integer_object_nulls=True)))
-        elif name != tags and _is_vector(column):
-            values = pc.list_flatten(column).to_numpy().reshape(len(column), -1)
-            columns += [(f"{name}.{place}", each) for place, each in enumerate(values.T)]
-        else:
-            cells = column.to_pylist()
-            texts = [None if cell is None else json.dumps(cell, ensure_ascii=False, default=str) for cell in cells]
-            columns.append((name, pd.Series(cells if name == tags else texts, dtype=object)))
-    if len(dict(columns)) < len(columns):
-        raise FormatError("more than one column has the same name; give each a name of its own.")
-    return pd.DataFrame(dict(columns))
-
-
-def _is_vector(column: Any) -> bool:
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    is_of_fractions = pa.types.is_floating(getattr(column.type, "value_type", pa.null()))
-    return is_of_fractions and not column.null_count and len(np.unique(pc.list_value_length(column))) == 1
+def _decoded_size(values: pa.Array | pa.ChunkedArray) -> int:
+    """Of text that is still held as positions in a dictionary, however deep it lies in lists and structs."""
+    if isinstance(values, pa.ChunkedArray) or pa.types.is_struct(values.type):
+        return sum(map(_decoded_size, getattr(values, "chunks", None) or values.flatten()))
+    if pa.types.is_dictionary(values.type):
+        return pc.sum(pc.binary_length(values.dictionary).take(values.indices)).as_py() or 0
+    return _decoded_size(values.values) if pa.types.is_nested(values.type) else 0
 
 
 @writer("parquet", ".parquet", ".pq")
 def write_parquet(data: Data, path: Path, *, tags: str | None = None) -> None:
-    require_extra("tables", "Writing Parquet", "pyarrow")
     from pymldr.formats.tables import own_parquet
 
     write_whole({path: own_parquet.chunks(data, tags)})

@@ -10,7 +10,7 @@ from pymldr.core.arrays import dense
 from pymldr.core.data import Data
 from pymldr.core.errors import show
 from pymldr.core.schema import Attribute
-from pymldr.core.tags import needs_lists, tag_lists
+from pymldr.core.tags.matrix import needs_lists, tag_lists
 from pymldr.formats.files import announce_losses, require_room_for_cells
 
 _BATCH_CELLS = 200_000
@@ -36,7 +36,7 @@ class TableRows:
                 for feature, values in zip(batch.schema.features, dense(batch.features).T, strict=True)
             ]
             if self._tags is None:
-                columns += batch.labels.toarray().T.tolist()
+                columns += [_cells(Attribute(""), each) for each in batch.label_values.toarray().T * 1.0]
                 columns = [columns[place] for place in batch.schema.column_order]
             else:
                 lists = tag_lists(batch.labels, batch.schema.label_names)
@@ -45,9 +45,12 @@ class TableRows:
 
     def announce_losses(self) -> None:
         absent = self._tags is not None and not self._data.statistics.counts.all()
-        announce_losses(
-            self._path, {"the weights": self._data.weights is not None, "the labels that never occur": absent}
-        )
+        losses = {
+            "the weights": self._data.weights is not None,
+            "the labels that never occur": absent,
+            "which labels are unknown": self._tags is not None and self._data.unknown is not None,
+        }
+        announce_losses(self._path, losses)
 
     def _has_empty_row(self) -> bool:
         rows = self._data.take_rows(np.flatnonzero(self._data.statistics.label_count == 0))

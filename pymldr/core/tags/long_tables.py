@@ -1,0 +1,76 @@
+"""Tables with one row for each item and tag."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from pymldr.core.errors import LossWarning, PymldrWarning, listing, show, warn
+from pymldr.core.indicators import ErrorAt
+from pymldr.core.messages import Message, Remedy
+
+Columns = Sequence[tuple[str, pd.Series]]
+
+_COLUMNS_LOOKED_AT = 30
+_NAME_OF_A_KEY = re.compile(r"(?i:(?:.*[\W_])?(?:id|key|no|nr|uuid))|.*[a-z]I[dD]")
+
+
+def gathered(columns: Columns, key: str, values: csr_array, error_at: ErrorAt) -> tuple[Columns, csr_array]:
+    """One row for each item, in order of appearance. A cell that is empty is taken from the item's other rows."""
+    items = _codes(dict(columns)[key])
+    if (items < 0).any():
+        raise error_at("this row has no key; fill in the item that it belongs to.", int(items.argmin()), key)
+    items, kept, varying = pd.factorize(items)[0], [], []
+    for name, series in columns:
+        if (rows := _lone_rows(items, _codes(series))) is None:
+            varying.append(name)
+        else:
+            kept.append((name, series.iloc[rows]))
+    if varying:
+        cause = f"the column {listing(varying)} differs among the rows of one {show(key)}, and is left out."
+        warn(Message(cause, "Make it agree if it describes the item, or skip it with {types}."), LossWarning)
+    members = csr_array((np.ones(len(items)), (items, np.arange(len(items)))), (items.max(initial=-1) + 1, len(items)))
+    if (values.data != 1).any():
+        raise error_at(Message("its labels are no plain tags;", "leave out {key}."), 0, key)
+    return kept, (members @ values).sign()
+
+
+def warn_if_long(columns: Columns, values: csr_array) -> None:
+    """Rows that repeat but for one tag each would teach that an item has only that tag."""
+    if np.diff(values.indptr).max(initial=0) != 1:
+        return
+    tags, coded = values @ (np.arange(values.shape[1]) + 1.0), {n: _codes(s) for n, s in columns[:_COLUMNS_LOOKED_AT]}
+    for name in sorted(coded, key=lambda name: (not _NAME_OF_A_KEY.fullmatch(name), -coded[name].max())):
+        items, n_items = coded[name], len(np.unique(coded[name]))
+        n_repeats, n_pairs = len(items) - n_items, len(np.unique(items * (values.shape[1] + 1.0) + tags))
+        if items.min() < 0 or n_items < 2 or n_repeats < max(2, len(items) / 10) or n_pairs < 0.98 * len(items):
+            continue
+        items = pd.factorize(items)[0]
+        agreeing = sum(_lone_rows(items, codes) is not None for codes in coded.values())
+        is_telling = 2 * agreeing > len(coded) if _NAME_OF_A_KEY.fullmatch(name) else agreeing == len(coded)
+        if is_telling and (n_repeats > 4 or _NAME_OF_A_KEY.fullmatch(name)):
+            cause = f"rows with the same {show(name)} differ in their one tag, as if each item had a row for each tag."
+            remedy = Remedy("Pass {key} to gather them.", values={"key": name})
+            warn(Message(cause, remedy), PymldrWarning)
+            return
+
+
+def _codes(series: pd.Series) -> np.ndarray:
+    """-1 where it is empty."""
+    if series.dtype == object:
+        series = series.map(lambda cell: repr(cell) if pd.api.types.is_list_like(cell) else cell)
+    codes, distinct = pd.factorize(series)
+    if series.dtype.kind in "biufM":
+        return codes
+    merged = pd.factorize(np.array([str(each).strip() or None for each in distinct.tolist()], object))[0]
+    return np.append(merged, -1)[codes]
+
+
+def _lone_rows(items: np.ndarray, codes: np.ndarray) -> np.ndarray | None:
+    """For each item a row that has its value, or None if some item has two values."""
+    order = np.argsort(codes >= 0, kind="stable")
+    rows = np.empty(items.max(initial=-1) + 1, np.intp)
+    rows[items[order]] = order
+    return rows if ((codes < 0) | (codes == codes[rows[items]])).all() else None

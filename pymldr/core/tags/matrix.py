@@ -1,0 +1,231 @@
+"""One or more columns of tags -> a label matrix, and back."""
+
+import itertools
+import json
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy.sparse import csr_array
+
+from pymldr.core.arrays import dense, distinct_texts, entries_where
+from pymldr.core.errors import counted, show
+from pymldr.core.indicators import ErrorAt, marked
+from pymldr.core.messages import Message, Remedy
+from pymldr.core.tags.objects import RowTags
+from pymldr.core.tags.splitting import (
+    DOUBTFUL_SEPARATORS,
+    NOTHING,
+    SEPARATORS,
+    Earlier,
+    Parted,
+    TagSeparator,
+    flattened,
+    split_cells,
+    tidy,
+)
+
+_BITS = {"0": 0.0, "1": 1.0, "-1": -1.0, "nan": np.nan, "0.0": 0.0, "1.0": 1.0}
+_TOKEN_TAG = re.compile(r"O|[BIESLU]-\w+")
+
+
+class Tagged(NamedTuple):
+    names: list[str]
+    values: csr_array  # as `settle_labels` takes them
+    signs: list[str] | None
+
+
+@dataclass(frozen=True)
+class _Column:
+    """Each distinct cell is read once."""
+
+    name: str
+    codes: np.ndarray
+    cells: list[str]
+    error_at: ErrorAt
+
+    @classmethod
+    def of(cls, name: str, series: pd.Series, error_at: ErrorAt) -> "_Column":
+        if not pd.api.types.is_string_dtype(series.dtype) or series.dtype == object:
+            series = pd.Series(
+                [each if type(each) is str else _as_text(each) for each in series.tolist()], dtype=object
+            )
+        return cls(name, *distinct_texts(series), error_at)
+
+    def error(self, problem: str, cell: int) -> Exception:
+        return self.error_at(problem, int((self.codes == cell).argmax()), self.name)
+
+
+def read_tags(
+    columns: Mapping[str, pd.Series],
+    error_at: ErrorAt,
+    *,
+    separator: TagSeparator = None,
+    label_names: Sequence[str] | None = None,
+    earlier: Earlier = Earlier(),  # noqa: B008
+    mostly_single: bool = False,
+) -> Tagged:
+    """`label_names` names the places of lists of 0 and 1, or tags that are numbers. Other tags are sorted."""
+    parsed, shown = [], set[str]()
+    given = [_Column.of(name, series, error_at) for name, series in columns.items()]
+    filled = (cell for each in given for cell in each.cells if cell not in NOTHING)
+    if len(given) > 1 and label_names is None and {marked(cell) is None for cell in filled} == {False}:
+        raise given[0].error(Message("these columns say yes or no, not which tag;", "pass them as {label_names}."), 0)
+    for column in given:
+        if len(given) > 1 and separator is None and (option := _lone_option(column.cells)):
+            lists: Sequence[RowTags] = [[option] * (cell == option) for cell in column.cells]
+        else:
+            is_single = mostly_single or len(given) > 1
+            lists, signs = split_cells(column.cells, separator, earlier, column.error, mostly_single=is_single)
+            shown |= set(signs or ())
+        _refuse_token_tags(column, lists)
+        parsed.append(lists)
+    signs = sorted(shown) or None
+    if len(given) == 1 and (bits := _bits(given[0], parsed[0], label_names)) is not None:
+        return Tagged(list(label_names or ()), bits[given[0].codes], signs)
+    return Tagged(*_matrix(given, parsed, label_names), signs)
+
+
+def _as_text(cell: Any) -> str:
+    """Nested values go through JSON, so that they are read as a file's text is."""
+    if pd.api.types.is_list_like(cell):
+        return as_json(cell)
+    if isinstance(cell, str) or pd.isna(cell):
+        return str(cell) if isinstance(cell, str) else ""
+    is_whole = isinstance(cell, int | float | np.integer | np.floating) and type(cell) is not bool and cell % 1 == 0
+    return str(int(cell)) if is_whole else as_json([cell])
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist") or isinstance(value, set | frozenset):
+        return value.tolist() if hasattr(value, "tolist") else list(value)
+    return None if value is pd.NA else str(value)
+
+
+def _lone_option(cells: list[str]) -> str | None:
+    """The text that a survey's column holds wherever it is ticked."""
+    texts = {cell for cell in cells if cell not in ("", "nan", "-99") and marked(cell) != 0}
+    return texts.pop() if len(texts) == 1 and next(iter(texts))[0] not in "[{" else None
+
+
+def _refuse_token_tags(column: _Column, lists: Sequence[RowTags]) -> None:
+    for place, tags in enumerate(lists):
+        if not all(_TOKEN_TAG.fullmatch(tag.strip()) for tag in tags):
+            return
+        if len(tags) > 2 and "O" in tags and len(set(tags)) < len(tags):
+            problem = (
+                f"{show(column.cells[place])} tags each word, to mark spans; give each row a list of its own tags."
+            )
+            raise column.error(problem, place)
+
+
+def _bits(column: _Column, lists: Sequence[RowTags], names: Sequence[str] | None) -> csr_array | None:
+    """For lists with a 0 or 1 for each label. Those with the labels' numbers differ in length, and repeat none."""
+    if any(tag.strip() not in _BITS and tag.strip("01") for tags in lists for tag in tags):
+        return None
+    filled = {place: tags for place, tags in enumerate(lists) if tags}
+    if all(len(tags) == 1 and re.fullmatch("[01]{2,}", next(iter(tags))) for tags in filled.values()):
+        strings = {place: list(next(iter(tags))) for place, tags in filled.items()}
+        is_one_width = len(set(map(len, strings.values()))) == 1
+        if is_one_width and any(each[0] == "0" or len(each) == len(names or ()) for each in strings.values()):
+            filled = dict(strings)
+    if not filled or not all(
+        isinstance(tags, list) and all(t.strip() in _BITS for t in tags) for tags in filled.values()
+    ):
+        return None
+    first = next(iter(filled))
+    width = len(filled[first] if names is None else names)
+    odd = next((place for place, tags in filled.items() if len(tags) != width), None)
+    could_be_numbers = all(len(set(tags)) == len(tags) for tags in filled.values())
+    if could_be_numbers and (odd is not None or (width == 1 and names is None)):
+        return None
+    if names is None:
+        cause = f"{show(column.cells[first])} has a 0 or 1 for each of {width:,} labels, but not their names."
+        raise column.error(Message(cause, "Pass them, in order, as {label_names}."), first)
+    if odd is not None:
+        sizes = f"{counted(len(filled[odd]), 'value')} for {counted(width, 'label')}"
+        raise column.error(Message(f"{show(column.cells[odd])} has {sizes};", "correct it, or {label_names}."), odd)
+    values = np.full((len(lists), width), np.nan)
+    values[list(filled)] = [[_BITS[tag.strip()] for tag in tags] for tags in filled.values()]
+    return csr_array(values)
+
+
+def _matrix(
+    columns: list[_Column], parsed: list[Sequence[RowTags]], label_names: Sequence[str] | None
+) -> tuple[list[str], csr_array]:
+    lists, starts = pa.concat_arrays(list(map(flattened, parsed))), np.cumsum([0, *map(len, parsed)])
+    coded, cells = lists.flatten().dictionary_encode(), lists.value_parent_indices().to_numpy()
+    codes, tags = coded.indices.to_numpy(), list(map(tidy, coded.dictionary.to_numpy(zero_copy_only=False)))
+    rows_of_cell = np.concatenate([np.bincount(each.codes, minlength=len(each.cells)) for each in columns])
+    if label_names is None:
+        names, places = _sorted_names(tags, np.bincount(codes, rows_of_cell[cells], len(tags)))
+    else:
+        names, by_number = list(label_names), {str(place): place for place in range(len(label_names))} | {"": -1}
+        if (odd := next((at for at, tag in enumerate(tags) if tag not in by_number), None)) is not None:
+            cell = cells[(codes == odd).argmax()]
+            column = int(np.searchsorted(starts, cell, "right")) - 1
+            cause = f"{show(tags[odd])} is no label's number, from 0 to {len(names) - 1}."
+            remedy = "Beside {tags}, {label_names} is only for such numbers, or for lists of 0 and 1."
+            raise columns[column].error(Message(cause, remedy), cell - starts[column])
+        places = np.array([by_number[tag] for tag in tags], int)
+
+    def by_row(chosen: Any) -> csr_array:
+        kept = chosen & (places[codes] >= 0)
+        by_cell = csr_array((np.ones(kept.sum(), bool), (cells[kept], places[codes][kept])), (len(lists), len(names)))
+        return sum(by_cell[start + each.codes] for start, each in zip(starts, columns, strict=False))
+
+    if all(isinstance(each, Parted) or dict not in map(type, each) for each in parsed):
+        return names, by_row(True).astype(float)
+    rows = itertools.chain.from_iterable(
+        each if isinstance(each, list) else flattened(each).to_pylist() for each in parsed
+    )
+    values = np.array([v for each in rows for v in (each.values() if isinstance(each, dict) else [1] * len(each))])
+    present, minus = by_row(values == 1), by_row(values == -1)
+    if not (values <= 0).any():
+        gaps = by_row(np.isnan(values)) > present
+    else:  # where objects say no, a name that one leaves out is missing
+        has_object = sum(
+            np.array([isinstance(t, dict) for t in own])[c.codes] for c, own in zip(columns, parsed, strict=True)
+        )
+        gaps = csr_array(~dense(by_row(~np.isnan(values))) & (np.asarray(has_object) > 0)[:, None])
+    return names, present * 1.0 - (minus > present) + entries_where(gaps, gaps.data) * np.nan
+
+
+def _sorted_names(tags: list[str], uses: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """With each tag's place among them. Of spellings that differ in case the commonest wins, then the lowest case."""
+    totals: defaultdict[str, float] = defaultdict(float)
+    for tag, count in zip(tags, uses.tolist(), strict=True):
+        totals[tag] += count
+    winners = {tag.casefold(): tag for tag in sorted(sorted(totals), key=totals.__getitem__) if tag}
+    are_numbers = all(key.isascii() and key.isdigit() for key in winners)
+    keys = sorted(sorted(winners), key=len) if are_numbers else sorted(winners)
+    places = {key: place for place, key in enumerate(keys)}
+    return [winners[key] for key in keys], np.array([places.get(tag.casefold(), -1) for tag in tags], int)
+
+
+def tag_lists(labels: csr_array, names: Sequence[str]) -> list[list[str]]:
+    chosen = np.array(names, object)[labels.indices].tolist()
+    return [chosen[start:stop] for start, stop in itertools.pairwise(labels.indptr.tolist())]
+
+
+def needs_lists(labels: csr_array, names: Sequence[str]) -> bool:
+    """Whether tags joined by semicolons could be read in another way. Refuses names that cannot be tags at all."""
+    if len({tidy(name).casefold() for name in names} - {""}) < len(names):
+        raise ValueError(
+            Message(
+                "some labels are blank, or differ only in case or spaces, as tags cannot;",
+                Remedy("leave out {tags}.", shell="leave out --tag-column."),
+            )
+        )
+    has_semicolon = np.diff(labels.indptr).max(initial=0) > 1
+    signs = (*SEPARATORS, *'[{(<"', *(() if has_semicolon else DOUBTFUL_SEPARATORS))
+    return any(name in NOTHING or name.strip()[0] in "'#＃" or any(sign in name for sign in signs) for name in names)

@@ -1,0 +1,177 @@
+"""The text of a column's cells -> each cell's tags."""
+
+import ast
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pymldr.core.errors import listing, show
+from pymldr.core.messages import Message, Remedy
+from pymldr.core.tags.objects import RowTags, tags_in
+
+TagSeparator = str | Sequence[str] | None
+ErrorIn = Callable[[str, int], Exception]  # of a problem and a cell's place
+
+# People mix the signs of one family.
+_FAMILIES = (";；", "|｜", ",，、،", "\n")
+SEPARATORS = tuple("".join(_FAMILIES))
+DOUBTFUL_SEPARATORS = (" ", "/", "+", "\t")  # each also stands inside tags
+# What programs write for a missing value. NA and none are also ordinary tags.
+NOTHING = {"", "nan", "NaN", "None", "null", "NULL", "NaT", "\\N", "#N/A", "character(0)"}
+
+_OPENINGS = (*"[{(<'\"", "c(", "set(")
+_BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|c?\((.*)\)|set\(()\)", re.DOTALL)
+_QUOTED = re.compile(r"""(?:np\.str_\(|u)?('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")\)?""", re.DOTALL)
+_ANGLED = re.compile(r"(?:<[^<>]++>)++")
+_PYTHON_ESCAPE = re.compile(r"""\\(?:[\\'"nrt]|x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5})""")
+_PYTHON_NESTING = re.compile(r"""\{\s*['"].*:|[\[({]\s*[\[({]|.*\b(?:None|True|False)\b""", re.DOTALL)
+_NUMBERS = re.compile(r"(?:[\s,]*+-?\d++(?:\.0*+)?)++[\s,]*")
+_NEXT_HASHTAG = re.compile(r"(?<=[^#＃])(?=[#＃][^\s#＃])")
+
+
+class Earlier(NamedTuple):
+    """The tags of a first file, and what parted them."""
+
+    names: Sequence[str] = ()
+    signs: Sequence[str] | None = None
+
+
+class Parted(Sequence[RowTags]):
+    """Cells that one sign parts. A list for each of many thousands would take longer than parsing the file."""
+
+    def __init__(self, cells: list[str], sign: str) -> None:
+        self._lists = pc.split_pattern(pa.array(cells, pa.large_string()), sign)
+
+    def __len__(self) -> int:
+        return len(self._lists)
+
+    def __getitem__(self, place: Any) -> Any:
+        return list(filter(None, self._lists[place].as_py()))
+
+
+def flattened(lists: Sequence[RowTags]) -> pa.ListArray:
+    return lists._lists if isinstance(lists, Parted) else pa.array(map(list, lists), pa.list_(pa.large_string()))
+
+
+def tidy(tag: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(tag.split()))
+
+
+def split_cells(
+    cells: list[str], separator: TagSeparator, earlier: Earlier, error: ErrorIn, *, mostly_single: bool = False
+) -> tuple[Sequence[RowTags], list[str] | None]:
+    """With the signs that were seen to part tags. A cell that is `mostly_single` is parted only on good evidence."""
+    filled = [cell for cell in cells if cell not in NOTHING]
+    all_bracketed = all(_BRACKETED.fullmatch(cell) or _ANGLED.fullmatch(cell) for cell in filled)
+    lists: list[Any] = []
+    try:
+        lists.extend(
+            [] if cell in NOTHING else _listed(cell, all_bracketed) if cell.startswith(_OPENINGS) else None
+            for cell in cells
+        )
+    except (ValueError, RecursionError) as problem:
+        raise error(str(problem), len(lists)) from None
+    plain = {place: cell for place, cell in enumerate(cells) if lists[place] is None}
+    are_hashtags = separator is None and all(cell[0] in "#＃" for cell in plain.values())
+    if separator is None:
+        signs = _separators(plain, earlier, error, is_lenient=mostly_single or are_hashtags)
+    else:
+        signs = [separator] if isinstance(separator, str) else list(separator)
+    if not signs or not all(isinstance(sign, str) and sign for sign in signs):
+        raise ValueError(f"tag_separator must be text such as ';', or a list of such, got {show(separator)}.")
+    between = re.compile("|".join(map(re.escape, signs)))
+    shown = signs if separator is not None or any(map(between.search, plain.values())) else None
+    if len(plain) == len(filled) and len(signs) == 1 and not are_hashtags and '"' not in "".join(filled):
+        return Parted(["" if cell in NOTHING else cell for cell in cells], signs[0]), shown
+    for place, cell in plain.items():
+        tags = _parted(cell, between)
+        lists[place] = [each for tag in tags for each in _NEXT_HASHTAG.split(tag)] if are_hashtags else tags
+    return lists, shown
+
+
+def _parted(text: str, between: re.Pattern[str], *, nothing: Any = ()) -> list[str]:
+    """A tag in double quotes may hold the separator. A bare word among `nothing` is no tag."""
+    if '"' not in text:
+        return [each for each in between.split(text) if each.strip() not in nothing] if nothing else between.split(text)
+    token = rf'\s*("(?:[^"\\]|\\.)*+")\s*(?:{between.pattern}|\Z)|(.*?)(?:{between.pattern}|\Z)'
+    found = re.findall(token, text, re.DOTALL)
+    return [_unquoted(quoted) if quoted else bare for quoted, bare in found if quoted or bare.strip() not in nothing]
+
+
+def _listed(cell: str, all_bracketed: bool) -> RowTags | None:
+    """The tags of a JSON, Python, NumPy, R or Postgres list. Without quotes it is a list only if all cells are."""
+    if all_bracketed and _ANGLED.fullmatch(cell):
+        return cell[1:-1].split("><")
+    if cell[0] in "[{" and (value := _nested(cell)) is not None:
+        return tags_in(value)
+    match = _BRACKETED.fullmatch(cell)
+    inside = match[match.lastindex or 0] if match else cell
+    if (match or cell[0] in "'\"") and not _QUOTED.sub("", inside).strip(",; \n"):
+        return [_unquoted(each) for each in _QUOTED.findall(inside)]
+    is_postgres = match is not None and cell[0] == "{" and all_bracketed and not re.search("""['"]\\s*:""", cell)
+    if re.match(r"""[\[({]\s*['"{\[]""", cell) and not is_postgres:
+        raise ValueError(f"{show(cell)} starts like a list, but is none; look for a lost quote or bracket.")
+    if not (match and all_bracketed):
+        return None
+    if _NUMBERS.fullmatch(inside):
+        return [each.partition(".")[0] for each in inside.replace(",", " ").split()]
+    return _parted(inside, re.compile("[,;|，、]"), nothing=NOTHING)
+
+
+def _nested(cell: str) -> Any:
+    """From JSON, or from what pandas writes for Python's lists of objects. Nothing is run."""
+    with suppress(ValueError):
+        return json.loads(cell)
+    if _PYTHON_NESTING.match(cell) and not re.search(r"""['"]\s+['"]|np\.str_""", cell):
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError):
+            return ast.literal_eval(cell)
+    return None
+
+
+def _unquoted(quoted: str) -> str:
+    with suppress(ValueError):
+        return json.loads(quoted)
+    return _PYTHON_ESCAPE.sub(lambda match: match[0].encode().decode("unicode_escape"), quoted[1:-1])
+
+
+def _separators(cells: dict[int, str], earlier: Earlier, error: ErrorIn, *, is_lenient: bool) -> list[str]:
+    """A second file has the first's if it shows them, and none that stands inside a known tag."""
+    known, text = "".join(earlier.names), "\0".join(cells.values())
+    if earlier.signs and any(sign in text for sign in earlier.signs):
+        return list(earlier.signs)
+    bare = re.sub(r'"[^"\0]*"', "", text)
+    shown = [signs for family in _FAMILIES if (signs := [s for s in family if s in bare and s not in known])]
+    if is_lenient:  # a comma may well stand inside the one tag of a box
+        shown = [signs for signs in shown if signs[0] not in _FAMILIES[2] or _recombined(cells, signs[0]) is not None]
+    if len(shown) > 1:
+        firsts = sorted((next(at for at, cell in cells.items() if sign in cell), sign) for sign, *_ in shown)
+        (place, first), (other, second) = firsts[:2]
+        examples = listing(list(dict.fromkeys([cells[place], cells[other]])))
+        remedy = Remedy(
+            "Pass the one that parts them as {tag_separator}, or a list if both do.",
+            shell="Pass the one that parts them as {tag_separator}, twice if both do.",
+        )
+        raise error(Message(f"tags may be parted by {first!r} or by {second!r}, as in {examples}.", remedy), other)
+    if shown:
+        return shown[0]
+    for sign in () if is_lenient or earlier.signs else DOUBTFUL_SEPARATORS:
+        if sign not in known and (doubtful := _recombined(cells, sign)) is not None:
+            remedy = Remedy(
+                "Pass {tag_separator} for several, or {tag_separator=';'} for one.", values={"tag_separator": sign}
+            )
+            raise error(Message(f"{show(cells[doubtful])} may be one tag or several.", remedy), doubtful)
+    return list(earlier.signs or ["\0"])
+
+
+def _recombined(cells: dict[int, str], sign: str) -> int | None:
+    """The first cell with several parts, of which one also occurs in other company."""
+    parts = {at: {each.strip() for each in tidy(cell).casefold().split(sign)} - {""} for at, cell in cells.items()}
+    uses = Counter(part for each in set(map(frozenset, parts.values())) for part in each)
+    return next((at for at, each in parts.items() if len(each) > 1 and any(uses[part] > 1 for part in each)), None)
