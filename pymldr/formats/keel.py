@@ -17,7 +17,7 @@ from pymldr.core.messages import Message
 from pymldr.core.schema import Attribute
 from pymldr.formats.arff.header import Lines, declared_type, read_header
 from pymldr.formats.arff.reading import data_under, numbered_lines
-from pymldr.formats.arff.tokens import quote_name, split, unquote
+from pymldr.formats.arff.tokens import quote, quote_name, unquote
 from pymldr.formats.arff.writing import row_lines
 from pymldr.formats.files import announce_losses, require_room_for_cells, write_whole
 from pymldr.formats.label_choice import LabelChoice
@@ -26,13 +26,21 @@ from pymldr.formats.source import Source
 from pymldr.formats.words import spelled
 
 _ROLE = re.compile(r"\s*@(input|output)s?\b(.*)", re.IGNORECASE | re.DOTALL)
-_NULL = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")|(?<![^\s,])<null>(?![^\s,])""")
+_QUOTED = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
+_NULL = re.compile(rf"({_QUOTED})|(?<![^\s,])<null>(?![^\s,}}])", re.IGNORECASE)
+_FIELD = re.compile(rf"({_QUOTED})(?=\s*+(?:,|$))|([^\s,][^,]*+)")
+_RELATION = re.compile(r"""\s*@relation\s++([^'"].*)""", re.IGNORECASE)
+_ATTRIBUTE = re.compile(
+    rf"\s*@attribute\s++(?:(?P<quoted>{_QUOTED})|(?P<bare>[^{{]*?[^\s{{]))"
+    r"(?:\s*+\{(?P<values>.*)\}|\s++(?P<type>real|integer|numeric|string)\s*+(?:\[[^][]*+\])?)\s*+(?:%.*)?",
+    re.IGNORECASE,
+)
 
 
 @reader("keel", ".dat")
 def read_keel(source: Source, *, choice: LabelChoice, missing_labels: MissingLabels = "zero") -> Data:
     lines, roles = numbered_lines(source), dict[str, list[str]]()
-    header = read_header(_without_roles(lines, roles), source.limits)
+    header = read_header(_as_arff_header(lines, roles), source.limits)
     names = [attribute.name for attribute in header.attributes]
     if unknown := sorted({*roles.get("input", ()), *roles.get("output", ())} - set(names)):
         raise FormatError(
@@ -50,18 +58,41 @@ def read_keel(source: Source, *, choice: LabelChoice, missing_labels: MissingLab
     )
     # R's mldr would not know a type that is spelled with its range.
     header = replace(header, attributes=[replace(each, spelling=None) for each in header.attributes])
-    rows = ((number, _NULL.sub(lambda m: m[1] or "?", line) if "<null>" in line else line) for number, line in lines)
+    rows = _as_arff_rows(lines, header.attributes)
     data = data_under(header, positions, rows, header.relation or source.stem, missing_labels)
     used = np.flatnonzero([name in inputs or name in outputs for name in data.schema.feature_names])
     return data if len(used) == len(data.schema.features) else data.take_columns(features=used)
 
 
-def _without_roles(lines: Lines, roles: dict[str, list[str]]) -> Lines:
+def _as_arff_header(lines: Lines, roles: dict[str, list[str]]) -> Lines:
+    """Quotes what KEEL leaves bare, and moves @inputs and @outputs to `roles`."""
     for number, line in lines:
         if match := _ROLE.match(line):
-            roles.setdefault(match[1].lower(), []).extend(map(unquote, split(match[2], number)))
+            roles.setdefault(match[1].lower(), []).extend(map(unquote, _tokens(match[2])))
+        elif match := _RELATION.match(line):
+            yield number, f"@relation {quote(match[1].strip())}"
+        elif match := _ATTRIBUTE.fullmatch(line):
+            declared = match["type"] or "{" + ",".join(_tokens(match["values"])) + "}"
+            yield number, f"@attribute {match['quoted'] or _token(match['bare'])} {declared}"
         else:
             yield number, line
+
+
+def _as_arff_rows(lines: Lines, attributes: list[Attribute]) -> Lines:
+    needs_quotes = any(each.is_text or any(quote(value) != value for value in each.values) for each in attributes)
+    for number, line in lines:
+        if needs_quotes and not line.lstrip().startswith(("%", "{")):
+            line = ",".join(_tokens(line))
+        yield number, _NULL.sub(lambda match: match[1] or "?", line) if "<" in line else line
+
+
+def _tokens(text: str) -> list[str]:
+    """In KEEL only a comma parts values. Quotes count around a whole value, as converters from ARFF leave them."""
+    return [quoted or _token(bare.strip()) for quoted, bare in _FIELD.findall(text)]
+
+
+def _token(bare: str) -> str:
+    return bare if bare == "?" else quote(bare.replace("\\'", "'"))
 
 
 @writer("keel", ".dat")

@@ -128,3 +128,35 @@ def test_keel(read):
         read(KEEL.replace("Frogs, Newts", "Frogs, Newt"), "t.dat")
     with pytest.raises(FormatError, match="line 11, attribute 'Soil'"):
         read(KEEL.replace("?", "silt"), "t.dat")
+
+
+BARE_KEEL = """@relation Bob's ponds
+@attribute real depth [m] real[0.5,3.0]
+@attribute Soil type{dark clay, light clay , 50% sand,fuller's earth, 'wet, cold'}
+@attribute birth date integer [1, 2] % a note
+@attribute Darwin's frog {0, 1}
+@attribute 'Newts, any' {0, 1}
+@inputs real depth [m], Soil type , birth date
+@outputs Darwin's frog, 'Newts, any'
+@data
+0.5, light clay, 1, 1, 0
+% a note, too
+<NULL>,50% sand ,2,0,1
+1, fuller's earth, ?, 1, 1
+2, 'wet, cold', 1, 0, 0
+{1 'light clay', 4 1}
+"""
+
+
+def test_in_keel_only_commas_part_names_and_values(read):
+    mld = read(BARE_KEEL, "t.dat")
+    assert (mld.name, mld.feature_names) == ("Bob's ponds", ["real depth [m]", "Soil type", "birth date"])
+    assert mld.label_names == ["Darwin's frog", "Newts, any"]
+    soil = mld.dataset["Soil type"]
+    assert soil.tolist() == ["light clay", "50% sand", "fuller's earth", "wet, cold", "light clay"]
+    assert len(soil.cat.categories) == 5
+    np.testing.assert_array_equal(mld.dataset["real depth [m]"], [0.5, np.nan, 1, 2, 0])
+    with pytest.raises(FormatError, match="line 10, attribute 'Soil type': 'red clay' is not among"):
+        read(BARE_KEEL.replace("0.5, light", "0.5, red"), "t.dat")
+    unused = read(KEEL.replace("{clay, sand}", "{dark clay, sand}"), "t.dat")
+    assert unused.dataset["Soil"].cat.categories.tolist() == ["dark clay", "sand"]
