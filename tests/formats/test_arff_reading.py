@@ -16,7 +16,7 @@ from pymldr import FormatError
 from pymldr.core.columns import date_patterns
 from pymldr.formats.arff import rows
 from pymldr.formats.words import Words
-from tests.support import TESTS, shared
+from tests.support import TESTS, shared, weka
 
 CASES = sorted((TESTS / "cases").iterdir())
 HEADER = "@relation 'r: -C -1'\n@attribute x numeric\n@attribute c {a,b}\n@attribute y {0,1}\n@data\n"
@@ -225,20 +225,65 @@ def test_relational_attributes_are_kept_as_text(read, tmp_path):
         read(HEADER.replace("x numeric", bag) + '"1,p\\n2",a,1')
 
 
-@pytest.mark.parametrize(
-    ("pattern", "text", "moment"),
-    [
-        ("yyyyMMddHHmm", "202103041530", "2021-03-04 15:30"),
-        ("d MMM yyyy, h:mm a", "4 mar 2021, 12:05 AM", "2021-03-04 00:05"),
-        ("EEE, MMMM d, yyyy 'at' h 'o''clock' a", "Thu, March 4, 2021 at 3 o'clock PM", "2021-03-04 15:00"),
-        ("yyyy-MM-dd HH:mm:ss.SSSZ", "2021-03-04 10:00:00.250-0130", "2021-03-04 11:30:00.25"),
-        ("yyyy-MM-dd'T'HH:mmXXX", "2021-03-04T10:00Z", "2021-03-04 10:00"),
-        ("dd.MM.yy", "04.03.21", "2021-03-04"),
-        ("yyyy-DDD", "2020-060", "2020-02-29"),
-    ],
-)
+DATES = [
+    ("yyyyMMddHHmm", "202103041530", "2021-03-04 15:30"),
+    ("d MMM yyyy, h:mm a", "4 mar 2021, 12:05 AM", "2021-03-04 00:05"),
+    ("EEE, MMMM d, yyyy 'at' h 'o''clock' a", "Thu, March 4, 2021 at 3 o'clock PM", "2021-03-04 15:00"),
+    ("yyyy-MM-dd HH:mm:ss.SSSZ", "2021-03-04 10:00:00.250-0130", "2021-03-04 11:30:00.25"),
+    ("yyyy-MM-dd'T'HH:mmXXX", "2021-03-04T10:00Z", "2021-03-04 10:00"),
+    ("dd.MM.yy", "04.03.21", "2021-03-04"),
+    ("yyyy-DDD", "2020-060", "2020-02-29"),
+    ("yyyy-MM-dd", "2021-03-04 00:00:00", "2021-03-04"),
+    ("yyyy-MM-dd'T'HH:mm:ss", "2021-03-04T10:00:00.000Z", "2021-03-04 10:00"),
+    ("yyyy-MM-dd HH:mm", "2021-00003- 4   10:00", "2021-03-04 10:00"),
+    ("yyyy-MM-dd a", "2021-03-04 PM", "2021-03-04 12:00"),
+    ("yyyy-MM-dd kk", "2021-03-04 24", "2021-03-04"),
+    ("EEE yyyy-MM", "Fri 2021-03", "2021-03-05"),
+    ("yyyy-MM-dd Z", "2021-03-04 +130", "2021-03-03 22:30"),
+]
+
+
+@pytest.mark.parametrize(("pattern", "text", "moment"), DATES)
 def test_java_date_patterns(pattern, text, moment):
     assert date_patterns.milliseconds(text, pattern) == pd.Timestamp(moment).timestamp() * 1000
+
+
+def test_dates_are_the_moments_that_weka_reads(read, tmp_path):
+    dates = [(pattern, text) for pattern, text, _ in DATES if not text.endswith("+130")]  # Weka refuses that style
+    columns = "".join(f'@attribute d{place} date "{pattern}"\n' for place, (pattern, _) in enumerate(dates))
+    row = ",".join(f'"{text}"' for _, text in dates)
+    ours = read(f"@relation 'r: -C -1'\n{columns}@attribute y {{0,1}}\n@data\n{row},1\n").dataset.iloc[0, : len(dates)]
+    as_number = "weka.filters.unsupervised.attribute.AddExpression -E a"
+    options = [part for place in range(len(dates)) for part in ("-F", f"{as_number}{place + 1}")]
+    printed = weka("-Duser.timezone=UTC", "weka.filters.MultiFilter", "-i", tmp_path / "t.arff", *options)
+    theirs = printed.strip().split(",")[-len(dates) :]
+    assert [moment.timestamp() * 1000 for moment in ours] == [round(float(number)) for number in theirs]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "words"),
+    [
+        ("yyyy-MM-dd", "2021-03-04 10:30", "Weka would drop the ' 10:30'"),
+        ("yyyy-MM-dd HH:mm", "2021-03-04 10:30+02:00", "Weka would drop the '.02:00'"),
+        ("yyyy-MM-dd", "21-03-04", "Weka would take 21 as the year 21"),
+        ("yyyy-MM-dd z", "2021-03-04 CST", "write its offset"),
+        ("yyyy-MM-dd", "1500-02-29", "Julian"),
+        ("yyyy-MM-dd HH:mm", "2021-03-04 24:00", "Correct it"),
+        ("yyyy-MM-dd HH:mm a", "2021-03-04 03:30 PM", "Correct it"),
+        ("EEE yyyy-MM-dd", "Fri 2021-03-04", "Correct it"),
+        ("yyyy-MM-dd DDD", "2021-03-04 100", "Correct it"),
+        ("yyyy-MM-dd Z", "2021-03-04 +9999", "Correct it"),
+    ],
+)
+def test_dates_that_would_be_misread(read, pattern, text, words):
+    with pytest.raises(FormatError, match=f"line 6, attribute 'x'.*{words}"):
+        read(HEADER.replace("x numeric", f'x date "{pattern}"') + f'"{text}",a,1')
+
+
+@pytest.mark.parametrize("years_ago", [79.99, -19.99])
+def test_two_digit_years_start_80_years_ago(years_ago):
+    day = (pd.Timestamp.now() - pd.DateOffset(days=round(365.2425 * years_ago))).normalize()
+    assert date_patterns.milliseconds(f"{day:%y-%m-%d}", "yy-MM-dd") == day.timestamp() * 1000
 
 
 @given(st.lists(st.from_regex(r"-?[0-9]{0,17}\.?[0-9]{0,17}[-.e]?", fullmatch=True).filter(bool), min_size=1))

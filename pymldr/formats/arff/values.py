@@ -82,10 +82,7 @@ class _Type:
                 )
             return self._codes[text]
         if attribute.kind == "date":
-            pattern = attribute.date_pattern or date_patterns.ISO_PATTERN
-            with suppress(ValueError):
-                return date_patterns.milliseconds(text, pattern)
-            raise ValueError(f"{show(text)} is not a date of the form {pattern}; correct it, or the declared pattern.")
+            return date_patterns.milliseconds(text, attribute.date_pattern or date_patterns.ISO_PATTERN)
         if attribute.kind == "relational":
             self._check_bag(text)
         if attribute.is_text:
