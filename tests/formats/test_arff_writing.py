@@ -26,6 +26,7 @@ def test_everything_reads_back_equal(mld, layout, compression):
     assert layout[0] == "meka" or back.same_structure(mld)
 
 
+@pytest.mark.filterwarnings("ignore:MEKA's format has no hierarchy")
 @pytest.mark.parametrize(("format", "sparse"), LAYOUTS)
 @pytest.mark.parametrize("case", ["07", "08", "11", "12", "13", "16", "17"])
 def test_cases_read_back_equal(tmp_path, case, format, sparse):
@@ -78,6 +79,14 @@ def test_the_label_hierarchy_is_written_back(tmp_path):
     assert (tmp_path / "out.xml").read_text() == (TESTS / "cases/16-hierarchical-xml/market.xml").read_text()
     mld.drop(labels="fruit").write(tmp_path / "out.arff")
     assert pymldr.read(tmp_path / "out.arff").label_names == ["pear", "plum", "bread"]
+
+
+def test_meka_warns_that_it_drops_the_hierarchy(tmp_path):
+    mld = pymldr.read(TESTS / "cases/16-hierarchical-xml/market.arff")
+    with pytest.warns(pymldr.LossWarning, match="no hierarchy.* parents of 'pear', 'plum'.*mulan"):
+        mld.write(tmp_path / "out.arff", format="meka")
+    assert pymldr.read(tmp_path / "out.arff") == mld
+    mld.drop(labels="fruit").write(tmp_path / "flat.arff", format="meka")  # nothing to lose
 
 
 def test_an_older_xml_file_does_not_mislead_a_meka_file(tmp_path, emotions):

@@ -13,7 +13,8 @@ from scipy.sparse import csr_array
 from pymldr.core.arrays import dense
 from pymldr.core.columns import date_patterns
 from pymldr.core.data import Data
-from pymldr.core.errors import FormatError
+from pymldr.core.errors import FormatError, LossWarning, listing, warn
+from pymldr.core.messages import Message
 from pymldr.core.schema import Attribute
 from pymldr.formats.arff import meka, mulan
 from pymldr.formats.arff.header import declaration_lines
@@ -40,7 +41,7 @@ def write_mulan(data: Data, path: Path, *, sparse: bool | None = None) -> None:
 def write_meka(data: Data, path: Path, *, sparse: bool | None = None) -> None:
     """Labels that stand last stay there. Any others go first, as MEKA knows only those two places."""
     schema = data.schema
-    amount = len(schema.labels)
+    amount, names = len(schema.labels), set(schema.label_names)
     if schema.features and schema.label_positions[0] == len(schema.features):
         amount = -amount
     else:
@@ -48,6 +49,9 @@ def write_meka(data: Data, path: Path, *, sparse: bool | None = None) -> None:
     contents = {path: _arff(data, path, meka.join_relation(data.name, amount), sparse)}
     if _other_labels_beside(path, data):  # an XML file outranks -C, so it must not name other labels
         contents[mulan.own_xml(path)] = iter([mulan.xml_text(schema.labels).encode()])
+    elif nested := [label.name for label in schema.labels if label.parent in names]:
+        cause = f"MEKA's format has no hierarchy, so {path.name} does not keep the parents of {listing(nested)};"
+        warn(Message(cause, 'to keep them, use {format="mulan"}.'), LossWarning)
     write_whole(contents)
 
 
