@@ -4,9 +4,7 @@ import gzip
 from pathlib import Path
 
 from pymldr.core.data import Data
-from pymldr.core.errors import FormatError, listing, show
 from pymldr.core.indicators import MissingLabels
-from pymldr.core.messages import Message
 from pymldr.formats.files import COMPRESSIONS, write_whole
 from pymldr.formats.registry import reader, writer
 from pymldr.formats.source import Source
@@ -15,25 +13,14 @@ from pymldr.formats.source import Source
 @reader("rda", ".rda", ".rdata")
 @reader("rds", ".rds")
 def read_r_file(source: Source, *, object_name: str | None = None, missing_labels: MissingLabels = "zero") -> Data:
-    from pymldr.formats.rlang.mldr_object import from_object, is_mldr
+    from pymldr.formats.rlang.mldr_object import from_object
     from pymldr.formats.rlang.parsing import parse
+    from pymldr.formats.rlang.parts import chosen_part
 
-    value, name = parse(source.content(), source.encoding, source.limits), source.stem
-    if object_name is not None or not is_mldr(value):  # a workspace, or a list such as list(train = , test = )
-        objects = {key: member for key, member in value.members().items() if is_mldr(member)}
-        if not objects:
-            raise FormatError(
-                Message("it holds no named mldr object;", "save one with saveRDS, or leave out {object_name}.")
-            )
-        if object_name is None and len(objects) > 1:
-            raise FormatError(
-                Message(f"it holds the mldr objects {listing(list(objects))};", "choose one with {object_name}.")
-            )
-        name = next(iter(objects)) if object_name is None else object_name
-        if name not in objects:
-            raise FormatError(f"it holds no mldr object {show(name)}; choose from {listing(list(objects))}.")
-        value = objects[name]
-    data = from_object(value, default_name=name, missing_labels=missing_labels)
+    earlier = source.like.options if source.like and source.like.options.get("format") in ("rds", "rda") else {}
+    whole = parse(source.content(), source.encoding or earlier.get("encoding"), source.limits)
+    name, value = chosen_part(whole, None if object_name is None else str(object_name))
+    data = from_object(value, default_name=name or source.stem, missing_labels=missing_labels)
     source.limits._check("attributes", len(data.schema.columns), f"it has {len(data.schema.columns):,} attributes")
     return data
 

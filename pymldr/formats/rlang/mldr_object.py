@@ -13,6 +13,7 @@ from pymldr.core.memory import require_memory
 from pymldr.core.schema import Attribute, Schema
 from pymldr.core.to_frames import label_table, labelset_counts
 from pymldr.formats.rlang import columns
+from pymldr.formats.rlang.runs import Vector, count_nonzero, packed, unpacked
 from pymldr.formats.rlang.values import RValue, character, data_frame, named_list, vector
 
 _INSTANCE_MEASURES = (".labelcount", ".SCUMBLE")
@@ -38,18 +39,18 @@ def from_object(value: RValue, *, default_name: str = "unnamed", missing_labels:
     for position, (name, column) in enumerate(frame.items()):
         if position in positions:
             attribute = Attribute.label(name, spelling=types.get(name))
-            labels.append(columns.read_label(name, column))
+            labels.append(packed(columns.read_label(name, column)))
         else:
             attribute, values = columns.read_feature(name, column, types.get(name))
             if attribute.is_text:
                 texts[name], values = values, np.zeros(n_rows)
-            features.append(values)
+            features.append(packed(values))
         attributes.append(attribute)
     data = Data(
         _text(members.get("name")) or default_name,
         Schema.from_columns(attributes, sorted(positions)),
         _feature_matrix(features, n_rows),
-        matrix_from_columns(labels, n_rows, as_sparse=True),
+        matrix_from_columns(map(unpacked, labels), n_rows, as_sparse=True),
         texts,
         citation=_text(members.get("bibtex")),
     )
@@ -162,8 +163,10 @@ def _text(value: RValue | None) -> str | None:
     return next(iter(value.texts()), None) if value is not None else None
 
 
-def _feature_matrix(features: list[np.ndarray], n_rows: int) -> Matrix:
+def _feature_matrix(features: list[Vector], n_rows: int) -> Matrix:
     """R holds everything dense, so the values decide."""
-    stored = sum(map(np.count_nonzero, features))
+    stored = sum(map(count_nonzero, features))
     as_sparse = len(features) >= _SPARSE_FROM_FEATURES and stored < _SPARSE_BELOW_DENSITY * n_rows * len(features)
-    return matrix_from_columns(features, n_rows, as_sparse=as_sparse)
+    size = 12 * stored if as_sparse else 8 * n_rows * len(features)
+    require_memory(size, f"{n_rows:,} rows of {len(features):,} features", "save fewer rows or columns in R.")
+    return matrix_from_columns(map(unpacked, features), n_rows, as_sparse=as_sparse)

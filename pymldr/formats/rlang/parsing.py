@@ -1,9 +1,11 @@
 """R's serialized bytes -> RValue, through rdata's parser. Nothing in them is ever evaluated."""
 
+import codecs
 import lzma
 import math
 import struct
 import zlib
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -12,14 +14,18 @@ import pandas as pd
 from rdata.parser import DEFAULT_ALTREP_MAP, CharFlags, RData, RObject, RObjectInfo, RObjectType, parse_data
 from rdata.parser._xdr import ParserXDR
 
-from pymldr.core.errors import FormatError
+from pymldr.core.errors import FormatError, PymldrWarning, show, warn
+from pymldr.core.memory import require_memory
 from pymldr.core.messages import Message
 from pymldr.formats.limits import Limits
+from pymldr.formats.rlang.runs import Runs, Vector, packed
+from pymldr.formats.rlang.stream import Stream
 from pymldr.formats.rlang.values import AS_CHARACTER, RValue, Strings
-from pymldr.formats.source import decompressed
 
 _NO_LIMIT = Limits(decompressed_bytes=math.inf)  # for objects that come from a running R
-_COMPRESSIONS = {b"\x1f\x8b": ".gz", b"BZh": ".bz2", b"\xfd7zXZ": ".xz"}
+# As Windows decodes it, with control characters for the five bytes that Python refuses.
+_WINDOWS_1252 = {octet: bytes([octet]).decode("cp1252", "ignore") or chr(octet) for octet in range(128, 160)}
+_WORDS_TO_CHOOSE_FROM = 100
 _TWO_INTEGERS = struct.Struct(">ii")
 _HAS_ATTRIBUTES = 1 << 9
 _VECTORS = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL)
@@ -32,87 +38,121 @@ _SIGNS_OF_DAMAGE = (
 
 def parse(raw: bytes, encoding: str | None = None, limits: Limits = _NO_LIMIT) -> RValue:
     """The value in an .rds file or from `serialize`; for an .rda file, the named list of its objects."""
+    codecs.lookup(encoding or "utf-8")  # a wrong name is no damage
     try:
-        for magic, suffix in _COMPRESSIONS.items():
-            if raw.startswith(magic):
-                raw = decompressed(raw, suffix, limits)
-        parsed = _parse(raw, _ALTREP | {b"compact_intseq": partial(_sequence, limits)})
-        native = "cp1252" if parsed.extra.encoding in ("CP1252", "ISO-8859-1", "ISO8859-1") else "utf-8"
-        return _Conversion(encoding or native).value(parsed.object)
+        parsed = _parse(Stream(raw, limits), _ALTREP | {b"compact_intseq": partial(_sequence, limits)})
+        conversion = _Conversion(encoding, is_latin=parsed.extra.encoding in ("CP1252", "ISO-8859-1", "ISO8859-1"))
+        value = conversion.value(parsed.object)
     except FormatError:
         raise
-    except UnicodeDecodeError as error:
-        raise FormatError(
-            Message(f"its text is not {error.encoding};", "pass the {encoding} of the R that wrote it.")
-        ) from None
     except _SIGNS_OF_DAMAGE as error:
         raise FormatError(
             "it is damaged, is not from R's saveRDS or save, or also holds something other than data. "
             "Get it again, or save the mldr object alone with saveRDS."
         ) from error
+    if conversion.guessed:
+        word = max(conversion.guessed, key=lambda word: sum(map(str.isalpha, word)))  # the easiest to judge
+        cause = f"some text from R is not UTF-8, and was read as Windows-1252, as in {show(word)}."
+        warn(Message(cause, "If that is wrong, pass the {encoding} of the R that wrote it."), PymldrWarning)
+    return value
 
 
-def _parse(raw: bytes, altrep: Any) -> RData:
-    start = 5 if raw.startswith((b"RDX2\n", b"RDX3\n")) else 0
-    if not raw.startswith(b"X\n", start):  # R's rarely used text and native formats
+def _parse(stream: Stream, altrep: Any) -> RData:
+    stream.has(7)
+    start = 5 if stream.window.startswith((b"RDX2\n", b"RDX3\n")) else 0
+    if not stream.window.startswith(b"X\n", start):  # R's rarely used text and native formats
+        stream.has(math.inf)
+        raw = stream.window
         return parse_data(raw, altrep_constructor_dict=altrep, extension=".rda" if raw.startswith(b"RD") else ".rds")
-    parser = _Parser(raw, start + 2, altrep)
-    parsed = parser.parse_all()
-    parser.check_complete()
+    stream.read(start + 2)
+    parsed = _Parser(stream, altrep).parse_all()
+    if stream.has(1):
+        raise ValueError
     return parsed
 
 
 class _Parser(ParserXDR):
-    """rdata makes two objects and several arrays for each string, which is nearly all its time on nominal data.
+    """Packs each vector as it comes, so that the memory follows the values that are not 0.
 
-    This reads a character vector at one go, as codes and the distinct (flags, bytes).
+    rdata makes two objects and several arrays for each string, which is nearly all its time on nominal data. This
+    reads a character vector at one go, as codes and the distinct (flags, bytes).
     """
 
-    def __init__(self, raw: bytes, start: int, altrep: Any) -> None:
-        super().__init__(raw, expand_altrep=True, altrep_constructor_dict=altrep)  # type: ignore[arg-type]
-        self._raw = raw
-        self.file.seek(start)
+    def __init__(self, stream: Stream, altrep: Any) -> None:
+        super().__init__(memoryview(b""), expand_altrep=True, altrep_constructor_dict=altrep)
+        self.file = self._stream = stream  # type: ignore[assignment]
+        self._held = 0
 
     def parse_int(self) -> int:
-        return struct.unpack(">i", self.file.read(4))[0]
+        return int.from_bytes(self._stream.read(4), signed=True)
 
     def parse_R_object(
         self, reference_list: Any = None, bytecode_rep_list: Any = None, info_int: Any = None
     ) -> RObject:
-        place = self.file.tell()
-        if self._raw[place + 3] != RObjectType.STR.value or info_int is not None:
-            return super().parse_R_object(reference_list, bytecode_rep_list, info_int)
-        flags, size = _TWO_INTEGERS.unpack_from(self._raw, place)
-        if not 0 <= 8 * size <= len(self._raw) - place:
+        stream = self._stream
+        if info_int is not None or not stream.has(4) or stream.window[stream.place + 3] != RObjectType.STR.value:
+            parsed = super().parse_R_object(reference_list, bytecode_rep_list, info_int)
+            if parsed.info.type in _VECTORS:
+                parsed.value = self._kept(parsed.value)
+            return parsed
+        flags, size = _TWO_INTEGERS.unpack(stream.read(8))
+        if size < 0 or not stream.has(8 * size):
             raise EOFError
-        codes, distinct, end = self._even_strings(place + 8, size) or self._any_strings(place + 8, size)
-        self.file.seek(end)
+        codes, distinct = self._even_strings(size) or self._any_strings(size)
         has_attributes = flags & _HAS_ATTRIBUTES
         attributes = self.parse_R_object([] if reference_list is None else reference_list) if has_attributes else None
-        return RObject(_info(RObjectType.STR), (codes, distinct), attributes)
+        return RObject(_info(RObjectType.STR), (self._kept(codes), distinct), attributes)
 
-    def _even_strings(self, start: int, size: int) -> tuple[np.ndarray, list[Any], int] | None:
+    def _kept(self, vector: Vector) -> Vector:
+        vector = packed(vector)
+        self._held += vector.nbytes
+        require_memory(self._held, "the values in this R file", "save fewer rows or columns in R.")
+        return vector
+
+    def _even_strings(self, size: int) -> tuple[Vector, list[Any]] | None:
         """Short strings of one length, such as a column of "0" and "1", are a table of fixed width."""
-        flags, length = _TWO_INTEGERS.unpack_from(self._raw, start) if size > 50 else (0, 0)
-        end = start + size * (8 + length)
-        if not 0 < length <= 8 or end > len(self._raw):
+        stream = self._stream
+        flags, length = _TWO_INTEGERS.unpack_from(stream.window, stream.place) if size > 50 else (0, 0)
+        if not (0 < length <= 8 and stream.has(size * (8 + length))):
             return None
-        table = np.frombuffer(self._raw, [("head", "u8"), ("text", f"S{length}")], size, start)
-        if (table["head"] != table["head"][0]).any():
+        heads, tails = (
+            np.ndarray(size, "u8", stream.window, stream.place + offset, (8 + length,)) for offset in (0, length)
+        )
+        if (heads != heads[0]).any():
             return None
-        codes, distinct = pd.factorize(table["text"].astype("S8").view("u8"))
-        return codes.astype(np.int32), [(flags >> 12, text) for text in distinct.view("S8").tolist()], end
+        stream.place += size * (8 + length)
+        keys = packed(tails.copy())
+        codes, distinct = pd.factorize(keys.values if isinstance(keys, Runs) else keys)
+        codes, texts = codes.astype(np.int32), [(flags >> 12, key.tobytes()[-length:]) for key in distinct]
+        return Runs(codes, keys.lengths) if isinstance(keys, Runs) else codes, texts
 
-    def _any_strings(self, place: int, size: int) -> tuple[np.ndarray, list[Any], int]:
-        raw, codes = self._raw, []
-        seen: dict[tuple[int, bytes | None], int] = {}
-        for _ in range(size):
-            flags, length = _TWO_INTEGERS.unpack_from(raw, place)
-            place += 8 + max(length, 0)
-            codes.append(seen.setdefault((flags >> 12, None if length < 0 else raw[place - length : place]), len(seen)))
-        if place > len(raw):
-            raise EOFError
-        return np.array(codes, dtype=np.int32), list(seen), place
+    def _any_strings(self, size: int) -> tuple[Vector, list[Any]]:
+        stream, codes, lengths, last = self._stream, [], [], b""
+        seen: dict[bytes, int] = {}
+        while size:
+            stream.has(8)
+            record = stream.read(8 + max(_TWO_INTEGERS.unpack_from(stream.window, stream.place)[1], 0))
+            count = 1 + self._skip_repeats(record, size - 1) if record == last else 1
+            codes.append(seen.setdefault(record, len(seen)))
+            lengths.append(count)
+            size, last = size - count, record
+        heads = map(_TWO_INTEGERS.unpack_from, seen)
+        distinct = [
+            (flags >> 12, None if length < 0 else each[8:]) for (flags, length), each in zip(heads, seen, strict=True)
+        ]
+        return Runs(np.array(codes, np.int32), np.array(lengths, np.int32)), distinct
+
+    def _skip_repeats(self, record: bytes, most: int) -> int:
+        """In strides that grow and then shrink, so a long run of "0" takes few steps."""
+        stream, count, stride, is_growing = self._stream, 0, 1, True
+        while stride:
+            if count + stride <= most and stream.window.startswith(record * stride, stream.place):
+                stream.place += len(record) * stride
+                count += stride
+            else:
+                is_growing = False
+            stride = stride * 2 if is_growing else stride // 2
+        return count
 
 
 def _info(kind: RObjectType) -> RObjectInfo:
@@ -145,8 +185,9 @@ _ALTREP = {**DEFAULT_ALTREP_MAP, b"deferred_string": _numbers_as_text}
 
 
 class _Conversion:
-    def __init__(self, native_encoding: str) -> None:
-        self._native_encoding = native_encoding
+    def __init__(self, encoding: str | None, *, is_latin: bool) -> None:
+        self._encoding, self._is_latin = encoding, is_latin
+        self.guessed: list[str] = []  # the words that were taken as Windows-1252
 
     def value(self, parsed: RObject) -> RValue:
         parsed = parsed.referenced_object or parsed
@@ -165,7 +206,9 @@ class _Conversion:
         else:
             return RValue(None)
         value = RValue(values, self._pairs(parsed.attributes))
-        return RValue(Strings(values - 1, value.attribute_texts("levels"))) if AS_CHARACTER in value.classes else value
+        if AS_CHARACTER in value.classes:
+            return RValue(Strings(value.values - 1, value.attribute_texts("levels")))
+        return value
 
     def _pairs(self, pair: RObject | None) -> dict[str, RValue]:
         members = {}
@@ -186,5 +229,19 @@ class _Conversion:
     def _text(self, flags: int, raw: bytes | None) -> str | None:
         if raw is None:
             return None
-        declared = "utf-8" if flags & CharFlags.UTF8.value else "cp1252" if flags & CharFlags.LATIN1.value else None
-        return raw.decode(declared or self._native_encoding)
+        is_utf8 = flags & CharFlags.UTF8.value
+        if not is_utf8 and (flags & CharFlags.LATIN1.value or (self._is_latin and not self._encoding)):
+            return raw.decode("latin-1").translate(_WINDOWS_1252)
+        if is_utf8 or not self._encoding:  # R marks text as UTF-8 without checking it
+            with suppress(UnicodeDecodeError):
+                return raw.decode()
+        if self._encoding:
+            try:
+                return raw.decode(self._encoding)
+            except UnicodeDecodeError:
+                cause = f"{show(raw)} is not {self._encoding} text;"
+                raise FormatError(Message(cause, "pass the {encoding} of the R that wrote it.")) from None
+        text = raw.decode("latin-1").translate(_WINDOWS_1252)
+        if len(self.guessed) < _WORDS_TO_CHOOSE_FROM:
+            self.guessed += [word for word in text.split(" ") if not word.isascii()]
+        return text

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pymldr.formats.rlang.runs import Runs, Vector, unpacked
+
 # The class of a character vector that travels as a factor would, between here and wire.R.
 AS_CHARACTER = "pymldr.character"
 
@@ -15,8 +17,12 @@ AS_CHARACTER = "pymldr.character"
 class Strings:
     """A character vector, as positions in a list of texts. The position -1 and the text None are NA."""
 
-    codes: np.ndarray
+    stored: Vector
     texts: list[str | None]
+
+    @property
+    def codes(self) -> np.ndarray:
+        return unpacked(self.stored)
 
     def to_array(self) -> np.ndarray:
         return np.array([*self.texts, None], dtype=object)[self.codes]
@@ -26,14 +32,20 @@ class Strings:
 class RValue:
     """`values` is a list of RValue, Strings, or a flat array: of floats, or of integers or booleans masked where NA.
 
-    It is None for NULL, and for what is not data, such as a function.
+    It is None for NULL, and for what is not data, such as a function. An array may be `stored` as runs.
     """
 
-    values: Any
+    stored: Any
     attributes: dict[str, "RValue"] = field(default_factory=dict)
 
+    @property
+    def values(self) -> Any:
+        return unpacked(self.stored) if isinstance(self.stored, Runs) else self.stored
+
     def __len__(self) -> int:
-        return 0 if self.values is None else len(self.values.codes if isinstance(self.values, Strings) else self.values)
+        return (
+            0 if self.stored is None else len(self.stored.stored if isinstance(self.stored, Strings) else self.stored)
+        )
 
     def attribute_texts(self, name: str) -> list[Any]:
         return self.attributes[name].texts() if name in self.attributes else []

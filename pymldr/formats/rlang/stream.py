@@ -1,0 +1,58 @@
+"""The bytes of an R file, unpacked as they are needed: a sparse data set may unpack to more than the memory."""
+
+import itertools
+from collections.abc import Iterator
+
+from pymldr.core.memory import require_memory
+from pymldr.formats.files import COMPRESSIONS
+from pymldr.formats.limits import Limits
+from pymldr.formats.source import _Sips
+
+_SUFFIXES = {b"\x1f\x8b": ".gz", b"BZh": ".bz2", b"\xfd7zXZ": ".xz"}
+_CHUNK = 2**20
+_SAMPLE = 2**26  # bytes that tell the rate at which a file unpacks
+
+
+class Stream:
+    """What is not yet read starts at `place` in `window`."""
+
+    def __init__(self, raw: bytes, limits: Limits) -> None:
+        suffix = next((suffix for magic, suffix in _SUFFIXES.items() if raw.startswith(magic)), None)
+        chunks = _unpacked(raw, suffix, limits) if suffix else iter([raw])
+        # Reading ahead refuses a file that is too large before any of it is parsed.
+        self._chunks = itertools.chain(iter(list(itertools.islice(chunks, _SAMPLE // _CHUNK))), chunks)
+        self.window, self.place = b"", 0
+
+    def has(self, size: float) -> bool:
+        """Whether so many bytes are left, which are then in the window."""
+        if (held := len(self.window) - self.place) >= size:
+            return True
+        parts = [self.window[self.place :]] if held else []
+        while held < size and (chunk := next(self._chunks, b"")):
+            parts.append(chunk)
+            held += len(chunk)
+            require_memory(held, "one vector of this R file", "save fewer rows.")
+        self.window, self.place = b"".join(parts), 0
+        return held >= size
+
+    def read(self, size: int) -> bytes:
+        if size < 0 or not self.has(size):
+            raise EOFError
+        self.place += size
+        return self.window[self.place - size : self.place]
+
+
+def _unpacked(raw: bytes, suffix: str, limits: Limits, *, is_counted: bool = False) -> Iterator[bytes]:
+    packed, size = _Sips(raw), 0
+    stream = COMPRESSIONS[suffix](packed, "rb")
+    while chunk := stream.read(_CHUNK):
+        size += len(chunk)
+        limits._check("decompressed_bytes", size, f"it unpacks to {size:,} bytes or more")
+        expected = size / packed.tell() * len(raw) if size >= _SAMPLE else 0
+        if expected > 2 * limits.decompressed_bytes:
+            limits._check(
+                "decompressed_bytes", expected, f"at the rate of its start it unpacks to {expected:,.0f} bytes"
+            )
+        if expected > limits.decompressed_bytes and not is_counted:  # counting is quicker than parsing
+            is_counted = all(_unpacked(raw, suffix, limits, is_counted=True))
+        yield chunk
