@@ -3,11 +3,13 @@
 import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 import pymldr
+from pymldr.formats.rlang import parsing
 
 
 @pytest.fixture
@@ -15,13 +17,13 @@ def site(tmp_path, tickets, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     tickets.write(tmp_path / "served.rds")
     state = SimpleNamespace(
-        body=(tmp_path / "served.rds").read_bytes(), sent=None, requests=[], cache=tmp_path / "cache"
+        body=(tmp_path / "served.rds").read_bytes(), sent=None, status=200, requests=[], cache=tmp_path / "cache"
     )
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             state.requests.append(self.path)
-            self.send_response(200 if self.path.endswith("/tickets.rds") else 404)
+            self.send_response(state.status if self.path.endswith("/tickets.rds") else 404)
             self.send_header("Content-Length", str(len(state.body)))
             self.end_headers()
             self.wfile.write(state.body[: state.sent])
@@ -75,3 +77,41 @@ def test_a_name_is_no_path(site, name):
     with pytest.raises(ValueError, match="not the name of a data set"):
         site.fetch(name)
     assert site.requests == []
+
+
+@pytest.mark.parametrize(
+    ("status", "error", "words"),
+    [
+        (404, FileNotFoundError, r"no data set 'tickets' at http://127.*\(HTTP 404\); check its spelling.*base_url="),
+        (500, ConnectionError, "tickets.rds: the server answered 500 Internal Server Error. Try again later"),
+        (403, ConnectionError, "answered 403 Forbidden.* save the file as .*tickets.rds"),
+    ],
+)
+def test_a_refusal_says_what_failed_and_what_to_do(site, status, error, words):
+    site.status = status
+    with pytest.raises(error, match=words):
+        site.fetch()
+    assert site.files() == []
+
+
+def test_a_file_saved_where_the_error_says_is_used(site, tickets):
+    site.status = 500
+    with pytest.raises(ConnectionError) as caught:
+        site.fetch()
+    Path(str(caught.value).partition("save the file as ")[2].removesuffix(".")).write_bytes(site.body)
+    assert site.fetch() == tickets
+
+
+def test_each_call_parses_once_with_room_for_tmc2007(site, monkeypatch):
+    parse, allowed = parsing.parse, []
+
+    def watched(raw, encoding, limits):
+        allowed.append(limits.decompressed_bytes)
+        return parse(raw, encoding, limits)
+
+    monkeypatch.setattr(parsing, "parse", watched)
+    assert site.fetch().name == site.fetch().name == "tickets"
+    assert len(allowed) == 2
+    assert min(allowed) > 28_596 * 49_082 * 9  # its cells, as R writes the texts "0" and "1"
+    with pytest.raises(pymldr.FormatError, match="past the limit of 100"):
+        site.fetch(limits=pymldr.Limits(decompressed_bytes=100))
