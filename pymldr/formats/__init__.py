@@ -1,6 +1,7 @@
 """Files <-> stored data, one module a format. Importing a format's module registers it."""
 
-from pymldr.formats import arff, keel, libsvm, rds, tables
+# Of files that share a name given without its suffix, that of the earlier format is read.
+from pymldr.formats import arff, keel, libsvm, rds, tables, matlab  # noqa: I001
 from pymldr.formats.registry import holds_table, read, write
 
-__all__ = ["arff", "holds_table", "keel", "libsvm", "rds", "read", "tables", "write"]
+__all__ = ["arff", "holds_table", "keel", "libsvm", "matlab", "rds", "read", "tables", "write"]
