@@ -10,8 +10,9 @@ import pandas as pd
 
 _PADDING = b" " * 24  # lets a read run past the last word
 _FIRST_BYTES = np.array([2 ** (8 * size) - 1 for size in range(9)], dtype=np.uint64)
-_EXACT_DIGITS = 15
-_POWERS_OF_TEN = np.array([float(10**power) for power in range(_EXACT_DIGITS + 3)])
+_LONGEST_NUMBER = 23  # so at most 22 decimals, whose power of ten is exact as a float
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(_LONGEST_NUMBER)])
+_HAS_WIDE_FLOATS = np.finfo(np.longdouble).nmant in (63, 112)  # not on Windows or Apple's processors
 
 
 @dataclass(frozen=True)
@@ -61,27 +62,42 @@ class Words:
         return codes, self[examples].texts()
 
     def decimals(self) -> np.ndarray:
-        """The value of each word such as -12.5 that has at most 15 digits, and NaN for any other.
-
-        Such digits and their power of ten are exact as floats, so one division rounds as `float` does.
-        """
+        """Exactly what `float` gives for nearly all words such as -12.5 of up to 19 digits, and NaN for any other."""
         octets, size = np.frombuffer(self.raw, np.uint8), len(self)
         lengths = np.minimum(self.stops - self.starts, 255).astype(np.uint8)
         negative = octets[self.starts] == ord("-")
-        mantissa, places = np.zeros(size), self.starts.copy()
+        mantissa, places = np.zeros(size, np.uint64), self.starts.copy()
         digits, points, decimals = np.zeros((3, size), np.uint8)
-        for offset in range(lengths[lengths <= _EXACT_DIGITS + 2].max(initial=0)):
+        fits = np.ones(size, bool)
+        for offset in range(lengths[lengths <= _LONGEST_NUMBER].max(initial=0)):
             octet, inside = octets.take(places), lengths > offset
             digit = octet - np.uint8(ord("0"))
             is_digit = ((digit < 10) & inside).view(np.uint8)
+            if offset >= 19:
+                fits &= (mantissa < 10**18) | ~inside
             mantissa *= 1 + 9 * is_digit
             mantissa += digit * is_digit
             digits += is_digit
             decimals += is_digit & points
             points += (octet == ord(".")) & inside
             places += 1
-        plain = (digits + points + negative == lengths) & (points <= 1) & (digits > 0) & (digits <= _EXACT_DIGITS)
-        return np.where(plain, np.where(negative, -mantissa, mantissa) / _POWERS_OF_TEN[decimals], np.nan)
+        plain = (digits + points + negative == lengths) & (points <= 1) & (digits > 0) & fits
+        numbers = _quotients(mantissa, _POWERS_OF_TEN[decimals])
+        return np.where(plain, np.where(negative, -numbers, numbers), np.nan)
+
+
+def _quotients(whole: np.ndarray, powers: np.ndarray) -> np.ndarray:
+    """Correctly rounded, as one division of two exact numbers is, or else NaN."""
+    quotients, long = whole / powers, np.flatnonzero(whole > 2**53)
+    if not _HAS_WIDE_FLOATS:
+        quotients[long] = np.nan
+        return quotients
+    wide = whole[long].astype(np.longdouble) / powers[long]
+    rounded = wide.astype(float)
+    # Rounding a second time can go wrong only from exactly half-way between two floats.
+    mirrored = 2 * wide - rounded
+    quotients[long] = np.where((mirrored != rounded) & (mirrored == mirrored.astype(float)), np.nan, rounded)
+    return quotients
 
 
 def spelled(numbers: np.ndarray, infinity: str) -> np.ndarray:

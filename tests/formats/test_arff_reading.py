@@ -4,6 +4,7 @@ import json
 import lzma
 import pickle
 import random
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 import pymldr
 from pymldr import FormatError
 from pymldr.core.columns import date_patterns
+from pymldr.formats import words
 from pymldr.formats.arff import rows
 from pymldr.formats.words import Words
 from tests.support import TESTS, shared, weka
@@ -261,7 +263,7 @@ def test_dates_are_the_moments_that_weka_reads(read, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("pattern", "text", "words"),
+    ("pattern", "text", "reason"),
     [
         ("yyyy-MM-dd", "2021-03-04 10:30", "Weka would drop the ' 10:30'"),
         ("yyyy-MM-dd HH:mm", "2021-03-04 10:30+02:00", "Weka would drop the '.02:00'"),
@@ -275,8 +277,8 @@ def test_dates_are_the_moments_that_weka_reads(read, tmp_path):
         ("yyyy-MM-dd Z", "2021-03-04 +9999", "Correct it"),
     ],
 )
-def test_dates_that_would_be_misread(read, pattern, text, words):
-    with pytest.raises(FormatError, match=f"line 6, attribute 'x'.*{words}"):
+def test_dates_that_would_be_misread(read, pattern, text, reason):
+    with pytest.raises(FormatError, match=f"line 6, attribute 'x'.*{reason}"):
         read(HEADER.replace("x numeric", f'x date "{pattern}"') + f'"{text}",a,1')
 
 
@@ -286,12 +288,27 @@ def test_two_digit_years_start_80_years_ago(years_ago):
     assert date_patterns.milliseconds(f"{day:%y-%m-%d}", "yy-MM-dd") == day.timestamp() * 1000
 
 
+@pytest.mark.parametrize("is_wide", [True, False])
+def test_long_decimals_are_exactly_float(monkeypatch, is_wide):
+    monkeypatch.setattr(words, "_HAS_WIDE_FLOATS", is_wide and words._HAS_WIDE_FLOATS)
+    numbers = 10 ** np.random.default_rng(0).uniform(-4, 15, 20_000)
+    tokens = [f"{number:.{digits}g}" for number in numbers for digits in (15, 16, 17)]
+    halves = [(Decimal(number) + Decimal(np.nextafter(number, np.inf))) / 2 for number in numbers]
+    tokens += [f"{half:.19g}" for half in halves]  # the hardest to round
+    tokens += [str(2**53 + 1), "9" * 19, "9" * 20, str(2**64 + 5), "0." + "0" * 20 + "1", "." + "0" * 22 + "1"]
+    values = Words.of(tokens).decimals()
+    taken = ~np.isnan(values)
+    assert values[taken].tolist() == np.array(list(map(float, tokens)))[taken].tolist()
+    assert taken.mean() > (0.75 if words._HAS_WIDE_FLOATS else 0.25)
+
+
 @given(st.lists(st.from_regex(r"-?[0-9]{0,17}\.?[0-9]{0,17}[-.e]?", fullmatch=True).filter(bool), min_size=1))
 def test_the_decimal_shortcut_is_exactly_float(tokens):
     for token, value in zip(tokens, Words.of(tokens).decimals(), strict=True):
         digits = sum(map(str.isdigit, token))
         plain = token.removeprefix("-").replace(".", "", 1).isdigit() and digits <= 15
-        assert value == float(token) if plain else np.isnan(value)
+        if plain or not np.isnan(value):
+            assert value == float(token)
 
 
 @pytest.mark.parametrize("layout", ["dense", "sparse", "mixed"])

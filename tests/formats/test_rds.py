@@ -114,7 +114,9 @@ def test_unmarked_bytes_as_an_old_r_on_windows_wrote_them(tickets, tmp_path):
         assert pymldr.read(changed_in_r(tickets, tmp_path, code)).label_names == ["cœur", "ui-ux", "urgent"]
 
 
-@pytest.mark.parametrize("held_as", ["as.numeric", "as.integer", "function(v) factor(as.integer(v))", "function(v) paste(0:12)[v + 1]"])
+@pytest.mark.parametrize(
+    "held_as", ["as.numeric", "as.integer", "function(v) factor(as.integer(v))", "function(v) paste(0:12)[v + 1]"]
+)
 def test_sparse_columns_are_never_all_held_dense(tmp_path, monkeypatch, held_as):
     X = (sparse.random_array((10_000, 500), density=0.001, rng=0, format="csr") * 12).ceil()
     X.data[::50] = np.nan
