@@ -102,8 +102,8 @@ def _by_rows(found: dict[str, Any], pair: _Pair, *, is_stated: bool) -> tuple[An
     ways = [(x, y) for x in (X, X.T) for y in (Y, Y.T) if x.shape[0] == y.shape[0]]
     shapes = _inventory({pair[0]: X, pair[1]: Y})
     if not ways:
-        remedy = 'name the features and their labels, as in {object_name="X,Y"}.'
-        raise FormatError(Message(f"no size is common to {shapes}, so they are not of the same instances;", remedy))
+        advice = 'name the features and their labels, as in {object_name="X,Y"}.'
+        raise FormatError(Message(f"no size is common to {shapes}, so they are not of the same instances;", advice))
     as_usual = [(x, y) for x, y in ways if x is X]
     if len(ways) == 1 or (is_stated and X.shape[0] == Y.shape[0]):
         return ways[0]
