@@ -88,7 +88,8 @@ def read(
     xml_file
         MULAN's list of the labels.
     object_name
-        Which mldr object to take from an R file that holds several.
+        Which mldr object to take from an R file that holds several, such as ``"1/train"``; or which part or matrices of
+        a MATLAB file.
     sheet
         A workbook's sheet, by name or position.
     header

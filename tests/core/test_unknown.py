@@ -151,3 +151,13 @@ def test_a_file_whose_labels_are_all_unknown_opens():
     assert (music.labels["unknown"] == len(music)).all()
     assert np.isnan(music.measures.density)
     assert "unknown" in str(music.report())
+
+
+def test_arff_labels_with_minus_one(tmp_path):
+    path = tmp_path / "t.arff"
+    path.write_text("@relation 'x: -C 2'\n@attribute a {-1,1}\n@attribute b {1,-1}\n@data\n-1,1\n1,-1\n")
+    assert pymldr.read(path).to_xy()[1].tolist() == [[0, 1], [1, 0]]
+    path.write_text("@relation 'x: -C 1'\n@attribute a {-1,0,1}\n@data\n-1\n0\n1\n")
+    with pytest.raises(FormatError, match="line 4.*missing_value=-1"):
+        pymldr.read(path)
+    np.testing.assert_array_equal(pymldr.read(path, missing_value=-1).to_xy()[1].ravel(), [np.nan, 0, 1])

@@ -4,6 +4,7 @@ import json
 import lzma
 import pickle
 import random
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -14,9 +15,10 @@ from hypothesis import strategies as st
 import pymldr
 from pymldr import FormatError
 from pymldr.core.columns import date_patterns
+from pymldr.formats import words
 from pymldr.formats.arff import rows
 from pymldr.formats.words import Words
-from tests.support import TESTS, shared
+from tests.support import TESTS, shared, weka
 
 CASES = sorted((TESTS / "cases").iterdir())
 HEADER = "@relation 'r: -C -1'\n@attribute x numeric\n@attribute c {a,b}\n@attribute y {0,1}\n@data\n"
@@ -225,20 +227,79 @@ def test_relational_attributes_are_kept_as_text(read, tmp_path):
         read(HEADER.replace("x numeric", bag) + '"1,p\\n2",a,1')
 
 
-@pytest.mark.parametrize(
-    ("pattern", "text", "moment"),
-    [
-        ("yyyyMMddHHmm", "202103041530", "2021-03-04 15:30"),
-        ("d MMM yyyy, h:mm a", "4 mar 2021, 12:05 AM", "2021-03-04 00:05"),
-        ("EEE, MMMM d, yyyy 'at' h 'o''clock' a", "Thu, March 4, 2021 at 3 o'clock PM", "2021-03-04 15:00"),
-        ("yyyy-MM-dd HH:mm:ss.SSSZ", "2021-03-04 10:00:00.250-0130", "2021-03-04 11:30:00.25"),
-        ("yyyy-MM-dd'T'HH:mmXXX", "2021-03-04T10:00Z", "2021-03-04 10:00"),
-        ("dd.MM.yy", "04.03.21", "2021-03-04"),
-        ("yyyy-DDD", "2020-060", "2020-02-29"),
-    ],
-)
+DATES = [
+    ("yyyyMMddHHmm", "202103041530", "2021-03-04 15:30"),
+    ("d MMM yyyy, h:mm a", "4 mar 2021, 12:05 AM", "2021-03-04 00:05"),
+    ("EEE, MMMM d, yyyy 'at' h 'o''clock' a", "Thu, March 4, 2021 at 3 o'clock PM", "2021-03-04 15:00"),
+    ("yyyy-MM-dd HH:mm:ss.SSSZ", "2021-03-04 10:00:00.250-0130", "2021-03-04 11:30:00.25"),
+    ("yyyy-MM-dd'T'HH:mmXXX", "2021-03-04T10:00Z", "2021-03-04 10:00"),
+    ("dd.MM.yy", "04.03.21", "2021-03-04"),
+    ("yyyy-DDD", "2020-060", "2020-02-29"),
+    ("yyyy-MM-dd", "2021-03-04 00:00:00", "2021-03-04"),
+    ("yyyy-MM-dd'T'HH:mm:ss", "2021-03-04T10:00:00.000Z", "2021-03-04 10:00"),
+    ("yyyy-MM-dd HH:mm", "2021-00003- 4   10:00", "2021-03-04 10:00"),
+    ("yyyy-MM-dd a", "2021-03-04 PM", "2021-03-04 12:00"),
+    ("yyyy-MM-dd kk", "2021-03-04 24", "2021-03-04"),
+    ("EEE yyyy-MM", "Fri 2021-03", "2021-03-05"),
+    ("yyyy-MM-dd Z", "2021-03-04 +130", "2021-03-03 22:30"),
+]
+
+
+@pytest.mark.parametrize(("pattern", "text", "moment"), DATES)
 def test_java_date_patterns(pattern, text, moment):
     assert date_patterns.milliseconds(text, pattern) == pd.Timestamp(moment).timestamp() * 1000
+
+
+def test_dates_are_the_moments_that_weka_reads(read, tmp_path):
+    dates = [(pattern, text) for pattern, text, _ in DATES if not text.endswith("+130")]  # Weka refuses that style
+    columns = "".join(f'@attribute d{place} date "{pattern}"\n' for place, (pattern, _) in enumerate(dates))
+    row = ",".join(f'"{text}"' for _, text in dates)
+    ours = read(f"@relation 'r: -C -1'\n{columns}@attribute y {{0,1}}\n@data\n{row},1\n").dataset.iloc[0, : len(dates)]
+    as_number = "weka.filters.unsupervised.attribute.AddExpression -E a"
+    options = [part for place in range(len(dates)) for part in ("-F", f"{as_number}{place + 1}")]
+    printed = weka("-Duser.timezone=UTC", "weka.filters.MultiFilter", "-i", tmp_path / "t.arff", *options)
+    theirs = printed.strip().split(",")[-len(dates) :]
+    assert [moment.timestamp() * 1000 for moment in ours] == [round(float(number)) for number in theirs]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "reason"),
+    [
+        ("yyyy-MM-dd", "2021-03-04 10:30", "Weka would drop the ' 10:30'"),
+        ("yyyy-MM-dd HH:mm", "2021-03-04 10:30+02:00", "Weka would drop the '.02:00'"),
+        ("yyyy-MM-dd", "21-03-04", "Weka would take 21 as the year 21"),
+        ("yyyy-MM-dd z", "2021-03-04 CST", "write its offset"),
+        ("yyyy-MM-dd", "1500-02-29", "Julian"),
+        ("yyyy-MM-dd HH:mm", "2021-03-04 24:00", "Correct it"),
+        ("yyyy-MM-dd HH:mm a", "2021-03-04 03:30 PM", "Correct it"),
+        ("EEE yyyy-MM-dd", "Fri 2021-03-04", "Correct it"),
+        ("yyyy-MM-dd DDD", "2021-03-04 100", "Correct it"),
+        ("yyyy-MM-dd Z", "2021-03-04 +9999", "Correct it"),
+    ],
+)
+def test_dates_that_would_be_misread(read, pattern, text, reason):
+    with pytest.raises(FormatError, match=f"line 6, attribute 'x'.*{reason}"):
+        read(HEADER.replace("x numeric", f'x date "{pattern}"') + f'"{text}",a,1')
+
+
+@pytest.mark.parametrize("years_ago", [79.99, -19.99])
+def test_two_digit_years_start_80_years_ago(years_ago):
+    day = (pd.Timestamp.now() - pd.DateOffset(days=round(365.2425 * years_ago))).normalize()
+    assert date_patterns.milliseconds(f"{day:%y-%m-%d}", "yy-MM-dd") == day.timestamp() * 1000
+
+
+@pytest.mark.parametrize("is_wide", [True, False])
+def test_long_decimals_are_exactly_float(monkeypatch, is_wide):
+    monkeypatch.setattr(words, "_HAS_WIDE_FLOATS", is_wide and words._HAS_WIDE_FLOATS)
+    numbers = 10 ** np.random.default_rng(0).uniform(-4, 15, 20_000)
+    tokens = [f"{number:.{digits}g}" for number in numbers for digits in (15, 16, 17)]
+    halves = [(Decimal(number) + Decimal(np.nextafter(number, np.inf))) / 2 for number in numbers]
+    tokens += [f"{half:.19g}" for half in halves]  # the hardest to round
+    tokens += [str(2**53 + 1), "9" * 19, "9" * 20, str(2**64 + 5), "0." + "0" * 20 + "1", "." + "0" * 22 + "1"]
+    values = Words.of(tokens).decimals()
+    taken = ~np.isnan(values)
+    assert values[taken].tolist() == np.array(list(map(float, tokens)))[taken].tolist()
+    assert taken.mean() > (0.75 if words._HAS_WIDE_FLOATS else 0.25)
 
 
 @given(st.lists(st.from_regex(r"-?[0-9]{0,17}\.?[0-9]{0,17}[-.e]?", fullmatch=True).filter(bool), min_size=1))
@@ -246,7 +307,8 @@ def test_the_decimal_shortcut_is_exactly_float(tokens):
     for token, value in zip(tokens, Words.of(tokens).decimals(), strict=True):
         digits = sum(map(str.isdigit, token))
         plain = token.removeprefix("-").replace(".", "", 1).isdigit() and digits <= 15
-        assert value == float(token) if plain else np.isnan(value)
+        if plain or not np.isnan(value):
+            assert value == float(token)
 
 
 @pytest.mark.parametrize("layout", ["dense", "sparse", "mixed"])

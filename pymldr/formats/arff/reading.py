@@ -4,18 +4,18 @@ import itertools
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import Matrix, dense
+from pymldr.core.arrays import Matrix, columns_of, matrix_from_columns
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, counted, listing, show, suggestion
 from pymldr.core.indicators import Gaps, settle_labels
 from pymldr.core.label_hints import LabelHints, LabelsNeeded
 from pymldr.core.messages import Message
-from pymldr.core.schema import Schema, truth_of
+from pymldr.core.schema import Schema
 from pymldr.formats.arff import meka, mulan
 from pymldr.formats.arff.header import Header, Lines, read_header
 from pymldr.formats.arff.rows import read_rows
@@ -63,11 +63,11 @@ def numbered_lines(source: Source) -> Lines:
 
 
 def data_under(header: Header, label_positions: list[int], lines: Lines, name: str, gaps: Gaps) -> Data:
-    flipped = np.array([_declares_one_first(header, position) for position in sorted(label_positions)])
+    meanings = [_meanings(header, position, gaps) for position in sorted(label_positions)]
     schema = Schema.from_columns(header.attributes, label_positions)
     rows = read_rows(lines, header.attributes)
     features = rows.values[:, np.array(schema.feature_positions, dtype=np.intp)]
-    labels = _label_values(rows.values[:, np.array(schema.label_positions)], flipped)
+    labels = _label_values(rows.values[:, np.array(schema.label_positions)], meanings)
     return settle_labels(
         Data(name, schema, features, labels, rows.texts, rows.weights),
         gaps,
@@ -117,14 +117,14 @@ def _given_by_meka(header: Header, amount: int | None, path: Path) -> list[int]:
     return list(range(amount) if amount > 0 else range(len(names) + amount, len(names)))
 
 
-def _declares_one_first(header: Header, position: int) -> bool:
-    """Whether a label is declared as {1,0}, so that what a sparse row omits is present. Refuses what is no label."""
+def _meanings(header: Header, position: int, gaps: Gaps) -> list[float] | None:
+    """What each declared value of a label says, unless that is its position, as in {0,1}. Refuses what is no label."""
     attribute = header.attributes[position]
-    truths = [truth_of(value) for value in attribute.values]
+    truths: list[Any] = [gaps.value_of(value) for value in attribute.values]
     if attribute.kind == "numeric" or truths in ([0, 1], [0]):
-        return False
-    if truths in ([1, 0], [1]):
-        return True
+        return None
+    if truths and None not in truths:
+        return truths
     declared = (
         f"has the values {listing(attribute.values)}" if attribute.values else f"is of type {show(attribute.kind)}"
     )
@@ -138,9 +138,11 @@ def _declares_one_first(header: Header, position: int) -> bool:
     )
 
 
-def _label_values(stored: Matrix, flipped: np.ndarray) -> csr_array:
-    if not flipped.any():
+def _label_values(stored: Matrix, meanings: list[list[float] | None]) -> csr_array:
+    if not any(meanings):
         return csr_array(stored)
-    by_column = sparse.csc_array(stored)
-    columns = sparse.hstack([by_column[:, ~flipped], sparse.csc_array(1 - dense(by_column[:, flipped]))], "csc")
-    return columns[:, np.argsort(np.argsort(flipped, kind="stable"))].tocsr()
+    columns = (
+        codes if table is None else np.append(table, np.nan)[np.nan_to_num(codes, nan=-1).astype(int)]
+        for codes, table in zip(columns_of(stored), meanings, strict=True)
+    )
+    return matrix_from_columns(columns, stored.shape[0], as_sparse=True)

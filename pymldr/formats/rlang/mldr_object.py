@@ -13,10 +13,12 @@ from pymldr.core.memory import require_memory
 from pymldr.core.schema import Attribute, Schema
 from pymldr.core.to_frames import label_table, labelset_counts
 from pymldr.formats.rlang import columns
+from pymldr.formats.rlang.runs import Vector, count_nonzero, packed, unpacked
 from pymldr.formats.rlang.values import RValue, character, data_frame, named_list, vector
 
 _INSTANCE_MEASURES = (".labelcount", ".SCUMBLE")
 _INTEGER_MEASURES = ("num_instances", "num_labels", "num_labelsets", "num_single_labelsets", "max_frequency")
+_KEEPS_UNKNOWN = "unknownLabels"  # with this member, NA among the labels was kept on purpose
 _COPIES_ON_THE_WAY = 3
 _SPARSE_FROM_FEATURES = 100
 _SPARSE_BELOW_DENSITY = 0.1
@@ -38,21 +40,22 @@ def from_object(value: RValue, *, default_name: str = "unnamed", gaps: Gaps) -> 
     for position, (name, column) in enumerate(frame.items()):
         if position in positions:
             attribute = Attribute.label(name, spelling=types.get(name))
-            labels.append(columns.read_label(name, column))
+            labels.append(packed(columns.read_label(name, column)))
         else:
             attribute, values = columns.read_feature(name, column, types.get(name))
             if attribute.is_text:
                 texts[name], values = values, np.zeros(n_rows)
-            features.append(values)
+            features.append(packed(values))
         attributes.append(attribute)
     data = Data(
         _text(members.get("name")) or default_name,
         Schema.from_columns(attributes, sorted(positions)),
         _feature_matrix(features, n_rows),
-        matrix_from_columns(labels, n_rows, as_sparse=True),
+        matrix_from_columns(map(unpacked, labels), n_rows, as_sparse=True),
         texts,
         citation=_text(members.get("bibtex")),
     )
+    gaps = gaps.unless_stated("keep") if _KEEPS_UNKNOWN in members else gaps
     return settle_labels(
         data, gaps, lambda problem, row, label: FormatError(f"in row {row + 1}, {problem}", attribute=label)
     )
@@ -67,7 +70,8 @@ def to_object(data: Data, *, factors: bool) -> RValue:
         for feature, values in zip(schema.features, columns_of(data.features), strict=True)
     }
     frame |= {
-        name: vector(values, float) for name, values in zip(schema.label_names, columns_of(data.labels), strict=True)
+        name: vector(values, float)
+        for name, values in zip(schema.label_names, columns_of(data.label_values), strict=True)
     }
     names = [column.name for column in schema.columns]
     measured = zip(_INSTANCE_MEASURES, (statistics.label_count, statistics.instance_scumble), strict=True)
@@ -96,6 +100,8 @@ def to_object(data: Data, *, factors: bool) -> RValue:
             {r_name(n): vector(v, int if n in _INTEGER_MEASURES else float) for n, v in measures.items()}
         ),
     }
+    if data.unknown is not None:
+        members[_KEEPS_UNKNOWN] = vector(data.unknown.nnz, int)
     if data.citation is not None:
         members["bibtex"] = character(data.citation)
     return named_list(members, class_="mldr")
@@ -162,8 +168,10 @@ def _text(value: RValue | None) -> str | None:
     return next(iter(value.texts()), None) if value is not None else None
 
 
-def _feature_matrix(features: list[np.ndarray], n_rows: int) -> Matrix:
+def _feature_matrix(features: list[Vector], n_rows: int) -> Matrix:
     """R holds everything dense, so the values decide."""
-    stored = sum(map(np.count_nonzero, features))
+    stored = sum(map(count_nonzero, features))
     as_sparse = len(features) >= _SPARSE_FROM_FEATURES and stored < _SPARSE_BELOW_DENSITY * n_rows * len(features)
-    return matrix_from_columns(features, n_rows, as_sparse=as_sparse)
+    size = 12 * stored if as_sparse else 8 * n_rows * len(features)
+    require_memory(size, f"{n_rows:,} rows of {len(features):,} features", "save fewer rows or columns in R.")
+    return matrix_from_columns(map(unpacked, features), n_rows, as_sparse=as_sparse)
