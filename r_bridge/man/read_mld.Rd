@@ -12,7 +12,7 @@ downloads one from the Cometa repository, once.
 \usage{
 read_mld(path, label_indices = NULL, label_names = NULL,
          label_amount = NULL, xml_file = NULL, object_name = NULL,
-         missing_labels = c("zero", "drop", "error"),
+         missing_labels = c("zero", "drop", "error", "keep"),
          encoding = NULL, format = NULL, tags = NULL, ...)
 
 fetch_mld(name, ...)
@@ -28,11 +28,11 @@ write_mld(x, path, format = NULL, sparse = NULL, tags = NULL)
 \item{label_amount}{The last so many attributes are the labels.}
 \item{xml_file}{MULAN's list of the labels.}
 \item{object_name}{Which mldr object to take from an R file that holds several.}
-\item{missing_labels}{For a \code{?} label: take it as 0 with a warning, drop the instance, or stop.}
+\item{missing_labels}{For a \code{?} label: take it as 0 with a warning, drop the instance, stop, or keep it as \code{NA}, which measures, metrics and binary relevance then leave out. \code{missing_value = -1} names what else means missing.}
 \item{encoding}{Needed only if the text is not UTF-8, UTF-16 or Windows-1252.}
 \item{format}{Such as \code{"meka"} or \code{"libsvm"}. By default the suffix decides, \file{.arff} giving MULAN's.}
 \item{name}{\code{"birds"}, \code{"emotions"} or \code{"genbase"}; for \code{fetch_mld}, a name such as \code{"yeast"}.}
-\item{tags}{A table's column with each row's tags, such as \code{sport; politics}.}
+\item{tags}{A table's column with each row's tags, such as \code{sport; politics}, or several such columns. For a row for each item and tag, also pass \code{key}; for lists of 0 and 1, \code{label_names}.}
 \item{...}{Other options of Python's \code{pymldr.read} or \code{pymldr.fetch}, such as \code{like} (an mldr object or a model), \code{sheet} (a name, or a position
 from 1), \code{decimal}, \code{types = list(zip = "category")} or \code{limits = list(attributes = 2e7)}.}
 \item{x}{An mldr object.}

@@ -109,3 +109,14 @@ test_that("the advice in an error can be typed into R", {
   expect_error(read_mld(path, use_xml = FALSE), "there is no argument 'use_xml'")
   expect_error(split_mld(load_mld("emotions"), 0.8), "such as c(0.8, 0.2)", fixed = TRUE)
 })
+
+test_that("long tables, several columns and unknown labels are read", {
+  skip_if_not(pymldr_available())
+  path <- tempfile(fileext = ".csv")
+  writeLines(c("id,t1,t2", "7,a,b", "7,c,", "8,a,"), path)
+  expect_equal(read_mld(path, tags = c("t1", "t2"), key = "id")$labels$count, c(2, 1, 1))
+  writeLines(c("n,a", "0.5,1", "1.5,-1", "2.5,0"), path)
+  x <- read_mld(path, label_amount = 1, missing_value = -1)
+  expect_equal(x$dataset$a, c(1, NA, 0))
+  expect_equal(evaluate_mld(x, matrix(c(0.9, 0.8, 0.1)))[["hamming_loss"]], 0)
+})
