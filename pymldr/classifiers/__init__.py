@@ -7,6 +7,7 @@ from pymldr.classifiers.lmnn import LMNN
 from pymldr.classifiers.neighbors import IBLR, BRkNN, MLkNN
 from pymldr.classifiers.pairwise import CalibratedLabelRanking
 from pymldr.classifiers.powerset import LabelPowerset, PrunedSets
+from pymldr.classifiers.linear.estimators import LabelTree, LinearClassifier
 
 __all__ = [
     "HOMER",
@@ -18,6 +19,8 @@ __all__ = [
     "CalibratedLabelRanking",
     "ClassifierChain",
     "LabelPowerset",
+    "LabelTree",
+    "LinearClassifier",
     "MLkNN",
     "PrunedSets",
     "StackedBinaryRelevance",

@@ -153,6 +153,19 @@ def by_falling(values: np.ndarray) -> np.ndarray:
     return np.argsort(-values, kind="stable")
 
 
+def ranks_in_rows(scores: csr_array) -> np.ndarray:
+    """For each stored score, its place in its row from 0, the largest first and ties in their order."""
+    rows = np.repeat(np.arange(scores.shape[0]), np.diff(scores.indptr))
+    ranks = np.empty(scores.nnz, np.intp)
+    ranks[np.lexsort((-scores.data, rows))] = np.arange(scores.nnz) - scores.indptr[rows]
+    return ranks
+
+
+def top_of_rows(scores: csr_array, k: int, least: float = 0) -> csr_array:
+    """The k largest stored scores of each row, as far as they exceed `least`."""
+    return csr_array(scores.multiply(entries_where(scores, (ranks_in_rows(scores) < k) & (scores.data > least))))
+
+
 def shares(weights: np.ndarray) -> np.ndarray:
     """Scaled to sum to 1 along the last axis, evenly where all are 0."""
     totals = weights.sum(axis=-1, keepdims=True)

@@ -20,6 +20,7 @@ from pymldr.learning.parallel import each_result
 from pymldr.learning.parameters import Rule, check_parameters
 from pymldr.learning.seeding import draw_seed, generator
 from pymldr.metrics.inputs import NamedLabels, as_truth, label_names_of
+from scipy.sparse import csr_array
 
 Result = TypeVar("Result")
 
@@ -29,6 +30,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     _rules: ClassVar[dict[str, Rule]] = {}
     _honours_unknown: ClassVar[bool] = False  # if so, `_fit` finds those cells in `_unknown`
+    _takes_sparse_labels: ClassVar[bool] = False
     _unknown: Any = None
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -42,7 +44,8 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         rng = generator(getattr(self, "random_state", 0))
         self._unknown = unknown
         try:
-            self._fit(X if self._convert is None else self._convert(X), dense(Y), rng)
+            Y = csr_array(Y) if self._takes_sparse_labels else dense(Y)
+            self._fit(X if self._convert is None else self._convert(X), Y, rng)
         finally:
             del self._unknown
         return self
@@ -56,7 +59,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         return self._decide(self._features(X)).astype(np.int64)
 
     @abstractmethod
-    def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
+    def _fit(self, X: Any, Y: Any, rng: np.random.Generator) -> None:
         """Y is boolean."""
 
     @abstractmethod

@@ -107,6 +107,21 @@ def with_columns(X: Any, extra: np.ndarray) -> Any:
     return stack_columns([X, extra]) if sparse.issparse(X) else np.hstack([X, extra])
 
 
+def encoding_of(X: Any) -> Callable[[Any], Matrix] | None:
+    """What encodes and fills rows like these; None for numbers without gaps, which may be many."""
+    if isinstance(X, np.ndarray) or sparse.issparse(X):
+        if not np.isnan((X.data if sparse.issparse(X) else X).min(initial=0)):
+            return _without_gaps
+    return as_numbers(X, None)
+
+
+def _without_gaps(X: Any) -> Matrix:
+    X = X.to_numpy(float) if isinstance(X, pd.DataFrame) else X
+    if np.isnan((X.data if sparse.issparse(X) else X).min(initial=0)):
+        raise ValueError("X has NaN, but the training rows had none; fill it in, or learn through pymldr.train.")
+    return X
+
+
 def as_numbers(X: Any, scaling: Scaling) -> Callable[[Any], Matrix]:
     """What encodes, fills and scales rows like these. Sparse ones stay sparse, so they are scaled by their largest."""
     encoded = (encoder := Encoder().set_output(transform="default")).fit_transform(X)

@@ -1,12 +1,15 @@
 """Mending a split in which some part lacks a label that has rows enough for all."""
 
+from functools import cache
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from pymldr.model_selection.stratification import one_hot
 
 _ROUNDS = 30
-_CANDIDATES = 40
+_CANDIDATES = 30
+_FEW_GAPS = 200  # with more, a round that closes few of them is the last
 
 
 def covering(labels: csr_array, parts: np.ndarray, items: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -15,45 +18,53 @@ def covering(labels: csr_array, parts: np.ndarray, items: np.ndarray, rng: np.ra
     part_of, sizes = np.zeros(table.shape[0], np.intp), np.bincount(items)
     part_of[items] = parts
     n_parts, holders = parts.max() + 1, table.tocsc()
-    counts = (one_hot(part_of).T.astype(np.int64) @ table).toarray()
-    totals = counts.sum(axis=0)
+    start = (one_hot(part_of).T.astype(np.int64) @ table).toarray()
+    totals = start.sum(axis=0)
     is_due = totals >= n_parts
+    if not ((start == 0) & is_due).any():
+        return parts
+    counts, flags = start.tolist(), is_due.tolist()
 
-    def labels_of(item: int) -> np.ndarray:
-        own = table.indices[table.indptr[item] : table.indptr[item + 1]]
-        return own[is_due[own]]
+    @cache
+    def labels_of(item: int) -> list[int]:
+        return [each for each in table.indices[table.indptr[item] : table.indptr[item + 1]].tolist() if flags[each]]
 
     def cost(item: int, target: int) -> int:
         """The gaps that moving it opens, less those that it fills."""
-        own = labels_of(item)
-        return int((counts[part_of[item], own] == 1).sum() - (counts[target, own] == 0).sum())
+        here, there = counts[part_of[item]], counts[target]
+        return sum((here[label] == 1) - (there[label] == 0) for label in labels_of(item))
 
     def move(item: int, target: int) -> None:
-        counts[part_of[item], labels_of(item)] -= 1
-        counts[target, labels_of(item)] += 1
+        for label in labels_of(item):
+            counts[part_of[item]][label] -= 1
+            counts[target][label] += 1
         part_of[item] = target
 
-    best, fewest, tried = part_of.copy(), np.inf, 0
+    def cheapest(candidates: list[int], target: int, enough: int) -> tuple[float, int]:
+        found: tuple[float, int] = (np.inf, -1)
+        for item in candidates:
+            if (found := min(found, (cost(item, target), item)))[0] <= enough:
+                break
+        return found
+
+    best, fewest = part_of.copy(), np.inf
     for _ in range(_ROUNDS):
-        gaps = np.argwhere((counts == 0) & is_due)
+        gaps, before = np.argwhere((np.array(counts) == 0) & is_due), fewest
         if len(gaps) < fewest:
             best, fewest = part_of.copy(), len(gaps)
-        if not fewest or (tried := tried + len(gaps)) > 2 * is_due.sum() + 1000:
+        if not fewest or (fewest > _FEW_GAPS and fewest > 0.8 * before):
             break
         members = [np.flatnonzero(part_of == part) for part in range(n_parts)]
-        for part, label in gaps[np.argsort(totals[gaps[:, 1]], kind="stable")]:
-            if counts[part, label]:
+        for part, label in gaps[np.argsort(totals[gaps[:, 1]], kind="stable")].tolist():
+            if counts[part][label]:
                 continue
             donors = rng.permutation(holders.indices[holders.indptr[label] : holders.indptr[label + 1]])[:_CANDIDATES]
-            giver = min(donors, key=lambda item: (cost(item, part), sizes[item]))
-            change, source = cost(giver, part), part_of[giver]
+            change, giver = cheapest(donors[np.argsort(sizes[donors], kind="stable")].tolist(), part, -1)
+            source, others = part_of[giver], members[part][rng.integers(len(members[part]), size=_CANDIDATES)]
+            others = others[part_of[others] == part]
+            others = others[np.argsort(np.abs(sizes[others] - sizes[giver]), kind="stable")]
             move(giver, part)
-            others = [
-                item for item in rng.choice(members[part], _CANDIDATES) if part_of[item] == part and item != giver
-            ]
-            others.sort(key=lambda item: abs(sizes[item] - sizes[giver]))
-            taker = next((item for item in others if cost(item, source) <= 0), None)
-            taker = min(others, key=lambda item: cost(item, source), default=None) if taker is None else taker
+            loss, taker = cheapest(others.tolist(), source, 0)
             # A swap that only moves a gap is kept too, as the next round may close that one.
-            move(*((giver, source) if taker is None or change + cost(taker, source) > 0 else (taker, source)))
+            move(taker if change + loss <= 0 else giver, source)
     return best[items]

@@ -182,6 +182,7 @@ def test_unknown_suffix_and_absent_file(read, tmp_path):
         pymldr.read(tmp_path / "nothing.arff")
 
 
+@pytest.mark.filterwarnings("ignore:.*taken for Windows-1252, which gives 'Zürich'")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends(read, encoding, newline):

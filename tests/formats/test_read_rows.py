@@ -28,7 +28,7 @@ def tagged(tmp_path):
 @pytest.mark.parametrize("row", [ROWS[2], "10115; 1.50 ;2.0;YES;3,50 €;2024-05-04;12345"])
 def test_a_new_row_is_encoded_as_it_was_among_the_tagged(tagged, tmp_path, row):
     (tmp_path / "new.csv").write_text(f"Export of May\n\n{HEAD};tags\n{row};\n", encoding="cp1252")
-    new = pymldr.read_rows(tmp_path / "new.csv", like=tagged, dayfirst=True)
+    new = pymldr.read_rows(tmp_path / "new.csv", like=tagged, dayfirst=True, encoding="cp1252")
     encoder = tagged.encoder(drop=[]).fit(tagged)
     assert list(new) == [*HEAD.split(";"), "tags"]
     np.testing.assert_array_equal(encoder.transform(new).toarray(), encoder.transform(tagged).toarray()[[2]])

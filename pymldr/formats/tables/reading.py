@@ -181,7 +181,8 @@ def _indicators(columns: list[Column], gaps: Gaps) -> csr_array:
     """An empty cell says no in a column of crosses, or if nothing else in the table does. Otherwise it is missing."""
     truths = []
     for column in columns:
-        is_ticked = [cell.casefold() for cell in column.known] == [column.name.casefold()]  # as a survey marks it
+        # A survey marks an option by repeating its name.
+        is_ticked = [cell.casefold() for cell in column.known] == [column.name.casefold()] and marked(column.name) is None
         truths.append([1 if is_ticked else gaps.value_of(cell) for cell in column.known])
         if None in truths[-1]:
             cell = column.known[truths[-1].index(None)]

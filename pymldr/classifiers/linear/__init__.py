@@ -1,0 +1,1 @@
+"""Linear models for text and many labels: one for each label, flat or along a tree of labels."""

@@ -1,0 +1,66 @@
+"""Sigmoids from margins to probabilities. Labels with about as many rows share one, from which a common label departs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import expit
+
+from pymldr.classifiers.linear.descent import BIN_WIDTH, BINS
+
+_N_GROUPS = 16  # by the power of two of a label's rows
+_LEAST_ROWS = 5  # held out, for a sigmoid of its own
+_USUAL = np.array([[3.0, 0.0]])  # slope and offset, without any evidence
+_MARGINS = (np.arange(BINS) - BINS / 2 + 0.5) * BIN_WIDTH
+_TERMS = np.column_stack([_MARGINS, np.ones(BINS)])
+_NEWTON_STEPS = 20
+
+
+class Evidence(NamedTuple):
+    """Held-out rows by whether they have the label and by their margin's bin."""
+
+    by_label: np.ndarray
+    by_group: np.ndarray
+
+    @classmethod
+    def none(cls, n_labels: int) -> Self:
+        return cls(np.zeros((n_labels, 2, BINS), np.float32), np.zeros((_N_GROUPS, 2, BINS), np.float32))
+
+    def add(self, tallies: np.ndarray, n_learned: np.ndarray) -> None:
+        """A label's group is that of the rows that the fit saw: with one row in all, it is never right when held out."""
+        self.by_label[:] += tallies
+        groups = _groups(n_learned)
+        for group in np.unique(groups[n_learned > 0]):
+            self.by_group[group] += tallies[groups == group].sum(axis=0)
+
+
+def sigmoids(evidence: Sequence[Evidence], counts: np.ndarray) -> np.ndarray:
+    """The slope and offset of each label of these blocks, which has so many rows."""
+    by_group = np.sum([each.by_group for each in evidence], axis=0, dtype=float)
+    of_all = _fitted(by_group.sum(axis=0, keepdims=True), _USUAL, PRI[0])
+    found = _fitted(by_group, of_all.repeat(_N_GROUPS, axis=0), PRI[1])[_groups(counts)]
+    are_common = [each.by_label.sum(axis=2).min(axis=1) >= _LEAST_ROWS for each in evidence]
+    own = np.concatenate([each.by_label[common] for each, common in zip(evidence, are_common, strict=True)])
+    found[np.concatenate(are_common)] = _fitted(own, found[np.concatenate(are_common)], PRI[2])
+    return found
+
+PRI=[0.3,2.0,10.0]
+
+def _groups(counts: np.ndarray) -> np.ndarray:
+    return np.minimum(np.frexp(counts)[1], _N_GROUPS - 1)
+
+
+def _fitted(tallies: np.ndarray, prior: np.ndarray, strength: float) -> np.ndarray:
+    """Logistic regression on each table, drawn towards its prior. The slope stays positive, which keeps the order."""
+    found, totals = prior.copy(), tallies.sum(axis=1)
+    products = (_TERMS[:, :, None] * _TERMS[:, None]).reshape(BINS, 4)
+    for _ in range(_NEWTON_STEPS):
+        expected = expit(found @ _TERMS.T)
+        gradient = (totals * expected - tallies[:, 1]) @ _TERMS + strength * (found - prior)
+        curvature = ((totals * expected * (1 - expected)) @ products).reshape(-1, 2, 2) + strength * np.eye(2)
+        step = np.linalg.solve(curvature, gradient[:, :, None])[:, :, 0]
+        found -= step / np.maximum(1, np.abs(step).max(axis=1, keepdims=True))
+        found[:, 0] = np.maximum(found[:, 0], 0.1)
+        if np.abs(step).max(initial=0) < 1e-3:
+            break
+    return found

@@ -1,0 +1,334 @@
+"""LinearClassifier and LabelTree."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from joblib import effective_n_jobs, parallel_config
+from scipy import sparse
+from scipy.sparse import csc_array, csr_array
+from scipy.special import expit
+from sklearn.utils.validation import check_is_fitted
+
+from pymldr.classifiers.linear import clustering
+from pymldr.classifiers.linear.blocks import Block, Rows, Solver, stored_rows
+from pymldr.classifiers.linear.levels import Layout, Level, best_leaves
+from pymldr.classifiers.linear.scaling import Scaling
+from pymldr.core.arrays import by_falling, dense, entries_where, stack_rows
+from pymldr.learning.base import WithInnerFolds
+from pymldr.learning.features import encoding_of
+from pymldr.learning.parallel import each_result
+from pymldr.learning.parameters import BOOLEAN, POSITIVE, Rule, between, check_values, whole
+from pymldr.learning.seeding import draw_seed
+from pymldr.metrics.inputs import as_weights
+from pymldr.core.arrays import top_of_rows
+
+_CALIBRATION_ROWS = 1000
+_ROWS_AT_ONCE = 8192
+_SCORED_LABELS = 100  # of a row, where all are asked for but only some can be reached
+
+
+class _Linear(WithInnerFolds):
+    _honours_unknown = _takes_sparse_labels = True
+    _rules: ClassVar[dict[str, Rule]] = {
+        "C": POSITIVE,
+        "scale": BOOLEAN,
+        "prune": between(0),
+        "tol": POSITIVE,
+        "max_iter": whole(1),
+    }
+    _sample_weight: Any = None
+    C: float
+    scale: bool
+    prune: float
+    tol: float
+    max_iter: int
+    n_jobs: int | None
+
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+        """Learn from features and labels, each dense or sparse. NaN among the labels is unknown.
+
+        Parameters
+        ----------
+        groups : array, optional
+            Rows with the same value are held out together when the probabilities are calibrated.
+        sample_weight : array, optional
+            Multiplies each row's `C`.
+        """
+        self._sample_weight = sample_weight
+        try:
+            return super().fit(X, y, groups)
+        finally:
+            del self._sample_weight
+
+    def predict_top_k(self, X: Any, k: int = 5, *, min_score: float = 0.0) -> csr_array:
+        """The probabilities of each row's `k` best labels, as a sparse matrix of rows × labels.
+
+        Parameters
+        ----------
+        min_score : float, default=0
+            Leave out the labels that score no more than this.
+        """
+        check_values("predict_top_k", {"k": (k, whole(1)), "min_score": (min_score, between(0, 1))})
+        return self._top(self._features(X), k, min_score)
+
+    def _layouts(self, rows: Rows, labels: csc_array, rng: np.random.Generator) -> list[tuple[Any, list[np.ndarray]]]:
+        """For each tree, the labels in its order, and for each level above them where its nodes start."""
+        raise NotImplementedError
+
+    def _conversion(self, X: Any) -> Callable[[Any], Any] | None:
+        return encoding_of(X)
+
+    def _prefers_threads(self) -> bool:
+        return True
+
+    def _fit(self, X: Any, Y: Any, rng: np.random.Generator) -> None:
+        weights, unknown, groups = as_weights(self._sample_weight, Y.shape[0]), self._unknown, self._groups
+        if weights is not None and not weights.all():
+            X, Y, unknown, groups, weights = (
+                None if each is None else each[np.flatnonzero(weights)] for each in (X, Y, unknown, groups, weights)
+            )
+        self._scaling = Scaling.of(X) if self.scale else Scaling.none(X.shape[1])
+        costs = self.C * (np.ones(X.shape[0]) if weights is None else weights)
+        features = np.arange(X.shape[1], dtype=np.int32)
+        rows = Rows(stored_rows(self._scaled(X)), features, costs, _folds(X.shape[0], groups, rng))
+        if not np.isfinite(rows.moments[0].max() ** 2):
+            raise ValueError(f"{type(self).__name__}: some features are too large; scale them, or pass scale=True.")
+        seen = np.flatnonzero(np.bincount(Y.indices, minlength=Y.shape[1]))
+        labels, unknown = csc_array(Y)[:, seen], None if unknown is None else csc_array(unknown)[:, seen]
+        trees = self._layouts(rows, labels, rng) if len(seen) else []
+        layouts = [_levels_to_learn(labels, unknown, *tree) for tree in trees]
+
+        flat = list(itertools.chain.from_iterable(layouts))
+        tasks = [(place, *span, draw_seed(rng)) for place, layout in enumerate(flat) for span in layout.spans]
+        sizes = [len(own) if (own := flat[task[0]].rows_of(task[1])) is not None else Y.shape[0] for task in tasks]
+        order = by_falling(np.array(sizes))  # so that no thread is left with a large block at the end
+        shared = (Solver(float(self.tol), self.max_iter, self.prune), rows, flat)
+        found = self._each(_fit_block, shared, [tasks[place] for place in order])
+        blocks = iter([found[place] for place in np.argsort(order)])
+        self.n_iter_ = max((each.n_sweeps for each in found), default=1)
+        self._trees = [
+            [
+                Level.of(
+                    layout,
+                    list(itertools.islice(blocks, len(layout.spans))),
+                    seen[order] if layout is own[-1] else np.arange(layout.positive.shape[1]),
+                )
+                for layout in own
+            ]
+            for (order, _), own in zip(trees, layouts, strict=True)
+        ]
+
+    def _scaled(self, X: Any) -> csr_array:
+        X = self._scaling(X)
+        return X if X.has_canonical_format else csr_array(X.tocoo().tocsr())
+
+    def _top(self, X: Any, k: int, least: float) -> csr_array:
+        shape = (X.shape[0], len(self.classes_))
+
+        def of_rows(start: int, stop: int) -> csr_array:
+            rows, several = self._scaling(X[start:stop] if stop - start < shape[0] else X), len(self._trees) > 1
+            wanted, beam = min(k * (1 + several), shape[1]), getattr(self, "beam_width", 1)
+            total = csr_array((stop - start, shape[1]), dtype=np.float32)
+            for levels in self._trees:
+                nodes, scores = best_leaves(levels, rows, wanted, beam, max(least, 1e-30))
+                starts = np.append(0, np.cumsum((nodes >= 0).sum(axis=1)))
+                total = total + csr_array((scores[nodes >= 0], nodes[nodes >= 0], starts), total.shape).sorted_indices()
+            return top_of_rows(total / len(self._trees), k, least) if several else total
+
+        n_parts = max(math.ceil(shape[0] / _ROWS_AT_ONCE), min(effective_n_jobs(self.n_jobs), shape[0] // 500))
+        cuts = np.linspace(0, shape[0], n_parts + 1).astype(int).tolist()
+        return stack_rows(self._on_threads(of_rows, list(itertools.pairwise(cuts))))  # type: ignore[return-value]
+
+    def _on_threads(self, work: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -> list[Any]:
+        """For work that shares memory, even where the user has chosen a cluster."""
+        if len(tasks) == 1 or self.n_jobs in (None, 1):
+            return [work(*task) for task in tasks]
+        with parallel_config("threading"):
+            return each_result(work, (), tasks, n_jobs=self.n_jobs)
+
+    def _decide(self, X: Any) -> np.ndarray:
+        return self._scores(X) >= 0.5
+
+
+def _fit_block(solver: Solver, rows: Rows, layouts: list[Layout], place: int, *task: int) -> Block:
+    return layouts[place].fit(solver, rows, *task)
+
+
+def _folds(n_rows: int, groups: Any, rng: np.random.Generator) -> np.ndarray:
+    """Only as many of the folds are run as give rows enough, so that large data is fitted hardly more than once."""
+    codes = np.arange(n_rows) if groups is None else pd.factorize(groups, use_na_sentinel=False)[0]
+    n_folds = 10 if n_rows >= 10 * _CALIBRATION_ROWS else 5
+    folds = rng.permutation(codes.max() + 1)[codes] % n_folds
+    return np.where(folds < math.ceil(n_folds * _CALIBRATION_ROWS / n_rows), folds, -1)
+
+
+def _levels_to_learn(labels: csc_array, unknown: Any, order: np.ndarray, starts: list[np.ndarray]) -> list[Layout]:
+    """A row has a node if it has a label under it. If it has none, but one is unknown, so is the node."""
+    ordered, hidden = labels[:, order], None if unknown is None else unknown[:, order]
+    layouts: list[Layout] = []
+    for parents, nodes in itertools.pairwise([*starts, np.arange(len(order) + 1)]):
+        positive, gaps = _joined(ordered, nodes), None if hidden is None else _joined(hidden, nodes)
+        gaps = None if gaps is None else csc_array(gaps > positive)
+        layouts.append(Layout(positive, gaps, np.searchsorted(nodes, parents), layouts[-1].positive if layouts else None))
+    return layouts
+
+
+def _joined(columns: csc_array, starts: np.ndarray) -> csc_array:
+    joined = csc_array((columns.data, columns.indices, columns.indptr[starts]), (columns.shape[0], len(starts) - 1), copy=True)
+    joined.sum_duplicates()
+    return joined
+
+
+class LinearClassifier(_Linear):
+    """A linear support vector machine for each label, 64 at a time, with calibrated probabilities.
+
+    It suits text and other wide data with up to some hundreds of labels. The loss is the squared hinge, as in
+    LIBLINEAR, and the solver dual coordinate descent (Hsieh et al. 2008).
+
+    Parameters
+    ----------
+    C : float, default=0.3
+        The cost of an error. A smaller one regularises more.
+    scale : bool, default=True
+        Bring rows to a length near 1, as those of TF-IDF already are, so that `C` means the same for all data.
+    prune : float, default=0.02
+        Drop the weights that move margins less than about this. 0 keeps all.
+    tol : float, default=0.1
+        Stop when no more than this share of the rows have a gradient above it.
+    max_iter : int, default=20
+        The most sweeps over all rows.
+
+    Attributes
+    ----------
+    coef_, intercept_
+        Labels × features, sparse, and a number for each label: those of `decision_function`.
+    n_iter_
+        The sweeps of the slowest block.
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("genbase").drop(features="protein").to_xy()
+    >>> model = pymldr.classifiers.LinearClassifier(random_state=0).fit(X[::2], Y[::2])
+    >>> model.predict_top_k(X[1::2], 3).nnz
+    993
+    """
+
+    def __init__(
+        self,
+        *,
+        C: float = 0.3,
+        scale: bool = True,
+        prune: float = 0.02,
+        tol: float = 0.1,
+        max_iter: int = 20,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        progress: bool = False,
+    ) -> None:
+        self.C = C
+        self.scale = scale
+        self.prune = prune
+        self.tol = tol
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    @property
+    def coef_(self) -> csr_array:
+        check_is_fitted(self, "n_iter_")
+        shape = (len(self.classes_), len(self._scaling.factors))
+        weights = self._trees[0][0].weights(shape) if self._trees else csr_array(shape)
+        return csr_array(weights @ sparse.diags_array(self._scaling.factors))
+
+    @property
+    def intercept_(self) -> np.ndarray:
+        return self._by_label("bias", -1.0) - self.coef_[:, self._scaling.places] @ self._scaling.centres
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """The margins, as rows × labels. That of a label which no training row had is -1."""
+        return self._margins(self._features(X))
+
+    def _margins(self, X: Any) -> np.ndarray:
+        if not self._trees:
+            return np.full((X.shape[0], len(self.classes_)), -1.0)
+        return self._trees[0][0].margins(self._scaling(X), len(self.classes_)).astype(float)
+
+    def _scores(self, X: Any) -> np.ndarray:
+        return expit(self._margins(X) * self._by_label("slopes", 0.0) + self._by_label("offsets", -np.inf))
+
+    def _by_label(self, name: str, otherwise: float) -> np.ndarray:
+        if not self._trees:
+            return np.full(len(self.classes_), otherwise)
+        level = self._trees[0][0]
+        return level.by_node(getattr(level, name), len(self.classes_), otherwise)
+
+    def _layouts(self, rows: Rows, labels: csc_array, rng: np.random.Generator) -> list[tuple[Any, list[np.ndarray]]]:
+        # A block of rare labels soon has few rows left to learn from.
+        return [(by_falling(np.diff(labels.indptr)), [np.array([0, labels.shape[1]])])]
+
+
+class LabelTree(_Linear):
+    """Linear models along a shallow tree of labels, for thousands of labels or more (after Prabhu et al. 2018).
+
+    Labels with like rows share a leaf. Each node learns only from the rows that have a label under it, and a label's
+    probability is the product of those along its path.
+
+    Parameters
+    ----------
+    n_trees : int, default=1
+        Trees with other leaves, whose scores are averaged.
+    leaf_size : int, default=64
+        The most labels in a leaf. A multiple of 64 wastes no work.
+    beam_width : int, default=10
+        The nodes of a level that are followed for each row. The labels under others score 0.
+    C, scale, prune, tol, max_iter
+        As in `LinearClassifier`.
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("genbase").drop(features="protein").to_xy()
+    >>> model = pymldr.classifiers.LabelTree(leaf_size=8, random_state=0).fit(X[::2], Y[::2])
+    >>> round(pymldr.metrics.one_error(Y[1::2], model.predict_top_k(X[1::2], 5)), 1)
+    0.0
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {"n_trees": whole(1), "leaf_size": whole(2), "beam_width": whole(1)}
+
+    def __init__(
+        self,
+        *,
+        n_trees: int = 1,
+        leaf_size: int = 64,
+        beam_width: int = 10,
+        C: float = 0.3,
+        scale: bool = True,
+        prune: float = 0.02,
+        tol: float = 0.1,
+        max_iter: int = 20,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        progress: bool = False,
+    ) -> None:
+        self.n_trees = n_trees
+        self.leaf_size = leaf_size
+        self.beam_width = beam_width
+        self.C = C
+        self.scale = scale
+        self.prune = prune
+        self.tol = tol
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    def _scores(self, X: Any) -> np.ndarray:
+        return dense(self._top(X, _SCORED_LABELS, 0)).astype(float)
+
+    def _layouts(self, rows: Rows, labels: csc_array, rng: np.random.Generator) -> list[tuple[Any, list[np.ndarray]]]:
+        vectors = clustering.label_vectors(rows, labels, self._on_threads)
+        return [clustering.tree_of(vectors, self.leaf_size, rng, self._on_threads) for _ in range(self.n_trees)]

@@ -1,0 +1,55 @@
+"""Features of any size -> sparse rows of a length near 1, so that one C suits all data and the solver converges."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from pymldr.core.arrays import Matrix, dense, stored_counts
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """The columns at `places` get their `centres` taken off, and then all are multiplied by their `factors`."""
+
+    places: np.ndarray
+    centres: np.ndarray
+    factors: np.ndarray
+
+    @classmethod
+    def none(cls, n_features: int) -> Self:
+        return cls(np.empty(0, np.intp), np.empty(0), np.ones(n_features))
+
+    @classmethod
+    def of(cls, X: Matrix) -> Self:
+        """Weighted words stay as they are. Mostly filled columns are standardised, and others brought within ±1."""
+        X, factors = csr_array(X), np.ones(X.shape[1])
+        is_large = np.abs(X.data) > 1
+        np.maximum.at(factors, X.indices[is_large], np.abs(X.data[is_large]))
+        factors, is_filled = 1 / factors, 2 * stored_counts(X) > X.shape[0]
+        is_narrow = X.shape[1] <= 100 or 2 * is_filled.sum() > X.shape[1]
+        places = np.flatnonzero(is_filled | is_narrow)
+        columns = dense(X[:, places]) * factors[places] if len(places) else np.empty((1, 0))
+        if not is_narrow:  # a common word is no measurement
+            is_kept = (columns < 0).any(axis=0) | (factors[places] < 1) | (columns > 0).all(axis=0)
+            places, columns = places[is_kept], columns[:, is_kept]
+        centres, spreads = columns.mean(axis=0) / factors[places], columns.std(axis=0)
+        standard = factors[places] / np.where(spreads > 1e-12, spreads, np.inf)
+
+        factors[places] = 0
+        values = X.data * factors[X.indices] if is_large.any() or len(places) else X.data
+        length = np.sqrt(np.dot(values, values) / X.shape[0])
+        factors /= 1 if 0.8 < length < 1.6 or not length else length
+        # Beside words, a few numbers together count for half a row's length.
+        factors[places] = standard / np.sqrt(max(len(places), 1) * (4 if length else 1))
+        return cls(places, centres, factors)
+
+    def __call__(self, X: Matrix) -> csr_array:
+        X = csr_array(X)
+        if len(self.places):
+            n_rows, width = X.shape[0], len(self.places)
+            X = X - csr_array((np.tile(self.centres, n_rows), np.tile(self.places, n_rows), np.arange(n_rows + 1) * width), X.shape)
+        if (self.factors == 1).all():
+            return X
+        return csr_array(((X.data * self.factors[X.indices]).clip(-1e30, 1e30).astype(np.float32), X.indices, X.indptr), X.shape)
