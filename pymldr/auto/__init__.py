@@ -1,5 +1,1 @@
-"""AutoEnsemble: overproduce with Optuna, select by diversity, fuse."""
-
-from pymldr.auto.estimator import AutoEnsemble
-
-__all__ = ["AutoEnsemble"]
+"""Choosing a learner: `start` by a few rules and fits, and `estimator` by a search."""

@@ -9,12 +9,12 @@ import numpy as np
 from sklearn import discriminant_analysis, ensemble, linear_model, naive_bayes, svm
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.tree import DecisionTreeClassifier
-from sklearn.utils.extmath import row_norms
 
 from pymldr.auto import learners
 from pymldr.auto.table import Table
 from pymldr.classifiers import MLkNN
 from pymldr.ensembles.imbalance import EasyEnsemble, MMEnsemble, MUEnsemble
+from pymldr.learning.kernels import spread_of
 from pymldr.learning.members import logistic_regression
 
 
@@ -48,8 +48,7 @@ class _KernelSVM(ClassifierMixin, BaseEstimator):
         self.kernel, self.C, self.gamma, self.balanced = kernel, C, gamma, balanced
 
     def fit(self, X: Any, y: np.ndarray) -> "_KernelSVM":
-        centre = np.asarray(X.mean(axis=0)).ravel()
-        gamma = self.gamma / max(2 * (row_norms(X, squared=True).mean() - centre @ centre), 1e-12)
+        gamma = self.gamma / (2 * spread_of(X))
         weights = _weights(self.balanced)
         # Without a limit, a run of n_trials could spend hours on one hopeless setting.
         options = {"coef0": 1, "class_weight": weights, "cache_size": 400, "max_iter": 200 * len(y), "random_state": 0}

@@ -7,13 +7,13 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.special import expit, softmax
 from sklearn.linear_model import Ridge
-from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from sklearn.utils.extmath import row_norms, safe_sparse_dot
+from sklearn.utils.extmath import row_norms
 
 from pymldr.core.arrays import Matrix, dense, with_narrow_indices
 from pymldr.learning.features import with_columns
+from pymldr.learning.kernels import Kernel
 from pymldr.learning.neighbors import group_sums, nearest
 from pymldr.learning.seeding import draw_seed
 
@@ -43,15 +43,12 @@ class JointLearner:
 
 @dataclass
 class KernelRidge(JointLearner):
-    """`gamma` and `alpha` are relative to the rows' spread, so that one range suits all data."""
-
     kernel: str
     gamma: float
     alpha: float
 
     def fit(self, X: Matrix, truth: np.ndarray, rng: np.random.Generator) -> Self:
-        self._rows, self._centre = X, np.asarray(X.mean(axis=0)).ravel()
-        self._spread = max(row_norms(X, squared=True).mean() - self._centre @ self._centre, 1e-12)
+        self._kernel = Kernel.of(self.kernel, self.gamma, X)
         gram = self._similarities(X)
         gram[np.diag_indices_from(gram)] += self.alpha
         self._factor = linalg.cholesky(gram.T, lower=True, overwrite_a=True, check_finite=False)
@@ -71,15 +68,7 @@ class KernelRidge(JointLearner):
         del self._factor
 
     def _similarities(self, X: Matrix) -> np.ndarray:
-        if self.kernel in ("linear", "quadratic"):
-            table = safe_sparse_dot(X, self._rows.T, dense_output=True) / self._spread
-            table = table if self.kernel == "linear" else (1 + self.gamma * table) ** 2 / (1 + self.gamma) ** 2
-        else:
-            table = euclidean_distances(X, self._rows, squared=True)
-            table /= 2 * self._spread
-            table = np.sqrt(table, out=table) if self.kernel == "exponential" else table
-            table *= -self.gamma
-            np.exp(table, out=table)
+        table = self._kernel(X)
         table += 1  # the intercept
         return table
 

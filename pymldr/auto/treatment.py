@@ -15,11 +15,11 @@ from pymldr import resampling
 from pymldr.auto.table import few_valued
 from pymldr.core.arrays import Matrix, dense, with_narrow_indices
 from pymldr.learning.neighbors import nearest
+from pymldr.learning.quantiles import quantiles_of, ranks_among
 from pymldr.learning.seeding import draw_seed
 
 Step = Callable[[Any], Any]
 
-_QUANTILES = 64
 _MOST_COMPONENTS = 300
 _MOST_GROWTH = 5  # of a class, by oversampling
 
@@ -73,7 +73,7 @@ def _with_levels(levels: Mapping[int, np.ndarray], X: np.ndarray) -> np.ndarray:
 
 def _scaling(X: Any, how: str | None) -> list[Step]:
     if how in ("quantile", "normal"):
-        ranks = partial(_ranks, np.quantile(X, np.linspace(0, 1, _QUANTILES), axis=0).T, how == "normal")
+        ranks = partial(_ranks, quantiles_of(X), how == "normal")
         return [ranks, _fitted(StandardScaler(), ranks(X))]
     if how in ("standard", "range"):
         scaler = MaxAbsScaler if sparse.issparse(X) else StandardScaler if how == "standard" else MinMaxScaler
@@ -86,11 +86,7 @@ def _scaling(X: Any, how: str | None) -> list[Step]:
 
 
 def _ranks(quantiles: np.ndarray, normal: bool, X: np.ndarray) -> np.ndarray:
-    """A least value that many rows share gets their middle rank, where scikit-learn's gives it the lowest."""
-    ranks = np.empty(X.shape)
-    for place, column in enumerate(quantiles):
-        values, firsts, counts = np.unique(column, return_index=True, return_counts=True)
-        ranks[:, place] = np.interp(X[:, place], values, (firsts + counts / 2) / _QUANTILES)
+    ranks = ranks_among(quantiles, X)
     return ndtri(ranks) if normal else ranks
 
 

@@ -41,7 +41,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         The names of the features to leave out. ``"identifiers"`` finds those that only name a row.
     text
         Any scikit-learn transformer of a list of texts, which is cloned for each text column. By default
-        ``TfidfVectorizer(sublinear_tf=True)``.
+        TF-IDF of words, of pairs of words, and of runs of four letters.
     sparse_output
         Whether the result is sparse, if not as the data suggests.
 
@@ -78,7 +78,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         return self._numbers(*self._parts(X))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """The names of the columns, such as ``"colour=red"`` or, for a word, ``"body:refund"``."""
+        """The names of the columns, such as ``"colour=red"`` or, of text, ``"body:refund"`` and ``"body:[fund]"``."""
         check_is_fitted(self)
         plain = [f"x{place}" for place in range(self._n_plain)]
         phases = [f"{name}:{part}" for name, each in self._dates.items() for part in each.phase_names()]
@@ -108,7 +108,7 @@ class Encoder(TransformerMixin, BaseEstimator):
             {each.name: table.texts[each.name] for each in self._features if each.kind == "string"}
         )
         head, blocks = self._split(table, rows, words)
-        self._head = head.attributes
+        self._head, self._has_words = head.attributes, any(map(sparse.issparse, words))
         wide = any(len(feature.values) > _MANY_VALUES for feature in self._head)
         suggested = wide or any(map(sparse.issparse, [head.matrix, *blocks]))
         self._is_sparse = suggested if self.sparse_output is None else self.sparse_output

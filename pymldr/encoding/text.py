@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from pymldr.core.arrays import Matrix
 from pymldr.core.columns.roles import identifiers
 from pymldr.core.feature_table import FeatureTable
+from pymldr.encoding.words import Words
 
 
 class TextColumns:
     """A fitted transformer for each text column that has any word."""
 
     def __init__(self, transformer: Any = None) -> None:
-        self._transformer = TfidfVectorizer(sublinear_tf=True) if transformer is None else transformer
+        self._transformer = Words() if transformer is None else transformer
         self.fitted: dict[str, Any] = {}
         self.widths: dict[str, int] = {}
 

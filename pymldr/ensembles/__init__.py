@@ -9,7 +9,7 @@ from pymldr.ensembles.imbalance import EasyEnsemble, MLEnsemble, MMEnsemble, MUE
 from pymldr.ensembles.rakel import RAkEL
 
 if TYPE_CHECKING:
-    from pymldr.auto import AutoEnsemble
+    from pymldr.auto.estimator import AutoEnsemble
 
 __all__ = [
     "EBR",
@@ -29,7 +29,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     if name == "AutoEnsemble":  # it is built on this package, so it cannot be imported above
-        from pymldr.auto import AutoEnsemble
+        from pymldr.auto.estimator import AutoEnsemble
 
         return AutoEnsemble
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

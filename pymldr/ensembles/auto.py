@@ -1,5 +1,5 @@
 """Where `AutoEnsemble` was released. It lives in `pymldr.auto`."""
 
-from pymldr.auto import AutoEnsemble
+from pymldr.auto.estimator import AutoEnsemble
 
 __all__ = ["AutoEnsemble"]

@@ -20,7 +20,7 @@ from pymldr.learning.seeding import seeded
 from pymldr.metrics.classes import ClassComparison, class_metrics
 from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.inputs import as_truth, label_names_of
-from pymldr.metrics.outputs import class_scores, gives_scores, label_scores
+from pymldr.metrics.outputs import class_scores, gives_scores, kept_scores
 from pymldr.metrics.registry import METRICS, Metric
 from pymldr.mld import MLD
 from pymldr.model.training import Recipe, Roles
@@ -147,9 +147,8 @@ class _Arrays(Problem):
         X, truth, has_scores = take_rows(self._X, test), self._y[test], gives_scores(model)
         if self.is_multi_label:
             predicted = model.predict(X).reshape(len(truth), -1)
-            return Fit(
-                Comparison.of(truth, y_pred=predicted, y_score=label_scores(model, X) if has_scores else None), seconds
-            )
+            scores = kept_scores(model, X) if has_scores else None
+            return Fit(Comparison.of(truth, y_pred=predicted, y_score=scores, y_train=y), seconds)
         classes = np.unique(self._y)
         predicted = np.asarray(model.predict(X))[:, None] == classes
         scores = class_scores(model, X, classes, margins=True) if has_scores else None

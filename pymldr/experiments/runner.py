@@ -52,7 +52,8 @@ def compare(
     seeds
         How many, or which. Each fold is fitted once with each, as every `random_state` that is None.
     metrics
-        Names or `pymldr.metrics.scorer` objects. By default all that apply.
+        Names or `pymldr.metrics.scorer` objects. By default all that apply, but those that weigh labels by their
+        training rows.
     absent_labels
         Whether macro averages ``"count"`` a label that a fold lacks, as mldr does, or ``"skip"`` it. By default they
         count it, and warn if that moves a figure by more than .02.

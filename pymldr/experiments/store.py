@@ -15,6 +15,7 @@ from scipy import sparse
 from pymldr.core.errors import FormatError
 from pymldr.formats.files import write_whole
 from pymldr.metrics.comparison import Comparison
+from pymldr.metrics.frequencies import Frequencies
 
 FORMAT = "pymldr-results"
 VERSION = 1
@@ -46,6 +47,7 @@ class Store:
     def save(self, key: str, outcome: dict[str, Any], comparison: Comparison | None) -> None:
         if comparison is not None:
             arrays = {name: each for name in _MATRICES if (each := getattr(comparison, name)) is not None}
+            arrays |= {} if comparison.frequencies is None else comparison.frequencies._asdict()
             write_whole({self._predictions(key): [_packed(arrays)]})
         _write(self._cell(key), outcome)
 
@@ -57,7 +59,8 @@ class Store:
     def load_predictions(self, key: str) -> Comparison | None:
         try:
             arrays = _unpacked(self._predictions(key).read_bytes())
-            return Comparison(arrays.pop("truth"), **arrays)
+            known = Frequencies(arrays.pop("counts"), float(arrays.pop("n_rows"))) if "counts" in arrays else None
+            return Comparison(arrays.pop("truth"), **arrays, frequencies=known)
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
             return None
 

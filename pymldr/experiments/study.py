@@ -17,7 +17,7 @@ from pymldr.experiments.store import Store
 from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.evaluation import most_moved
 from pymldr.metrics.outputs import NO_SCORES
-from pymldr.metrics.registry import holds_only_0_and_1, metric_suggestion
+from pymldr.metrics.registry import holds_only_0_and_1, metric_suggestion, usual_metrics
 from pymldr.metrics.scoring import scoring_metric
 from pymldr.model.training import Recipe
 
@@ -54,7 +54,7 @@ class Plan:
     def measured(self, dataset: str) -> Measured:
         problem, measured = self.problems[dataset], {}
         known = problem.metrics()
-        for each in known if self.metrics is None else self.metrics:
+        for each in usual_metrics(known) if self.metrics is None else self.metrics:
             name, options = (
                 (each, {}) if isinstance(each, str) else (scoring_metric(each)[0].name, scoring_metric(each)[1])
             )
@@ -79,6 +79,11 @@ class Plan:
             wants_classes = problem.is_multi_label and "y should be a 1d array" in str(error)  # scikit-learn's
             advice = " It learns one label at a time; wrap it in BinaryRelevance." if wants_classes else ""
             return cell, failure(f"{type(error).__name__}: {error}{advice}"), None
+
+    def can_score(self, dataset: str, comparison: Comparison) -> bool:
+        known = self.problems[dataset].metrics()
+        needs_training = any(known[name].needs_training for name, _ in self.measured(dataset).values())
+        return comparison.frequencies is not None or not needs_training
 
     def scored(self, dataset: str, comparison: Comparison) -> dict[str, Any]:
         problem, measured = self.problems[dataset], self.measured(dataset)
@@ -120,7 +125,8 @@ class Study:
         if store:
             store.start(self._run)
             for cell, key in self._keys.items():
-                if (outcome := store.load(key)) and (comparison := store.load_predictions(key)):
+                outcome, comparison = store.load(key), store.load_predictions(key)
+                if outcome and comparison and plan.can_score(cell.dataset, comparison):
                     self.record(cell, outcome | plan.scored(cell.dataset, comparison), comparison, is_new=False)
 
     def pending(self) -> list[Cell]:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import assert_all_finite, check_consistent_length, column_or_1d, get_tags
@@ -20,7 +21,6 @@ from pymldr.learning.parallel import each_result
 from pymldr.learning.parameters import Rule, check_parameters
 from pymldr.learning.seeding import draw_seed, generator
 from pymldr.metrics.inputs import NamedLabels, as_truth, label_names_of
-from scipy.sparse import csr_array
 
 Result = TypeVar("Result")
 

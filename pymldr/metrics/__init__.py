@@ -29,6 +29,7 @@ from pymldr.metrics.ranking import (
     average_precision,
     coverage,
     example_auc,
+    label_coverage_at_k,
     macro_auc,
     macro_auprc,
     micro_auc,
@@ -37,9 +38,17 @@ from pymldr.metrics.ranking import (
     one_error,
     precision_at_k,
     ranking_loss,
+    recall_at_k,
 )
 from pymldr.metrics.registry import list_metrics
 from pymldr.metrics.scoring import scorer
+from pymldr.metrics.tail import (
+    head_fmeasure,
+    middle_fmeasure,
+    propensity_ndcg_at_k,
+    propensity_precision_at_k,
+    tail_fmeasure,
+)
 
 __all__ = [
     "accuracy",
@@ -52,6 +61,8 @@ __all__ = [
     "fmeasure",
     "gmean",
     "hamming_loss",
+    "head_fmeasure",
+    "label_coverage_at_k",
     "list_metrics",
     "macro_auc",
     "macro_auprc",
@@ -69,6 +80,7 @@ __all__ = [
     "micro_precision",
     "micro_recall",
     "micro_specificity",
+    "middle_fmeasure",
     "ndcg_at_k",
     "one_error",
     "plot_precision_recall",
@@ -76,10 +88,14 @@ __all__ = [
     "precision",
     "precision_at_k",
     "precision_recall",
+    "propensity_ndcg_at_k",
+    "propensity_precision_at_k",
     "ranking_loss",
     "recall",
+    "recall_at_k",
     "roc",
     "scorer",
     "specificity",
     "subset_accuracy",
+    "tail_fmeasure",
 ]

@@ -5,11 +5,13 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.sparse import csr_array
 
 from pymldr.core.arrays import Matrix, dense, entries_where, stack_rows
-from pymldr.core.errors import show
+from pymldr.core.errors import listing, show
+from pymldr.metrics.frequencies import Frequencies
 from pymldr.metrics.inputs import as_indicators, as_scores, as_truth, as_weights, label_names_of, matched
 from pymldr.metrics.ranks import Ranks
 
@@ -41,18 +43,26 @@ class Comparison:
         scores: Matrix | None = None,
         weights: np.ndarray | None = None,
         unknown: csr_array | None = None,
+        frequencies: Frequencies | None = None,
     ) -> None:
         unknown = unknown if unknown is not None and unknown.nnz else None
         self.truth: Any = truth
         self.unknown: Any = unknown
-        self.weights = weights
+        self.weights, self.frequencies = weights, frequencies
         self.predicted: Any = predicted if predicted is None or unknown is None else csr_array(predicted) > unknown
         self.scores: Any = scores
         self._counts: dict[Average, Counts] = {}
 
     @classmethod
     def of(
-        cls, y_true: Any, *, y_pred: Any = None, y_score: Any = None, threshold: Any = None, sample_weight: Any = None
+        cls,
+        y_true: Any,
+        *,
+        y_pred: Any = None,
+        y_score: Any = None,
+        threshold: Any = None,
+        sample_weight: Any = None,
+        y_train: Any = None,
     ) -> "Comparison":
         if y_pred is None and y_score is None:
             raise ValueError("there is nothing to compare y_true with; pass the predictions or the scores.")
@@ -66,13 +76,22 @@ class Comparison:
                 raise ValueError(f"y_true has the shape {truth.shape} but {argument} has {matrix.shape}; {hint}.")
         if predicted is None and threshold is not None:
             predicted = reaching(scores, _thresholds(named, threshold, truth.shape[1]))
-        whole = cls(truth, predicted=predicted, scores=scores, unknown=unknown)
+        frequencies = None if y_train is None else _frequencies(named, y_train, truth.shape[1])
+        whole = cls(truth, predicted=predicted, scores=scores, unknown=unknown, frequencies=frequencies)
         return whole.weighted(as_weights(sample_weight, truth.shape[0]))
 
+    @property
+    def training(self) -> Frequencies:
+        if self.frequencies is None:
+            raise ValueError("this metric weighs each label by the training rows that have it; pass those as y_train.")
+        return self.frequencies
+
+    def replace(self, **changes: Any) -> "Comparison":
+        kept = {name: getattr(self, name) for name in ("predicted", "scores", "weights", "unknown", "frequencies")}
+        return Comparison(self.truth, **kept | changes)
+
     def weighted(self, weights: np.ndarray | None) -> "Comparison":
-        whole = Comparison(
-            self.truth, predicted=self.predicted, scores=self.scores, weights=weights, unknown=self.unknown
-        )
+        whole = self.replace(weights=weights)
         return whole if weights is None or weights.all() else whole.part(np.flatnonzero(weights))
 
     @classmethod
@@ -84,7 +103,15 @@ class Comparison:
             return None if any(each is None for each in blocks) else stack_rows(blocks)
 
         hidden = [csr_array(each.truth.shape, dtype=bool) if each.unknown is None else each.unknown for each in parts]
-        return cls(rows("truth"), predicted=rows("predicted"), scores=rows("scores"), unknown=stack_rows(hidden))
+        known = [each.frequencies for each in parts if each.frequencies is not None]
+        mean = Frequencies(*(np.mean(each, axis=0) for each in zip(*known, strict=True))) if known else None
+        return cls(
+            rows("truth"),
+            predicted=rows("predicted"),
+            scores=rows("scores"),
+            unknown=stack_rows(hidden),
+            frequencies=mean,
+        )
 
     def part(self, rows: Any = slice(None), labels: Any = None) -> "Comparison":
         truth, predicted, scores, unknown = (
@@ -92,7 +119,10 @@ class Comparison:
             for each in (self.truth, self.predicted, self.scores, self.unknown)
         )
         weights = None if self.weights is None else self.weights[rows]
-        return Comparison(truth, predicted=predicted, scores=scores, weights=weights, unknown=unknown)
+        known = self.frequencies if labels is None or self.frequencies is None else self.frequencies.of_labels(labels)
+        return Comparison(
+            truth, predicted=predicted, scores=scores, weights=weights, unknown=unknown, frequencies=known
+        )
 
     def counts(self, average: Average) -> Counts:
         """By instance, by label, or in all."""
@@ -162,6 +192,23 @@ def reaching(scores: Any, thresholds: Any) -> Matrix:
     if not sparse.issparse(scores) or (thresholds <= 0).any():
         return dense(scores) >= thresholds
     return entries_where(scores, scores.data >= thresholds[scores.indices])
+
+
+def _frequencies(named: Any, y_train: Any, n_labels: int) -> Frequencies:
+    """Training and test rows seldom have the same labels, so by name any may be missing."""
+    whole, wanted, names = (
+        Frequencies.of(as_truth(y_train, "y_train")[0]),
+        label_names_of(named),
+        label_names_of(y_train),
+    )
+    if wanted and names:
+        places = pd.Index(names).get_indexer(wanted)
+        if (places < 0).all():
+            raise ValueError(f"y_train has none of the labels of y_true, but {listing(names)}; rename them.")
+        return whole.of_labels(np.where(places < 0, len(names), places))
+    if len(whole.counts) != n_labels:
+        raise ValueError(f"y_true has {n_labels:,} labels but y_train has {len(whole.counts):,}; give both the same.")
+    return whole
 
 
 def _thresholds(named: Any, threshold: Any, n_labels: int) -> np.ndarray:

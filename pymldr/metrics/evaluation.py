@@ -10,7 +10,7 @@ from pymldr.core.errors import AbsentLabelsWarning, listing, warn
 from pymldr.core.messages import Message
 from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.inputs import label_names_of
-from pymldr.metrics.registry import METRICS, Metric, metric_named, warn_unless_scores
+from pymldr.metrics.registry import METRICS, Metric, metric_named, usual_metrics, warn_unless_scores
 
 _TELLING_GAP = 0.02
 
@@ -23,6 +23,7 @@ def evaluate(
     y_pred: Any = None,
     metrics: Iterable[str] | str | None = None,
     sample_weight: Any = None,
+    y_train: Any = None,
     **options: Any,
 ) -> pd.Series:
     """Every metric, or those named in `metrics`, as a Series.
@@ -40,17 +41,21 @@ def evaluate(
         A model's own 0/1 predictions, to use instead of the threshold.
     sample_weight
         A weight for each instance.
+    y_train
+        The training rows or their labels. With it come the metrics that tell rare labels from common ones.
     **options
-        `absent_labels`, `undefined_value`, `ties_method`, `random_state`, `beta` and `k` go to the metrics that take
-        them. Here `undefined_value` applies to the metrics of predictions only.
+        `absent_labels`, `undefined_value`, `ties_method`, `random_state`, `beta`, `k`, `a` and `b` go to the metrics
+        that take them. Here `undefined_value` applies to the metrics of predictions only.
 
     Warns
     -----
     AbsentLabelsWarning
         If labels that never occur move a macro average by more than .02, and no rule was chosen for them.
     """
-    chosen = chosen_metrics(metrics, options)
-    comparison = Comparison.of(y_true, y_pred=y_pred, y_score=y_score, threshold=threshold, sample_weight=sample_weight)
+    chosen = chosen_metrics(metrics, options, with_training=y_train is not None)
+    comparison = Comparison.of(
+        y_true, y_pred=y_pred, y_score=y_score, threshold=threshold, sample_weight=sample_weight, y_train=y_train
+    )
     if of_scores := [entry.name for entry in chosen if entry.needs == "scores"]:
         if y_score is None:
             raise ValueError(f"{of_scores[0]} needs y_score; pass it, or name only metrics of predictions.")
@@ -68,11 +73,12 @@ def evaluate(
     return values
 
 
-def chosen_metrics(metrics: Iterable[str] | str | None, options: Iterable[str]) -> list[Metric]:
+def chosen_metrics(metrics: Iterable[str] | str | None, options: Iterable[str], *, with_training: bool) -> list[Metric]:
     known = {option for entry in METRICS.values() for option in entry.options}
     if foreign := sorted(set(options) - known):
         raise TypeError(f"no metric has the option {listing(foreign)}; choose from {listing(sorted(known))}.")
-    return [metric_named(name) for name in ([metrics] if isinstance(metrics, str) else metrics or METRICS)]
+    metrics = metrics or usual_metrics(METRICS, with_training=with_training)
+    return [metric_named(name) for name in ([metrics] if isinstance(metrics, str) else metrics)]
 
 
 def metric_values(comparison: Comparison, chosen: Iterable[Metric], options: Mapping[str, Any]) -> pd.Series:

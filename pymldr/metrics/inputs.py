@@ -105,7 +105,9 @@ def matched(truth: Any, other: Any, argument: str) -> Any:
         remedy = Remedy("Give it the labels of y_true: read the second file with {like}, or let a model evaluate it.")
         raise ValueError(Message(f"{argument} {' and '.join(problems) or 'repeats a label'}.", remedy))
     places = pd.Index(names).get_indexer(wanted)
-    return other.iloc[:, places] if isinstance(other, pd.DataFrame) else other._data.label_values[:, places]
+    if isinstance(other, pd.DataFrame):
+        return other.iloc[:, places]
+    return (other.values if isinstance(other, NamedLabels) else other._data.label_values)[:, places]
 
 
 def _as_numbers(table: Any, argument: str, *, allow_nan: bool = False) -> Matrix:

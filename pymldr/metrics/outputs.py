@@ -1,13 +1,16 @@
 """What a fitted classifier offers as scores: its probabilities, else its margins, else only its predictions."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import expit, softmax
 
-from pymldr.core.arrays import dense
+from pymldr.core.arrays import Matrix, dense
 from pymldr.metrics.inputs import positive_columns
 
+# Metrics that rank all labels want all scores, tags each row's best, and thresholds only those of them with any chance.
+Use = Literal["metrics", "tags", "thresholds"]
 NO_SCORES = "gives only 0 and 1, so the metrics that rank scores are missing; use a learner with predict_proba."
 
 
@@ -30,6 +33,20 @@ def label_scores(model: Any, X: Any) -> np.ndarray:
         return expit(values) if method == "decision_function" else values.astype(float)
     is_one_label = np.ndim(model.classes_) == 1 and values.shape[1] <= 2 and np.ndim(model.predict(X[:1])) == 1
     return values @ (np.asarray(model.classes_) == 1)[:, None] if is_one_label else values
+
+
+def sparse_scores(model: Any, X: Any, *, use: Use = "metrics") -> csr_array | None:
+    """Each row's best scores, from a model that would rather give those for this use."""
+    if hasattr(model, "steps"):
+        is_able = hasattr(model[-1], "_sparse_scores")
+        return sparse_scores(model[-1], model[:-1].transform(X) if len(model) > 1 else X, use=use) if is_able else None
+    return model._sparse_scores(X, use) if hasattr(model, "_sparse_scores") else None
+
+
+def kept_scores(model: Any, X: Any, *, use: Use = "metrics") -> Matrix:
+    """As `label_scores`, but sparse where there are many labels and the model is able."""
+    best = sparse_scores(model, X, use=use)
+    return label_scores(model, X) if best is None else best
 
 
 def class_scores(model: Any, X: Any, classes: np.ndarray, *, margins: bool = False) -> np.ndarray:

@@ -36,10 +36,14 @@ def _label_ranks(comparison: Comparison, ties_method: str, random_state: Any) ->
     return ranks, shared[ties_method], ranks.true_through
 
 
-def _top(comparison: Comparison, k: int) -> int:
+def checked_k(comparison: Comparison, k: int) -> int:
     if not isinstance(k, Integral) or k < 1:
         raise ValueError(f"k must be a whole number from 1 up, got {show(k)}.")
     return min(int(k), comparison.truth.shape[1])
+
+
+def log_discounts(comparison: Comparison, k: int) -> np.ndarray:
+    return 1 / np.log2(np.arange(checked_k(comparison, k)) + 2)
 
 
 def _over_labels(comparison: Comparison, values: np.ndarray, undefined_value: Any, absent_labels: str) -> float:
@@ -110,13 +114,28 @@ def micro_auprc(comparison: Comparison, *, undefined_value: Any = 0.0) -> float:
 @of_scores()
 def precision_at_k(comparison: Comparison, *, k: int = 3) -> float:
     """Share of true labels among an instance's k (by default 3) best; tied labels share their places."""
-    ranks, top = comparison.by_instance, _top(comparison, k)
+    ranks, top = comparison.by_instance, checked_k(comparison, k)
     return comparison.mean(ranks.row_sums(ranks.discounted(np.ones(top))) / ranks.width.clip(1, top), "example")
 
 
 @of_scores()
 def ndcg_at_k(comparison: Comparison, *, k: int = 3) -> float:
     """Normalised discounted cumulative gain of an instance's k best labels; 0 without labels."""
-    ranks, discounts = comparison.by_instance, 1 / np.log2(np.arange(_top(comparison, k)) + 2)
+    ranks, discounts = comparison.by_instance, log_discounts(comparison, k)
     ideal = np.append(np.nan, np.cumsum(discounts))[np.minimum(ranks.n_true, len(discounts)).astype(np.intp)]
     return comparison.mean(ranks.row_sums(ranks.discounted(discounts)) / ideal, "example", 0)
+
+
+@of_scores()
+def recall_at_k(comparison: Comparison, *, k: int = 3) -> float:
+    """Share of an instance's true labels that are among its k best; 0 without labels."""
+    ranks = comparison.by_instance
+    return comparison.mean(ranks.row_means(ranks.discounted(np.ones(checked_k(comparison, k)))), "example", 0)
+
+
+@of_scores()
+def label_coverage_at_k(comparison: Comparison, *, k: int = 3) -> float:
+    """Share of the labels that occur which are among the k best of some instance that has them."""
+    ranks, missed = comparison.by_instance, np.ones(comparison.truth.shape[1])
+    np.multiply.at(missed, ranks.columns, 1 - ranks.discounted(np.ones(checked_k(comparison, k))))
+    return float(1 - missed[np.unique(ranks.columns)].mean()) if len(ranks.columns) else 0.0

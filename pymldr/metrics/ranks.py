@@ -18,6 +18,7 @@ _CELLS_AT_ONCE = 2**19
 
 class _Entries(NamedTuple):
     rows: np.ndarray
+    columns: np.ndarray
     scores: np.ndarray
     weights: np.ndarray
     rank: np.ndarray
@@ -34,7 +35,7 @@ class Ranks:
     """
 
     def __init__(self, entries: _Entries, width: np.ndarray) -> None:
-        self.rows, self.scores, self.weights, self.rank, self.above, self.through = entries
+        self.rows, self.columns, self.scores, self.weights, self.rank, self.above, self.through = entries
         self.n_rows, self.width = len(width), width
         self.n_true = self.row_sums(np.ones(len(self.rows)))
         starts = np.searchsorted(self.rows, np.arange(self.n_rows + 1))
@@ -72,7 +73,9 @@ class Ranks:
             through += after[np.searchsorted(values, rising, "left")]
             higher = np.minimum(higher, np.append(values, np.inf)[first_higher])
             width, lowest = width + after[0], values.min(initial=lowest)
-        entries = _Entries(rows * 0, rising[::-1], own_weights, through[::-1], above[::-1], through[::-1])
+        entries = _Entries(
+            rows * 0, columns[order], rising[::-1], own_weights, through[::-1], above[::-1], through[::-1]
+        )
         ranks = cls(entries, np.array([width]))
         ranks.next_higher, ranks.lowest = higher[::-1], lowest
         return ranks
@@ -140,7 +143,7 @@ def _dense_entries(first_row: int, truth: np.ndarray, scores: np.ndarray, weight
     weights = None if weights is None else np.broadcast_to(weights, scores.shape).ravel()[order]
     standing = _standing(ranked, np.arange(n_rows + 1) * width, places // width, places, weights)
     own = np.ones(len(places)) if weights is None else weights[places]
-    return _Entries(first_row + places // width, ranked[places], own, *standing)
+    return _Entries(first_row + places // width, order[places] % width, ranked[places], own, *standing)
 
 
 def _sparse_entries(
@@ -157,6 +160,7 @@ def _sparse_entries(
     hits, weights = order[places], every[columns]
     stored = _Entries(
         rows[hits],
+        columns[hits],
         values[hits],
         weights[hits],
         *_standing(values[order], scores.indptr, rows[hits], places, weights[order]),
@@ -166,7 +170,9 @@ def _sparse_entries(
     above, row_ends = np.bincount(rows, weights, n_rows)[missed_rows], (missed_rows + 1) * n_columns
     taken = cells if unknown is None else np.union1d(cells, _cell_numbers(unknown))
     later_zeros = row_ends - missed - (np.searchsorted(taken, row_ends) - np.searchsorted(taken, missed))
-    last = _Entries(missed_rows, missed * 0.0, every[missed_columns], above + later_zeros, above, width[missed_rows])
+    last = _Entries(
+        missed_rows, missed_columns, missed * 0.0, every[missed_columns], above + later_zeros, above, width[missed_rows]
+    )
     by_row = np.argsort(np.append(stored.rows, last.rows), kind="stable")
     return _Entries(*(np.append(*pair)[by_row] for pair in zip(stored, last, strict=True)))
 

@@ -29,6 +29,7 @@ class Metric:
     range: tuple[float, float] = (0, 1)
     formula: Callable[..., np.ndarray] | None = None
     average: Average | None = None
+    needs_training: bool = False  # the labels of the training rows, as `Comparison.training`
 
     @cached_property
     def options(self) -> dict[str, inspect.Parameter]:
@@ -72,14 +73,14 @@ def register(entry: Metric) -> Callable[..., float]:
     second = "y_pred" if entry.needs == "predictions" else "y_score"
     tables = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in ("y_true", second)]
     weights = inspect.Parameter("sample_weight", inspect.Parameter.KEYWORD_ONLY, default=None)
-    signature = inspect.Signature([*tables, *entry.options.values(), weights], return_annotation=float)
+    extra = [inspect.Parameter("y_train", inspect.Parameter.KEYWORD_ONLY)] * entry.needs_training + [weights]
+    signature = inspect.Signature([*tables, *entry.options.values(), *extra], return_annotation=float)
+    of_comparison = {each.name for each in (*tables, *extra)}
 
     def public(*arguments: Any, **keywords: Any) -> float:
-        entry.check_options(keywords.keys() - {"y_true", second, "sample_weight"})
+        entry.check_options(keywords.keys() - of_comparison)
         given = signature.bind(*arguments, **keywords).arguments
-        comparison = Comparison.of(
-            **{name: given.pop(name) for name in ("y_true", second, "sample_weight") if name in given}
-        )
+        comparison = Comparison.of(**{name: given.pop(name) for name in of_comparison & given.keys()})
         value = entry.compute(comparison, **given)
         if entry.needs == "scores":
             warn_unless_scores(comparison)
@@ -91,11 +92,18 @@ def register(entry: Metric) -> Callable[..., float]:
     return public
 
 
-def of_scores(*, minimize: bool = False, range: tuple[float, float] = (0, 1)) -> Callable[..., Callable[..., float]]:
+def of_scores(
+    *, minimize: bool = False, range: tuple[float, float] = (0, 1), needs_training: bool = False
+) -> Callable[..., Callable[..., float]]:
     def decorate(compute: Callable[..., float]) -> Callable[..., float]:
-        return register(Metric(compute.__name__, inspect.getdoc(compute) or "", compute, "scores", minimize, range))
+        name, description = compute.__name__, inspect.getdoc(compute) or ""
+        return register(Metric(name, description, compute, "scores", minimize, range, needs_training=needs_training))
 
     return decorate
+
+
+def usual_metrics(known: Mapping[str, Metric], *, with_training: bool = False) -> list[str]:
+    return [name for name, entry in known.items() if with_training or not entry.needs_training]
 
 
 def metric_named(name: str) -> Metric:
@@ -113,7 +121,7 @@ def list_metrics() -> pd.DataFrame:
             "needs": entry.needs,
             "better": "lower" if entry.minimize else "higher",
             "range": entry.range,
-            "options": ", ".join(entry.options),
+            "options": ", ".join([*entry.options, *["y_train"] * entry.needs_training]),
             "description": entry.description.split("\n")[0],
         }
         for name, entry in METRICS.items()

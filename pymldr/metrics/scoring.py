@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import pandas as pd
-
 from pymldr.core.arrays import dense
 from pymldr.metrics.comparison import Comparison
-from pymldr.metrics.outputs import gives_scores, label_names_in, label_scores
+from pymldr.metrics.inputs import NamedLabels
+from pymldr.metrics.outputs import gives_scores, kept_scores, label_names_in
 from pymldr.metrics.registry import Metric, metric_named
 
 
@@ -20,13 +19,12 @@ class _Scorer:
             raise ValueError(
                 f"{entry.name} needs scores, and this classifier has none; choose a metric of predictions."
             )
-        values = label_scores(estimator, X) if entry.needs == "scores" else dense(estimator.predict(X))
-        values, names = values.reshape(len(values), -1), label_names_in(estimator)
-        output = pd.DataFrame(values, columns=names) if names and len(names) == values.shape[1] else values
-        if isinstance(y_true, pd.DataFrame):
-            y_true = y_true.reset_index(drop=True)
-        given = {"y_score" if entry.needs == "scores" else "y_pred": output}
-        return entry.sign * entry.compute(Comparison.of(y_true, sample_weight=sample_weight, **given), **self.options)
+        values = kept_scores(estimator, X) if entry.needs == "scores" else dense(estimator.predict(X))
+        values, names = values.reshape(values.shape[0], -1), label_names_in(estimator)
+        output = NamedLabels(values, names if names and len(names) == values.shape[1] else None)
+        given, options = {"y_score" if entry.needs == "scores" else "y_pred": output}, dict(self.options)
+        comparison = Comparison.of(y_true, sample_weight=sample_weight, y_train=options.pop("y_train", None), **given)
+        return entry.sign * entry.compute(comparison, **options)
 
     def __repr__(self) -> str:
         return f"scorer({', '.join([repr(self.name), *(f'{key}={value!r}' for key, value in self.options.items())])})"
@@ -34,15 +32,18 @@ class _Scorer:
 
 def scorer(name: str, **options: Any) -> _Scorer:
     """A metric for `scoring=` in scikit-learn. As there, higher is better, so a loss comes out negative."""
-    metric_named(name).check_options(options)
+    entry = metric_named(name)
+    entry.check_options(options.keys() - ({"y_train"} if entry.needs_training else set()))
     return _Scorer(name, options)
 
 
 def scoring_metric(scoring: Any) -> tuple[Metric, dict[str, Any]]:
     """The metric and options that a learner's `scoring` stands for: a name or one of our scorers."""
-    return (
-        (metric_named(scoring.name), scoring.options) if isinstance(scoring, _Scorer) else (metric_named(scoring), {})
-    )
+    if not isinstance(scoring, _Scorer):
+        return metric_named(scoring), {}
+    if "y_train" in scoring.options:
+        raise ValueError("here the training rows are known, and weigh the labels; leave out the scorer's y_train.")
+    return metric_named(scoring.name), scoring.options
 
 
 def tuning_metric(scoring: Any) -> tuple[Metric, dict[str, Any]]:

@@ -18,11 +18,14 @@ from pymldr.core.feature_table import FeatureTable
 from pymldr.core.template import Template
 from pymldr.metrics.comparison import Comparison, reaching
 from pymldr.metrics.evaluation import chosen_metrics, label_table, metric_values
+from pymldr.metrics.frequencies import Frequencies
 from pymldr.metrics.inputs import as_indicators, as_weights
-from pymldr.metrics.outputs import NO_SCORES, gives_scores, label_scores
+from pymldr.metrics.outputs import NO_SCORES, Use, gives_scores, kept_scores, label_scores, sparse_scores
 from pymldr.model.new_rows import own_columns, rows_to_tag, tagged_rows
 from pymldr.model.predictions import Predictions
 from pymldr.model.preparation import Preparation
+
+_MANY_LABELS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,7 @@ class ModelParts:
     preparation: Preparation
     learner: Any
     thresholds: np.ndarray | None  # None if the learner decides
+    frequencies: Frequencies
     notes: tuple[str, ...]
 
 
@@ -105,7 +109,7 @@ class Model:
         named = rows_to_tag(rows, self, self._parts.preparation.features)
         index = named.index if isinstance(named, pd.DataFrame) else pd.RangeIndex(len(named))
         named = named.copy() if isinstance(named, pd.DataFrame) else named
-        return Predictions(self.label_names, *self._outputs(named), index, partial(own_columns, named))
+        return Predictions(self.label_names, *self._outputs(named, "tags"), index, partial(own_columns, named))
 
     def evaluate(
         self,
@@ -126,7 +130,8 @@ class Model:
         test : MLD, DataFrame or path
             Rows that the model was not trained on.
         metrics : list of str, optional
-            By default all. Those of scores are NaN if the learner has none.
+            By default all, but those that tell rare labels from common ones only beyond 100 labels. Those of scores
+            are NaN if the learner has none.
         by_label : bool, default=False
             Give the table of `pymldr.metrics.evaluate_labels` instead.
         sample_weight : array, optional
@@ -139,7 +144,8 @@ class Model:
         Series or DataFrame
             Its ``attrs["unseen_labels"]`` lists the tags that the model does not know.
         """
-        chosen, data = chosen_metrics(metrics, options), tagged_rows(test, self)
+        chosen = chosen_metrics(metrics, options, with_training=len(self.label_names) > _MANY_LABELS)
+        data = tagged_rows(test, self)
         if by_label and metrics is not None:
             raise ValueError("the table by label always has the same columns; leave out metrics.")
         comparison, names, notes = self._compared(data)
@@ -159,12 +165,15 @@ class Model:
         inventory = f"{counted(len(self.feature_names), 'feature')}, {counted(len(self.label_names), 'label')}"
         return "\n".join([f"Model: {type(self.learner).__name__}, {inventory}", *self.notes])
 
-    def _outputs(self, rows: FeatureTable | pd.DataFrame) -> tuple[Matrix, Matrix | None]:
+    def _outputs(self, rows: FeatureTable | pd.DataFrame, use: Use) -> tuple[Matrix, Matrix | None]:
         """The decisions, and the scores if there are any."""
         learner, shape = self.learner, (len(rows), len(self.label_names))
         if not len(rows):
             return np.zeros(shape, bool), np.zeros(shape)
         X = self._parts.preparation(rows)
+        if (best := sparse_scores(learner, X, use="tags")) is not None:
+            decisions = reaching(best, 0.5 if self.thresholds is None else self.thresholds.to_numpy())
+            return decisions, best if use == "tags" else kept_scores(learner, X)
         scores = label_scores(learner, X) if gives_scores(learner) or self._parts.thresholds is not None else None
         if self._parts.thresholds is None:
             return as_indicators(learner.predict(X).reshape(shape), "the learner's predictions"), scores
@@ -176,7 +185,7 @@ class Model:
             raise ValueError(f"{test.name} has no rows to evaluate on.")
         own_names, test = test.schema.label_names, self._template.with_labels(test)
         names, lacking, notes = list(test.schema.label_names), test.read_options["unscored"], []
-        predicted, scores = (_widened(each, len(names)) for each in self._outputs(test.feature_table))
+        predicted, scores = (_widened(each, len(names)) for each in self._outputs(test.feature_table, "metrics"))
         counts = test.statistics.counts
         if len(lacking) == len(self.label_names):
             raise ValueError(f"{test.name} has none of the model's labels, but {listing(own_names)}; rename them.")
@@ -191,6 +200,7 @@ class Model:
             )
         kept = np.flatnonzero(np.where(is_new, counts > 0, ~np.isin(names, lacking)))
         whole = Comparison(test.labels.astype(bool), predicted=predicted, scores=scores, unknown=test.unknown)
+        whole = whole.replace(frequencies=self._parts.frequencies.of_labels(np.arange(len(names))))
         return whole if len(kept) == len(names) else whole.part(labels=kept), [names[place] for place in kept], notes
 
 

@@ -49,6 +49,10 @@ class Preparation:
             raise _nothing_to_learn("those that are no identifiers are the same in every row")
         return preparation, X
 
+    @property
+    def has_words(self) -> bool:
+        return self.encoder is not None and self.encoder._has_words
+
     def __call__(self, rows: FeatureTable | pd.DataFrame) -> Any:
         if self.encoder is not None:
             return self._finished(self.encoder._parts(rows))

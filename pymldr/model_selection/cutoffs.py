@@ -52,9 +52,15 @@ def label_thresholds(held_out: Comparison, metric: Metric, options: Mapping[str,
     return thresholds
 
 
+def merit(held_out: Comparison, metric: Metric, options: Mapping[str, Any]) -> float:
+    """Higher for better scores. One threshold for all labels leaves less to luck than one for each."""
+    if metric.needs == "predictions":
+        held_out = at_thresholds(held_out, global_threshold(held_out, metric, options))
+    return metric.sign * metric.compute(held_out, **options)
+
+
 def at_thresholds(held_out: Comparison, thresholds: Any) -> Comparison:
-    predicted = reaching(held_out.scores, thresholds)
-    return Comparison(held_out.truth, predicted=predicted, scores=held_out.scores, unknown=held_out.unknown)
+    return held_out.replace(predicted=reaching(held_out.scores, thresholds))
 
 
 def _known_scores(held_out: Comparison) -> np.ndarray:
@@ -99,15 +105,15 @@ def _curve(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Every threshold of one label, and how good the metric is there, given the counts of the other cells."""
 
-    def merit(counts: Any) -> np.ndarray:
+    def worth(counts: Any) -> np.ndarray:
         return metric.sign * np.nan_to_num(metric.of_counts(Counts(*counts), **options))
 
     thresholds, taken, order = _cuts(scores)
     if metric.average == "example":
-        on, off = (merit(others + _cells(true, np.full(len(true), value), "example")) for value in (True, False))
+        on, off = (worth(others + _cells(true, np.full(len(true), value), "example")) for value in (True, False))
         return thresholds, np.append(0, np.cumsum((on - off)[order]))[taken]
     own = np.array(Counts.of(np.append(0, np.cumsum(true[order]))[taken], taken, true.sum(), len(true)))
-    return thresholds, merit(own + others)
+    return thresholds, worth(own + others)
 
 
 def _cuts(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -3,16 +3,17 @@
 from typing import Any, ClassVar, Literal
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from pymldr.core.arrays import with_unknown
+from pymldr.core.arrays import Matrix, dense, stack_rows, with_unknown
 from pymldr.core.columns.matching import places_by_name
 from pymldr.core.errors import PymldrWarning, listing, warn
 from pymldr.learning.base import WithInnerFolds, fitted
 from pymldr.learning.features import take_rows
 from pymldr.learning.parameters import ESTIMATOR, FOLDS, Rule, one_of, whole
 from pymldr.learning.seeding import draw_seed, seeded
-from pymldr.metrics.comparison import Comparison
-from pymldr.metrics.outputs import gives_scores, label_names_in, label_scores
+from pymldr.metrics.comparison import Comparison, reaching
+from pymldr.metrics.outputs import Use, gives_scores, kept_scores, label_names_in, label_scores, sparse_scores
 from pymldr.metrics.registry import Metric
 from pymldr.metrics.scoring import tuning_metric
 from pymldr.model_selection.cutoffs import cardinality_threshold, global_threshold, label_thresholds
@@ -46,7 +47,7 @@ class ThresholdTuner(WithInnerFolds):
         The estimator, fitted on all rows.
     """
 
-    _passes_scores_on = _tunes_thresholds = _honours_unknown = True
+    _passes_scores_on = _tunes_thresholds = _honours_unknown = _takes_sparse_labels = True
     _rules: ClassVar[dict[str, Rule]] = {
         "estimator": ESTIMATOR,
         "strategy": one_of("per_label", "global", "cardinality"),
@@ -73,18 +74,20 @@ class ThresholdTuner(WithInnerFolds):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
+    def _fit(self, X: Any, Y: Any, rng: np.random.Generator) -> None:
         metric, options = threshold_metric("ThresholdTuner", self.scoring, self.estimator)
         values = with_unknown(Y, self._unknown)
         if isinstance(self.cv, str):
             self.estimator_ = self.estimator
-            held_out = Comparison.of(self._in_its_order(values), y_score=self._scores(X))
+            held_out = Comparison.of(
+                self._in_its_order(values), y_score=kept_scores(self.estimator_, X, use="thresholds")
+            )
         else:
             estimator = seeded(self.estimator, draw_seed(rng))
-            splits = folds(self.cv, X, Y, draw_seed(rng), self._groups)
+            splits = folds(self.cv, X, dense(Y) if hasattr(self.cv, "split") else Y, draw_seed(rng), self._groups)
             scores = self._each(_held_out_scores, (estimator, X, values, self.label_names_, self._groups), splits)
             rows = np.concatenate([test for _, test in splits])
-            held_out = Comparison.of(values[rows], y_score=np.concatenate(scores))
+            held_out = Comparison.of(values[rows], y_score=stack_rows(scores))
             self.estimator_ = fitted(estimator, X, values, self.label_names_, self._groups)
         if self.strategy == "per_label":
             self.thresholds_ = label_thresholds(held_out, metric, options, self.min_count)
@@ -106,15 +109,20 @@ class ThresholdTuner(WithInnerFolds):
     def _scores(self, X: Any) -> np.ndarray:
         return label_scores(self.estimator_, X)
 
+    def _sparse_scores(self, X: Any, use: Use) -> csr_array | None:
+        return sparse_scores(self.estimator_, self._features(X), use=use)
+
     def _decide(self, X: Any) -> np.ndarray:
-        return self._scores(X) >= self.thresholds_
+        return dense(reaching(kept_scores(self.estimator_, X, use="tags"), self.thresholds_))
 
 
 def threshold_metric(owner: str, scoring: Any, estimator: Any) -> tuple[Metric, dict[str, Any]]:
     metric, options = tuning_metric(scoring)
     if metric.needs != "predictions":
         raise ValueError(f"{owner}: {metric.name} does not depend on a threshold; choose a metric of predictions.")
-    if not gives_scores(estimator):
+    if metric.formula is None:
+        raise ValueError(f"{owner}: {metric.name} leaves out most labels; tune for macro_fmeasure to favour rare ones.")
+    if estimator is not None and not gives_scores(estimator):
         warn(
             f"{owner}: {type(estimator).__name__} gives only 0 and 1, so thresholds can do little for it.",
             PymldrWarning,
@@ -122,10 +130,8 @@ def threshold_metric(owner: str, scoring: Any, estimator: Any) -> tuple[Metric, 
     return metric, options
 
 
-def _held_out_scores(
-    estimator: Any, X: Any, Y: np.ndarray, names: Any, groups: Any, train: Any, test: Any
-) -> np.ndarray:
+def _held_out_scores(estimator: Any, X: Any, Y: np.ndarray, names: Any, groups: Any, train: Any, test: Any) -> Matrix:
     model = fitted(
         seeded(estimator, 0), take_rows(X, train), Y[train], names, None if groups is None else groups[train]
     )
-    return label_scores(model, take_rows(X, test))
+    return kept_scores(model, take_rows(X, test), use="thresholds")

@@ -81,21 +81,21 @@ class Solver:
         return Block(*self._pruned(rows, state[1]), evidence, n_sweeps)
 
     def _solve(self, rows: Rows, chosen: np.ndarray, problem: Any, state: Any, rng: np.random.Generator) -> int:
-        """It ends when no more than the share `tol` of the rows have a gradient above `tol`."""
+        """It ends when no more than the share 2 × `tol` of the rows have a gradient above `tol`."""
         for n_sweeps in range(1, self.max_iter + 1):
             order, counts = chosen.copy(), []
             while len(order) and len(counts) <= _SWEEPS_OF_THE_UNSETTLED:
                 rng.shuffle(order)
                 counts.append(descent.sweep(rows.stored, order, *problem, *state, self.tol))
                 order = order[: counts[-1]]
-            if not counts or counts[0] <= SHARE[0] * self.tol * len(chosen):
-                break
-        return n_sweeps
+            if not counts or counts[0] <= 2 * self.tol * len(chosen):
+                return n_sweeps
+        return self.max_iter
 
     def _pruned(self, rows: Rows, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Any]:
         counts, sums, squares = rows.moments[1]
         # Between a weight's effect on a row that has the feature, and its effect on all rows together.
-        effects = np.sqrt(squares / np.maximum(counts, 1) ** GAMMA[0])
+        effects = np.sqrt(squares / np.maximum(counts, 1) ** 0.75)
         kept = np.empty(len(counts), np.uint64)
         descent.mark_kept(weights, self.prune / np.maximum(effects, 1e-30), sums / len(rows.costs), kept)
         sizes = np.bitwise_count(kept)
@@ -103,8 +103,6 @@ class Solver:
         descent.pack(weights, kept, lanes, values)
         return rows.features[sizes > 0], sizes[sizes > 0], lanes, values, weights[-1].copy()
 
-SHARE=[1.0]
-GAMMA=[0.5]
 
 def _bits(columns: csc_array, chosen: np.ndarray | None, n_rows: int) -> np.ndarray:
     """For each chosen row, a bit for each column that has it."""

@@ -1,4 +1,4 @@
-"""Sigmoids from margins to probabilities. Labels with about as many rows share one, from which a common label departs."""
+"""Sigmoids from margins to probabilities. Labels with about as many rows share one; a common label departs from it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -27,7 +27,7 @@ class Evidence(NamedTuple):
         return cls(np.zeros((n_labels, 2, BINS), np.float32), np.zeros((_N_GROUPS, 2, BINS), np.float32))
 
     def add(self, tallies: np.ndarray, n_learned: np.ndarray) -> None:
-        """A label's group is that of the rows that the fit saw: with one row in all, it is never right when held out."""
+        """A label's group is that of the rows that the fit saw, as with one row in all it is never right here."""
         self.by_label[:] += tallies
         groups = _groups(n_learned)
         for group in np.unique(groups[n_learned > 0]):
@@ -37,14 +37,13 @@ class Evidence(NamedTuple):
 def sigmoids(evidence: Sequence[Evidence], counts: np.ndarray) -> np.ndarray:
     """The slope and offset of each label of these blocks, which has so many rows."""
     by_group = np.sum([each.by_group for each in evidence], axis=0, dtype=float)
-    of_all = _fitted(by_group.sum(axis=0, keepdims=True), _USUAL, PRI[0])
-    found = _fitted(by_group, of_all.repeat(_N_GROUPS, axis=0), PRI[1])[_groups(counts)]
+    of_all = _fitted(by_group.sum(axis=0, keepdims=True), _USUAL, strength=0.3)
+    found = _fitted(by_group, of_all.repeat(_N_GROUPS, axis=0), strength=2)[_groups(counts)]
     are_common = [each.by_label.sum(axis=2).min(axis=1) >= _LEAST_ROWS for each in evidence]
     own = np.concatenate([each.by_label[common] for each, common in zip(evidence, are_common, strict=True)])
-    found[np.concatenate(are_common)] = _fitted(own, found[np.concatenate(are_common)], PRI[2])
+    found[np.concatenate(are_common)] = _fitted(own, found[np.concatenate(are_common)], strength=10)
     return found
 
-PRI=[0.3,2.0,10.0]
 
 def _groups(counts: np.ndarray) -> np.ndarray:
     return np.minimum(np.frexp(counts)[1], _N_GROUPS - 1)

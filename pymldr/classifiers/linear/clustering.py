@@ -11,9 +11,9 @@ from scipy.sparse import csc_array
 from pymldr.classifiers.linear.blocks import Rows
 from pymldr.learning.compiling import compiled
 
-_FEATURES_OF_A_LABEL = [64]
+_FEATURES_OF_A_LABEL = 64
 _ROWS_OF_A_LABEL = 100
-_ROUNDS = [4]
+_ROUNDS = 4
 _MOST_CHILDREN = 256
 _PARTS = 8  # of the work, for the threads
 
@@ -23,7 +23,7 @@ Map = Callable[[Callable[..., None], list[tuple[Any, ...]]], object]
 
 def label_vectors(rows: Rows, labels: csc_array, each: Map) -> tuple[np.ndarray, np.ndarray]:
     """For each label, the largest features in the sum of its rows, and their values, scaled to length 1."""
-    shape = (labels.shape[1], _FEATURES_OF_A_LABEL[0])
+    shape = (labels.shape[1], _FEATURES_OF_A_LABEL)
     vectors, holders = (np.zeros(shape, np.uint32), np.zeros(shape, np.float32)), labels.indices.astype(np.int64)
 
     def fill(start: int, stop: int) -> None:
@@ -52,7 +52,8 @@ def tree_of(
             cuts = bounds[:-1] + np.diff(bounds) * first_leaves // leaves
             order = _halved(vectors, order, bounds, cuts, each)
             parts, leaves = (
-                np.column_stack([first, both - first]).ravel() for first, both in ((first_parts, parts), (first_leaves, leaves))
+                np.column_stack([first, both - first]).ravel()
+                for first, both in ((first_parts, parts), (first_leaves, leaves))
             )
             bounds, parts, leaves = np.union1d(bounds, cuts), parts[parts > 0], leaves[parts > 0]
         levels.append(bounds)
@@ -67,7 +68,7 @@ def _halved(vectors: Any, order: np.ndarray, bounds: np.ndarray, cuts: np.ndarra
         room, spans = np.zeros((n_features, 2), np.float32), np.column_stack([bounds[:-1], cuts, bounds[1:]])[nodes]
         places = np.concatenate([np.arange(start, stop) for start, _, stop in spans])
         leanings, ranks = np.zeros(len(order)), np.repeat(8.0 * nodes, spans[:, 2] - spans[:, 0])
-        for turn in range(_ROUNDS[0]):
+        for turn in range(_ROUNDS):
             _lean(vectors, order, spans, not turn, room, leanings)
             order[places] = order[places][np.argsort(ranks + leanings[places], kind="stable")]
 
@@ -78,12 +79,20 @@ def _halved(vectors: Any, order: np.ndarray, bounds: np.ndarray, cuts: np.ndarra
 
 @compiled(allocates=False)
 def _sum_rows(
-    rows: Any, starts: Any, holders: Any, sums: np.ndarray, touched: np.ndarray, features: np.ndarray, values: np.ndarray
+    rows: Any,
+    starts: Any,
+    holders: Any,
+    sums: np.ndarray,
+    touched: np.ndarray,
+    features: np.ndarray,
+    values: np.ndarray,
 ) -> None:
     row_starts, row_features, row_values = rows
     for label in range(len(features)):
         n_touched = 0
-        for holder in range(starts[label], starts[label + 1], (starts[label + 1] - starts[label]) // _ROWS_OF_A_LABEL + 1):
+        for holder in range(
+            starts[label], starts[label + 1], (starts[label + 1] - starts[label]) // _ROWS_OF_A_LABEL + 1
+        ):
             for entry in range(row_starts[holders[holder]], row_starts[holders[holder] + 1]):
                 feature = touched[n_touched] = row_features[entry]
                 n_touched += sums[feature] == 0 and n_touched < len(sums)
@@ -107,7 +116,9 @@ def _sum_rows(
 
 
 @compiled(allocates=False, fastmath=True)
-def _lean(vectors: Any, order: np.ndarray, spans: np.ndarray, is_first: bool, centres: np.ndarray, leanings: Any) -> None:
+def _lean(
+    vectors: Any, order: np.ndarray, spans: np.ndarray, is_first: bool, centres: np.ndarray, leanings: Any
+) -> None:
     """How much nearer each label is to the centre of its node's second part. At first, one label stands for a part."""
     features, values = vectors
     for node in range(len(spans)):

@@ -7,10 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from pymldr.classifiers.linear.lanes import LANES, above, choose, larger, load, lowest_bit, store
+from pymldr.classifiers.linear.lanes import above, choose, larger, load, lowest_bit, store
 from pymldr.learning.compiling import compiled
-
-
 
 _NEGLIGIBLE = 0.2  # of the tolerance: a smaller gradient is not worth a write to the weights
 BINS, BIN_WIDTH = 80, 0.05  # of held-out margins, around 0

@@ -17,18 +17,20 @@ from pymldr.classifiers.linear import clustering
 from pymldr.classifiers.linear.blocks import Block, Rows, Solver, stored_rows
 from pymldr.classifiers.linear.levels import Layout, Level, best_leaves
 from pymldr.classifiers.linear.scaling import Scaling
-from pymldr.core.arrays import by_falling, dense, entries_where, stack_rows
+from pymldr.core.arrays import by_falling, dense, stack_rows, top_of_rows
 from pymldr.learning.base import WithInnerFolds
 from pymldr.learning.features import encoding_of
 from pymldr.learning.parallel import each_result
 from pymldr.learning.parameters import BOOLEAN, POSITIVE, Rule, between, check_values, whole
 from pymldr.learning.seeding import draw_seed
 from pymldr.metrics.inputs import as_weights
-from pymldr.core.arrays import top_of_rows
+from pymldr.metrics.outputs import Use
 
 _CALIBRATION_ROWS = 1000
 _ROWS_AT_ONCE = 8192
-_SCORED_LABELS = 100  # of a row, where all are asked for but only some can be reached
+_BEST_LABELS = 100  # of a row, whose scores are kept where there are more; or twice as many as a full row has
+_RANKED_LABELS = 1000  # up to which a flat model gives metrics all its scores
+_NO_CHANCE = 1e-3
 
 
 class _Linear(WithInnerFolds):
@@ -75,6 +77,12 @@ class _Linear(WithInnerFolds):
         check_values("predict_top_k", {"k": (k, whole(1)), "min_score": (min_score, between(0, 1))})
         return self._top(self._features(X), k, min_score)
 
+    def _sparse_scores(self, X: Any, use: Use) -> csr_array | None:
+        ranks_all = use == "metrics" and isinstance(self, LinearClassifier)
+        if len(self.classes_) <= (_RANKED_LABELS if ranks_all else self._n_best):
+            return None
+        return self._top(self._features(X), self._n_best, _NO_CHANCE * (use == "thresholds")).astype(float)
+
     def _layouts(self, rows: Rows, labels: csc_array, rng: np.random.Generator) -> list[tuple[Any, list[np.ndarray]]]:
         """For each tree, the labels in its order, and for each level above them where its nodes start."""
         raise NotImplementedError
@@ -97,6 +105,7 @@ class _Linear(WithInnerFolds):
         rows = Rows(stored_rows(self._scaled(X)), features, costs, _folds(X.shape[0], groups, rng))
         if not np.isfinite(rows.moments[0].max() ** 2):
             raise ValueError(f"{type(self).__name__}: some features are too large; scale them, or pass scale=True.")
+        self._n_best = max(_BEST_LABELS, 2 * int(np.quantile(np.diff(Y.indptr), 0.999)))
         seen = np.flatnonzero(np.bincount(Y.indices, minlength=Y.shape[1]))
         labels, unknown = csc_array(Y)[:, seen], None if unknown is None else csc_array(unknown)[:, seen]
         trees = self._layouts(rows, labels, rng) if len(seen) else []
@@ -173,12 +182,16 @@ def _levels_to_learn(labels: csc_array, unknown: Any, order: np.ndarray, starts:
     for parents, nodes in itertools.pairwise([*starts, np.arange(len(order) + 1)]):
         positive, gaps = _joined(ordered, nodes), None if hidden is None else _joined(hidden, nodes)
         gaps = None if gaps is None else csc_array(gaps > positive)
-        layouts.append(Layout(positive, gaps, np.searchsorted(nodes, parents), layouts[-1].positive if layouts else None))
+        layouts.append(
+            Layout(positive, gaps, np.searchsorted(nodes, parents), layouts[-1].positive if layouts else None)
+        )
     return layouts
 
 
 def _joined(columns: csc_array, starts: np.ndarray) -> csc_array:
-    joined = csc_array((columns.data, columns.indices, columns.indptr[starts]), (columns.shape[0], len(starts) - 1), copy=True)
+    joined = csc_array(
+        (columns.data, columns.indices, columns.indptr[starts]), (columns.shape[0], len(starts) - 1), copy=True
+    )
     joined.sum_duplicates()
     return joined
 
@@ -195,10 +208,10 @@ class LinearClassifier(_Linear):
         The cost of an error. A smaller one regularises more.
     scale : bool, default=True
         Bring rows to a length near 1, as those of TF-IDF already are, so that `C` means the same for all data.
-    prune : float, default=0.02
+    prune : float, default=0.01
         Drop the weights that move margins less than about this. 0 keeps all.
     tol : float, default=0.1
-        Stop when no more than this share of the rows have a gradient above it.
+        Stop when no more than twice this share of the rows have a gradient above it.
     max_iter : int, default=20
         The most sweeps over all rows.
 
@@ -222,7 +235,7 @@ class LinearClassifier(_Linear):
         *,
         C: float = 0.3,
         scale: bool = True,
-        prune: float = 0.02,
+        prune: float = 0.01,
         tol: float = 0.1,
         max_iter: int = 20,
         random_state: Any = None,
@@ -259,7 +272,11 @@ class LinearClassifier(_Linear):
         return self._trees[0][0].margins(self._scaling(X), len(self.classes_)).astype(float)
 
     def _scores(self, X: Any) -> np.ndarray:
-        return expit(self._margins(X) * self._by_label("slopes", 0.0) + self._by_label("offsets", -np.inf))
+        slopes, offsets = self._sigmoids()
+        return expit(self._margins(X) * slopes + offsets)
+
+    def _sigmoids(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._by_label("slopes", 0.0), self._by_label("offsets", -np.inf)
 
     def _by_label(self, name: str, otherwise: float) -> np.ndarray:
         if not self._trees:
@@ -287,7 +304,7 @@ class LabelTree(_Linear):
     beam_width : int, default=10
         The nodes of a level that are followed for each row. The labels under others score 0.
     C, scale, prune, tol, max_iter
-        As in `LinearClassifier`.
+        As in `LinearClassifier`, but `C` is 0.5 and `prune` 0.007.
 
     Examples
     --------
@@ -305,9 +322,9 @@ class LabelTree(_Linear):
         n_trees: int = 1,
         leaf_size: int = 64,
         beam_width: int = 10,
-        C: float = 0.3,
+        C: float = 0.5,
         scale: bool = True,
-        prune: float = 0.02,
+        prune: float = 0.007,
         tol: float = 0.1,
         max_iter: int = 20,
         random_state: Any = None,
@@ -327,7 +344,7 @@ class LabelTree(_Linear):
         self.progress = progress
 
     def _scores(self, X: Any) -> np.ndarray:
-        return dense(self._top(X, _SCORED_LABELS, 0)).astype(float)
+        return dense(self._top(X, self._n_best, 0)).astype(float)
 
     def _layouts(self, rows: Rows, labels: csc_array, rng: np.random.Generator) -> list[tuple[Any, list[np.ndarray]]]:
         vectors = clustering.label_vectors(rows, labels, self._on_threads)

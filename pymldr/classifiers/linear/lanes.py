@@ -103,7 +103,9 @@ def larger(_: Any, lanes: Any, other: Any) -> Any:
 
 @intrinsic
 def lowest_bit(_: Any, bits: Any) -> Any:
-    return types.intp(types.uint64), lambda context, builder, signature, values: builder.cttz(values[0], cgutils.true_bit)
+    return types.intp(types.uint64), lambda context, builder, signature, values: builder.cttz(
+        values[0], cgutils.true_bit
+    )
 
 
 def _define(function: Callable[..., Any], instruction: str) -> None:

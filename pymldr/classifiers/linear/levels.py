@@ -95,14 +95,23 @@ class Level:
         order = np.argsort(nodes, axis=None, kind="stable")
         starts = np.searchsorted(nodes.ravel()[order], np.arange(self.parents[-1] + 2))
         visitors = (starts, order // nodes.shape[1], scores.ravel()[order])
-        _visit(stored_rows(X), tuple(vars(self).values()), visitors, np.zeros(X.shape[1], np.int64), lane_table(1), *results)
+        _visit(
+            stored_rows(X),
+            tuple(vars(self).values()),
+            visitors,
+            np.zeros(X.shape[1], np.int64),
+            lane_table(1),
+            *results,
+        )
 
 
 def _at_the_root(n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     return np.zeros((n_rows, 1), np.int32), np.ones((n_rows, 1), np.float32)
 
 
-def best_leaves(levels: Sequence[Level], X: csr_array, k: int, beam: int, least: float) -> tuple[np.ndarray, np.ndarray]:
+def best_leaves(
+    levels: Sequence[Level], X: csr_array, k: int, beam: int, least: float
+) -> tuple[np.ndarray, np.ndarray]:
     """Rows × k labels, best first and -1 for none, and the products of the probabilities along their paths."""
     nodes, scores = _at_the_root(X.shape[0])
     for level in levels:

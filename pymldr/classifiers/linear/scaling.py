@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import Matrix, dense, stored_counts
+from pymldr.core.arrays import Matrix, all_whole, dense, stored_counts
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,10 @@ class Scaling:
 
     @classmethod
     def of(cls, X: Matrix) -> Self:
-        """Weighted words stay as they are. Mostly filled columns are standardised, and others brought within ±1."""
+        """Mostly filled columns are standardised, and others brought within ±1.
+
+        Weighted words stay as they are, and counted ones count the more the rarer they are.
+        """
         X, factors = csr_array(X), np.ones(X.shape[1])
         is_large = np.abs(X.data) > 1
         np.maximum.at(factors, X.indices[is_large], np.abs(X.data[is_large]))
@@ -38,7 +41,9 @@ class Scaling:
         standard = factors[places] / np.where(spreads > 1e-12, spreads, np.inf)
 
         factors[places] = 0
-        values = X.data * factors[X.indices] if is_large.any() or len(places) else X.data
+        if not is_narrow and all_whole(X.data[:100]) and all_whole(X.data):
+            factors *= 1 + np.log((1 + X.shape[0]) / (1 + stored_counts(X)))
+        values = X.data * factors[X.indices] if (factors != 1).any() else X.data
         length = np.sqrt(np.dot(values, values) / X.shape[0])
         factors /= 1 if 0.8 < length < 1.6 or not length else length
         # Beside words, a few numbers together count for half a row's length.
@@ -49,7 +54,11 @@ class Scaling:
         X = csr_array(X)
         if len(self.places):
             n_rows, width = X.shape[0], len(self.places)
-            X = X - csr_array((np.tile(self.centres, n_rows), np.tile(self.places, n_rows), np.arange(n_rows + 1) * width), X.shape)
+            X = X - csr_array(
+                (np.tile(self.centres, n_rows), np.tile(self.places, n_rows), np.arange(n_rows + 1) * width), X.shape
+            )
         if (self.factors == 1).all():
             return X
-        return csr_array(((X.data * self.factors[X.indices]).clip(-1e30, 1e30).astype(np.float32), X.indices, X.indptr), X.shape)
+        return csr_array(
+            ((X.data * self.factors[X.indices]).clip(-1e30, 1e30).astype(np.float32), X.indices, X.indptr), X.shape
+        )

@@ -182,7 +182,9 @@ def _indicators(columns: list[Column], gaps: Gaps) -> csr_array:
     truths = []
     for column in columns:
         # A survey marks an option by repeating its name.
-        is_ticked = [cell.casefold() for cell in column.known] == [column.name.casefold()] and marked(column.name) is None
+        is_ticked = [cell.casefold() for cell in column.known] == [column.name.casefold()] and marked(
+            column.name
+        ) is None
         truths.append([1 if is_ticked else gaps.value_of(cell) for cell in column.known])
         if None in truths[-1]:
             cell = column.known[truths[-1].index(None)]

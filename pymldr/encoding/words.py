@@ -1,0 +1,160 @@
+"""The default for free text: TF-IDF of words, of pairs of words, and of the runs of letters within words.
+
+Each distinct word is cut up only once, and a text's runs are then a product of two sparse matrices.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from pymldr.core.arrays import by_falling, stack_columns
+
+# Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces, so each of their signs counts as a word.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+)
+# Accents and vowel signs, which are no letters to Python.
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])+|[^\s.,;:'\"()_\-‘’“”、。\ufe0f]")
+_LONGEST_WORD = 30  # of a longer one, such as a hash, only the start is cut into runs
+_RUN = 4  # letters; other lengths beside it add time and no accuracy
+_MOST_TERMS = 2**17  # of each kind
+_FEW_TEXTS = 2000  # among which a word is kept even if only one has it
+_COMMON = 0.05  # the share of the texts beyond which a run says little and costs much
+_LENGTHS = (0.72, 0.4, 0.567)  # of the words, pairs and runs of a row, which together have the length 1
+
+
+class Tokens(NamedTuple):
+    """The `codes` of all texts' words, one after the other, are places in `words`."""
+
+    words: np.ndarray
+    codes: np.ndarray
+    starts: np.ndarray
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> Self:
+        pieces = pc.utf8_split_whitespace(pc.utf8_lower(pc.utf8_normalize(pa.array(texts, pa.large_string()), "NFKC")))
+        coded = pieces.flatten().dictionary_encode()
+        words, codes, starts = _coded([_WORD.findall(each) for each in coded.dictionary.to_pylist()])
+        places = coded.indices.to_numpy()
+        sizes = np.diff(starts)[places]
+        ends = np.append(0, np.cumsum(sizes))
+        codes = codes[np.repeat(starts[places] - ends[:-1], sizes) + np.arange(ends[-1])]
+        return cls(words, codes, ends[pieces.offsets.to_numpy()])
+
+    def counts(self) -> csr_array:
+        """Texts × `words`."""
+        return _counts(self.codes, self.starts, len(self.words))
+
+    def pairs(self, numbers: np.ndarray) -> "Tokens":
+        """Each word with the next, as one number made of their `numbers`; -1 if either is, or a text ends there."""
+        first = numbers[self.codes].astype(np.int64)
+        second = np.roll(first, -1)
+        second[self.starts[self.starts > 0] - 1] = -1
+        codes, pairs = pd.factorize(np.where((first >= 0) & (second >= 0), first * _MOST_TERMS + second, -1))
+        return Tokens(pairs, codes, self.starts)
+
+    def runs(self) -> "Tokens":
+        """With each of `words` in place of a text. A run may hold the space before or after its word."""
+        # Taken apart, a Korean syllable is two or three letters.
+        padded = (f" {unicodedata.normalize('NFD', word[:_LONGEST_WORD])} " for word in self.words)
+        return Tokens(*_coded([[each[at : at + _RUN] for at in range(len(each) - _RUN + 1)] for each in padded]))
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The words, pairs or runs that are kept, each with its inverse document frequency."""
+
+    terms: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, terms: np.ndarray, counts: csr_array, least: int, allowed: Any = True, most: float = 1) -> Self:
+        n_texts = np.bincount(counts.indices, minlength=len(terms))
+        kept = np.flatnonzero((n_texts >= least) & (n_texts <= max(most * counts.shape[0], 100)) & allowed)
+        kept = kept[np.argsort(terms[kept].astype(np.dtypes.StringDType()) if terms.dtype == object else terms[kept])]
+        kept = kept[np.sort(by_falling(n_texts[kept])[:_MOST_TERMS])]
+        return cls(terms[kept], (1 + np.log((1 + counts.shape[0]) / (1 + n_texts[kept]))).astype(np.float32))
+
+    def places(self, terms: np.ndarray) -> np.ndarray:
+        """-1 for a term that is not kept."""
+        return self._index.get_indexer(pd.Index(terms, terms.dtype))
+
+    def counts(self, tokens: Tokens) -> csr_array:
+        """Texts × kept terms."""
+        return _counts(self.places(tokens.words)[tokens.codes], tokens.starts, len(self.terms))
+
+    def weighted(self, counts: csr_array, length: float) -> csr_array:
+        """Each row that has any term gets this length."""
+        values = (1 + np.log(counts.data)) * self.weights[counts.indices]
+        squares = csr_array((values * values, counts.indices, counts.indptr), counts.shape) @ np.ones(
+            counts.shape[1], np.float32
+        )
+        values *= np.repeat(length / np.sqrt(np.maximum(squares, 1)), np.diff(counts.indptr))
+        return csr_array((values, counts.indices, counts.indptr), counts.shape)
+
+    @cached_property
+    def _index(self) -> pd.Index:
+        return pd.Index(self.terms, self.terms.dtype)
+
+
+class Words(TransformerMixin, BaseEstimator):
+    """Letter case and the width of signs do not count. A symbol or an emoji is a word, but plain punctuation is not."""
+
+    def fit(self, X: Sequence[str], y: Any = None) -> Self:
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Sequence[str], y: Any = None, **fit_params: Any) -> csr_array:
+        tokens = Tokens.of(X)
+        counts, runs = tokens.counts(), tokens.runs()
+        self.words_ = Terms.of(tokens.words, counts, 1 if len(X) < _FEW_TEXTS else 2)
+        pairs = tokens.pairs(self.words_.places(tokens.words))
+        self.pairs_ = Terms.of(pairs.words, pairs.counts(), 2, pairs.words >= 0)
+        self.runs_ = Terms.of(runs.words, counts @ runs.counts(), 2, most=_COMMON)
+        return self._matrix(tokens, counts, pairs, runs)
+
+    def transform(self, X: Sequence[str]) -> csr_array:
+        tokens = Tokens.of(X)
+        return self._matrix(tokens, tokens.counts(), tokens.pairs(self.words_.places(tokens.words)), tokens.runs())
+
+    def build_analyzer(self) -> Callable[[str], list[str]]:
+        """What finds a text's words, as scikit-learn's vectorizers have it."""
+        return _WORD.findall
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        words, (first, second) = self.words_.terms, np.divmod(self.pairs_.terms, _MOST_TERMS)
+        return np.concatenate([words, words[first] + " " + words[second], "[" + self.runs_.terms + "]"])
+
+    def _matrix(self, tokens: Tokens, counts: csr_array, pairs: Tokens, runs: Tokens) -> csr_array:
+        kinds = (self.words_, self.pairs_, self.runs_)
+        found = (
+            self.words_.counts(tokens),
+            self.pairs_.counts(pairs),
+            (counts @ self.runs_.counts(runs)).sorted_indices(),
+        )
+        return csr_array(stack_columns(list(map(Terms.weighted, kinds, found, _LENGTHS))))
+
+
+def _coded(lists: list[list[str]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    coded = pa.array(lists, pa.large_list(pa.large_string()))
+    flat = coded.flatten().dictionary_encode()
+    return flat.dictionary.to_numpy(zero_copy_only=False), flat.indices.to_numpy(), coded.offsets.to_numpy()
+
+
+def _counts(codes: np.ndarray, starts: np.ndarray, width: int) -> csr_array:
+    """A code of -1 is not counted."""
+    starts, codes = np.append(0, np.cumsum(codes >= 0))[starts], codes[codes >= 0]
+    counts = csr_array((np.ones(len(codes), np.float32), codes, starts), (len(starts) - 1, width))
+    counts.sum_duplicates()
+    return counts

@@ -1,0 +1,109 @@
+"""The fits on the training rows and on their inner folds, by which a learner and its thresholds are chosen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pymldr.auto.start import Choice, Chooser, Split, first_choices
+from pymldr.core.arrays import Matrix, dense, stack_rows
+from pymldr.core.data import Data, refuse_unknown
+from pymldr.core.errors import counted
+from pymldr.learning.base import fitted
+from pymldr.learning.features import take_rows
+from pymldr.learning.parallel import each_result
+from pymldr.learning.seeding import seeded
+from pymldr.metrics.comparison import Comparison
+from pymldr.metrics.frequencies import Frequencies
+from pymldr.metrics.outputs import kept_scores
+from pymldr.metrics.scoring import tuning_metric
+from pymldr.model.preparation import Preparation
+from pymldr.model_selection.cutoffs import label_thresholds, merit
+from pymldr.model_selection.splitters import folds
+from pymldr.model_selection.thresholds import threshold_metric
+
+USUAL_SCORING = "micro_fmeasure"
+_LEAST_ROWS = 10  # of a label, for a threshold of its own
+
+
+class Tuned(NamedTuple):
+    learner: Any  # yet to be fitted
+    thresholds: np.ndarray | None
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class TrainingRows:
+    data: Data
+    X: Any
+    left_out: list[str]
+    groups: np.ndarray | None
+    preparation: Preparation
+    sampler: Any
+
+    def fit(self, learner: Any, rows: np.ndarray | None = None) -> Any:
+        """On these rows, resampled. Rows that grew from one row share a group, so no later fold parts them."""
+        X, Y, groups = (take_rows(each, rows) for each in (self.X, self.data.label_values, self.groups))
+        if self.sampler is not None:
+            sampler = seeded(self.sampler, 0)
+            refuse_unknown(self.data.unknown, type(sampler).__name__)
+            if hasattr(sampler, "resample"):
+                used = np.flatnonzero(~np.isin(self.data.schema.feature_names, self.left_out))
+                data = self.data if rows is None else self.data.take_rows(rows)
+                sample = sampler._run(data.take_columns(features=used))
+                if not len(sample.data):
+                    raise ValueError(f"{type(sampler).__name__} left no rows to learn from; make it gentler.")
+                X = self.preparation(sample.data.feature_table) if sample.made.any() else take_rows(X, sample.sources)
+                Y = sample.data.labels
+            else:
+                X, Y = sampler.fit_resample(X, dense(Y).astype(np.int64))
+            sources = getattr(sampler, "sample_indices_", None)
+            groups = sources if groups is None or sources is None else groups[sources]
+        return fitted(seeded(learner, 0), X, Y, self.data.schema.label_names, groups)
+
+    def chosen(self, scoring: Any, cv: Any, seed: int, n_jobs: int | None) -> Tuned:
+        metric, options = tuning_metric(scoring)
+
+        def built(choice: Choice) -> Any:
+            return choice.build(random_state=seed, n_jobs=n_jobs)
+
+        start = Chooser(
+            self._splits(cv, seed),
+            lambda choice, train, test: self._held_out_scores(built(choice), train, test),
+            lambda rows, scores: merit(self._compared(rows, scores), metric, options),
+        ).start(first_choices(self.X, self.data.labels.shape[1], has_words=self.preparation.has_words))
+        note = f"Chose {start.choice}, the best in {metric.name} of {counted(start.n_tried, 'setting')} on inner folds."
+        scoring = USUAL_SCORING if metric.formula is None else scoring
+        tuned = self._tuned(built(start.choice), *tuning_metric(scoring), start.splits, start.scores)
+        return tuned._replace(notes=[note, *tuned.notes])
+
+    def with_thresholds(self, learner: Any, scoring: Any, cv: Any, seed: int, n_jobs: int | None) -> Tuned:
+        metric, options = threshold_metric("train", scoring, learner)
+        splits, outer_jobs = self._splits(cv, seed), 1 if _takes_jobs(learner) else n_jobs
+        learner = with_jobs(learner, n_jobs)
+        scores = each_result(TrainingRows._held_out_scores, (self, learner), splits, n_jobs=outer_jobs)
+        return self._tuned(learner, metric, options, splits, stack_rows(scores))
+
+    def _splits(self, cv: Any, seed: int) -> list[Split]:
+        return folds(cv, self.data.labels, self.data.labels, seed, self.groups)
+
+    def _held_out_scores(self, learner: Any, train: np.ndarray, test: np.ndarray) -> Matrix:
+        return kept_scores(self.fit(learner, train), take_rows(self.X, test), use="thresholds")
+
+    def _compared(self, rows: np.ndarray, scores: Matrix) -> Comparison:
+        held_out = Comparison.of(self.data.label_values[rows], y_score=scores)
+        return held_out.replace(frequencies=Frequencies.of(self.data.labels))
+
+    def _tuned(self, learner: Any, metric: Any, options: Any, splits: Sequence[Split], scores: Matrix) -> Tuned:
+        held_out = self._compared(np.concatenate([test for _, test in splits]), scores)
+        note = f"Tuned the thresholds for {metric.name} on {counted(len(splits), 'inner fold')}."
+        return Tuned(learner, label_thresholds(held_out, metric, options, _LEAST_ROWS), [note])
+
+
+def with_jobs(learner: Any, n_jobs: int | None) -> Any:
+    return learner.set_params(n_jobs=n_jobs) if _takes_jobs(learner) and n_jobs is not None else learner
+
+
+def _takes_jobs(learner: Any) -> bool:
+    return getattr(learner, "n_jobs", 0) is None
