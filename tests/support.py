@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import strategies as st
+from scipy import sparse
+from sklearn.preprocessing import normalize
 
 from pymldr import MLD
 
@@ -147,3 +149,17 @@ def tag_sets(mld):
     return [
         {name for name, has in zip(mld.label_names, row, strict=True) if has == 1} for row in mld.to_frames()[1].values
     ]
+
+
+def tagged_words(n_rows, n_labels, seed):
+    """Sparse rows of length 1 with the words of their labels among others. Later labels are rarer."""
+    rng, rows = np.random.default_rng(seed), np.arange(n_rows)
+    shares = 1 / (np.arange(n_labels) + 10)
+    labels = rng.choice(n_labels, (n_rows, 3), p=shares / shares.sum())
+    own = (4 * labels[:, :, None] + rng.integers(4, size=(n_rows, 3, 2))).reshape(n_rows, -1)
+    words = np.hstack([own, rng.integers(4 * n_labels, size=(n_rows, 3))])
+    X, Y = (
+        sparse.csr_array((np.ones(each.size), (rows.repeat(each.shape[1]), each.ravel())), (n_rows, width))
+        for each, width in ((words, 4 * n_labels), (labels, n_labels))
+    )
+    return sparse.csr_array(normalize(X)), (Y > 0).astype(int)

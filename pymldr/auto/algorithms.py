@@ -11,8 +11,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.tree import DecisionTreeClassifier
 
 from pymldr.auto import learners
+from pymldr.auto.start import LADDERS
 from pymldr.auto.table import Table
-from pymldr.classifiers import MLkNN
+from pymldr.classifiers import KernelClassifier, LabelTree, LinearClassifier, MLkNN
 from pymldr.ensembles.imbalance import EasyEnsemble, MMEnsemble, MUEnsemble
 from pymldr.learning.kernels import spread_of
 from pymldr.learning.members import logistic_regression
@@ -115,7 +116,33 @@ _FOREST: dict[str, Setting] = {
 }
 _SMOOTHING: dict[str, Setting] = {"alpha": Range(0.01, 10, 0.3)}
 
+_COST = Range(min(LADDERS["C"]), max(LADDERS["C"]), 0.5)
+NAMES_OF_STARTS: dict[type, str] = {
+    LinearClassifier: "linear classifier",
+    LabelTree: "label tree",
+    KernelClassifier: "kernel classifier",
+}
+
 ALGORITHMS = {
+    "linear classifier": Algorithm(partial(learners.Own, kind=LinearClassifier), {"C": _COST}, "joint", scaled=False),
+    "label tree": Algorithm(
+        partial(learners.Own, kind=LabelTree),
+        {"C": _COST, "leaf_size": Range(8, 64, 64)},
+        "joint",
+        scaled=False,
+        suits=lambda table: table.n_outputs >= 16,
+    ),
+    "kernel classifier": Algorithm(
+        partial(learners.Own, kind=KernelClassifier),
+        {
+            "C": _COST,
+            "gamma": Range(min(LADDERS["gamma"]), max(LADDERS["gamma"]), 2.5),
+            "n_landmarks": Range(200, 2000, 2000),
+        },
+        "joint",
+        scaled=False,
+        suits=lambda table: not table.is_sparse and table.n_rows <= 20_000,
+    ),
     "kernel ridge": Algorithm(
         learners.KernelRidge,
         {

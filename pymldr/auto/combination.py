@@ -12,7 +12,7 @@ import numpy as np
 from pymldr.auto.algorithms import Range, Setting
 from pymldr.auto.schedule import Job, Schedule, new_study, tell
 from pymldr.auto.search import Trial
-from pymldr.auto.selection import CLUSTERS, Selection, Selector
+from pymldr.auto.selection import CLUSTERS, START, Selection, Selector
 from pymldr.auto.space import suggest
 from pymldr.auto.tasks import Problem, Verdict, judge
 from pymldr.ensembles import fusion
@@ -62,20 +62,23 @@ def chosen(candidates: list[Candidate]) -> int:
     """The first, unless others beat it by more than chance would; then the best of those, and of equals the smallest.
 
     The best of many near-equal candidates is mostly the luckiest, and the first is a broad blend that is seldom bad.
+    None is taken that is worse than the start.
     """
     first = candidates[0]
 
     def is_clearly_better(other: Candidate) -> bool:
-        if first.value == -math.inf:
+        if -math.inf in (first.value, other.value):
             return False
         gains = other.verdict.resampled_values - first.verdict.resampled_values
         gains = gains[~np.isnan(gains)]
         return len(gains) > 1 and other.value - first.value > _STANDARD_ERRORS * gains.std(ddof=1)
 
     better = [place for place, each in enumerate(candidates) if place and is_clearly_better(each)]
-    return max(
+    best = max(
         better, key=lambda place: (candidates[place].value, -len(candidates[place].selection.members)), default=0
     )
+    starts = [place for place, each in enumerate(candidates) if each.selection.method == START]
+    return max([best, *starts], key=lambda place: candidates[place].value) if candidates[best].verdict else best
 
 
 class Combination:
@@ -84,26 +87,34 @@ class Combination:
         self._candidates: dict[int, Candidate] = {}
         self._numbers = itertools.count()
 
-    def run(self, selector: Selector, measure: str, n_trials: int | None, end: float) -> list[Candidate]:
-        """Judge candidates while that leaves time to refit the leading one by `end`. The first is always there."""
+    def run(
+        self, selector: Selector, start: Selection | None, measure: str, n_trials: int | None, end: float
+    ) -> list[Candidate]:
+        """Judge candidates while that leaves time to refit the leading one by `end`.
+
+        The first, and the start if there is one, are always there. With `n_trials=0` members are only averaged.
+        """
         blend = selector.blend()
         self._candidates[0] = Candidate(blend, fusion.Average())
+        self._candidates |= {1: Candidate(start, fusion.Average())} if start else {}
 
         def deadline() -> float:
             candidates = self._in_order()
             members = candidates[chosen(candidates)].selection.members
             return end - self._schedule.makespan([self._pool[place].outcome.refit_seconds for place in members])
 
-        n_fusions = min(_MOST_FUSION_TRIALS, n_trials or _MOST_FUSION_TRIALS)
+        n_fusions = _MOST_FUSION_TRIALS if n_trials is None else min(_MOST_FUSION_TRIALS, n_trials)
         if not self._schedule.interrupted:
-            self._schedule.run("Fusing", self._jobs(blend, selector, measure, n_fusions), deadline)
+            self._schedule.run("Fusing", self._jobs(selector, measure, n_fusions), deadline)
         return self._in_order()
 
     def _in_order(self) -> list[Candidate]:
         return [self._candidates[number] for number in sorted(self._candidates)]
 
-    def _jobs(self, blend: Selection, selector: Selector, measure: str, n_fusions: int) -> Iterator[Job]:
-        for select in (lambda: blend, selector.greedy, selector.single):
+    def _jobs(self, selector: Selector, measure: str, n_fusions: int) -> Iterator[Job]:
+        for candidate in self._in_order():
+            yield self._job(candidate.selection, candidate.fusion)
+        for select in (selector.greedy, selector.single):
             yield self._job(select(), fusion.Average())
         clusters = selector.clusters(measure)
         # Spread over the sizes first, and in turns with the fusion methods, in case time runs out.

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from pymldr.auto.combination import Candidate, profiles_of
-from pymldr.auto.member import FittedMember
 from pymldr.auto.objective import Objective
 from pymldr.auto.search import Trial
 from pymldr.auto.tasks import fitted, quietly
@@ -24,7 +23,7 @@ class Ensemble:
         self,
         candidate: Candidate,
         pool: list[Trial],
-        models: Mapping[int, FittedMember],
+        models: Mapping[int, Any],
         truth: np.ndarray,
         objective: Objective,
     ) -> None:
@@ -36,8 +35,9 @@ class Ensemble:
         profiles, method = profiles_of(self.trials), Average() if self.n_left_out else candidate.fusion
         with quietly():
             self.fusion = fitted(method, self.weights, profiles, truth, objective.is_multi_label)
-        if isinstance(self.fusion, Average):
-            self.cutoffs = objective.cutoffs(truth, self.fusion.predict_proba(profiles))
+        self.held_out: Any = self.fusion.predict_proba(profiles) if isinstance(self.fusion, Average) else None
+        if self.held_out is not None:
+            self.cutoffs = objective.cutoffs(truth, self.held_out)
         else:  # on its own training rows a trained fusion is too sure of itself
             self.cutoffs = candidate.verdict.cutoffs
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
@@ -17,14 +18,15 @@ from pymldr.auto.combination import Candidate, Combination, chosen
 from pymldr.auto.ensemble import Ensemble
 from pymldr.auto.member import FittedMember
 from pymldr.auto.objective import Objective
+from pymldr.auto.opening import Opening
 from pymldr.auto.schedule import Schedule
 from pymldr.auto.search import Search, Trial, refit_job
-from pymldr.auto.selection import Selector, distinct
-from pymldr.auto.space import Space
+from pymldr.auto.selection import START, Selector, distinct
+from pymldr.auto.space import Space, check_names
 from pymldr.auto.table import Compactor, Table
-from pymldr.auto.tasks import Problem, quietly
-from pymldr.core.arrays import dense
-from pymldr.core.errors import show
+from pymldr.auto.tasks import Problem, quietly, splits_of
+from pymldr.core.arrays import Matrix, dense
+from pymldr.core.errors import PymldrWarning, show, warn
 from pymldr.core.extras import require_extra
 from pymldr.ensembles import diversity
 from pymldr.ensembles.fusion import Average
@@ -34,13 +36,15 @@ from pymldr.learning.parallel import one_blas_thread
 from pymldr.learning.parameters import ESTIMATOR, FOLDS, NONE, POSITIVE, Rule, check_parameters, one_of, whole
 from pymldr.learning.sandbox import StoppableWorkers
 from pymldr.learning.seeding import draw_seed, generator
-from pymldr.metrics.inputs import label_names_of
+from pymldr.metrics.inputs import NamedLabels, label_names_of
+from pymldr.metrics.outputs import Use
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _USUAL_BUDGET = 60
 _LAST_MOMENT = 1.08  # of the budget, when members that are still refitting are given up
+_PLACE_OF_START = 1  # among the candidates
 _ALGORITHMS = Rule(
     "a list of algorithms' names and classifiers",
     lambda v: isinstance(v, list | tuple) and len(v) > 0 and all(isinstance(e, str) or ESTIMATOR.holds(e) for e in v),
@@ -50,20 +54,23 @@ _ALGORITHMS = Rule(
 class AutoEnsemble(ClassifierMixin, BaseEstimator):
     """Finds a strong, diverse ensemble for labels or classes (after Voggesberger et al. 2023, 2025).
 
-    It tries many learners and data treatments, selects members by their held-out predictions, and chooses how to fuse
-    them. X may be a raw frame, with categories, text and missing values. It needs the extra ``auto``.
+    It starts from the learner that `pymldr.train` chooses. It then tries many learners and data treatments, selects
+    members by their held-out predictions, and chooses how to fuse them. It keeps its start unless it finds better.
+    X may be a raw frame, with categories, text and missing values. It needs the extra ``auto``.
 
     Parameters
     ----------
     time_budget
-        Seconds for the whole fit. 60 if neither this nor `n_trials` is given.
+        Seconds for the whole fit. 60 if neither this nor `n_trials` is given. The start is fitted however short it
+        is, and a warning says so if no time was left to search.
     n_trials
         How many configurations to try. Without a `time_budget`, the same `random_state` then gives the same model.
     scoring
         What to optimise: a name from `pymldr.metrics.list_metrics`, or a `pymldr.metrics.scorer`. For classes it is
         "accuracy", a macro metric or, for two classes, one of the greater class such as "auc".
     algorithms
-        A list of names as on the leaderboard, and of your own classifiers. "all" stands for all of ours.
+        A list of names as on the leaderboard, and of your own classifiers. "all" stands for all of ours, and
+        without it there is no start.
     cv
         The number of stratified folds, or a splitter. By default it depends on the number of rows, and kernel ridge
         and forests score each row by leaving it out.
@@ -80,6 +87,9 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
         Every selection and fusion that was cross-validated, best first.
     held_out_scores_
         By trial, its calibrated scores for the training rows `held_out_rows_`, from fits without them.
+    searched_labels_
+        None, or where rows × labels are too many, the positions of the commonest labels. Only they are searched for,
+        and the attributes above are of them. The others keep the start's scores.
     fusion_
         The fitted method from `pymldr.ensembles.fusion`.
     thresholds_
@@ -87,7 +97,7 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
         threshold is predicted.
     """
 
-    _tunes_thresholds = True
+    _tunes_thresholds = _takes_sparse_labels = True
     _rules: ClassVar[dict[str, Rule]] = {
         "time_budget": NONE | Rule("a number of seconds above 0", lambda v: POSITIVE.holds(v) and np.isfinite(v)),
         "n_trials": NONE | whole(1),
@@ -129,58 +139,67 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
         """
         start = time.monotonic()
         check_parameters(self)
+        check_names(self.algorithms or ())
         require_extra("auto", "AutoEnsemble", "optuna", "cloudpickle")
         X = checked_features(self, X, reset=True)
         truth = self._truth(X, y)
         objective = Objective.of(self.scoring, self.classes_.ndim == 2, truth.shape[1])
         self._compactor, rng = Compactor(X), generator(self.random_state)
-        table = self._table(X, truth)
-        space, problem = Space(table, self.algorithms), Problem.of(table, objective, self.cv, groups, rng)
+        groups, encoded = None if groups is None else np.asarray(groups), self._compactor(X)
+        splits = splits_of(encoded, self._strata(truth), self.cv, groups, draw_seed(rng))
         budget = _USUAL_BUDGET if self.time_budget is None and self.n_trials is None else self.time_budget
+        self._objective, self._digest = objective, _digest(encoded, truth)
+        may_start = self.algorithms is None or "all" in self.algorithms
         with (
-            StoppableWorkers((problem,), self.n_jobs, timed=budget is not None) as workers,
             _progress_bar(budget or self.n_trials, self.progress) as bar,
             one_blas_thread,
             threadpool_limits(1, "openmp"),
         ):
-            schedule = Schedule(workers, budget, start, bar)
-            search = Search(problem, space, schedule, rng)
-            self._trials, models = search.run(self.n_trials), search.models
-            seed, was_interrupted = draw_seed(rng), schedule.interrupted
+
+            def run(*, with_start: bool) -> None:
+                span, has_words = (start, start + (budget or np.inf)), self._compactor.has_words
+                options: Any = {"has_words": has_words, "span": span, "seed": draw_seed(rng), "n_jobs": self.n_jobs}
+                self._opening = Opening(encoded, truth, groups, splits, objective, **options) if with_start else None
+                own = splits if self._opening is None else self._opening.splits
+                problem = Problem.of(self._table(X, encoded, truth), objective, own, self.cv, groups, rng)
+                self._all_truth = truth[problem.held_out]
+                with StoppableWorkers((problem,), self.n_jobs, timed=budget is not None) as workers:
+                    self._search(problem, Schedule(workers, budget, start, bar), rng)
+
             try:
-                choice = self._combine(problem, schedule, seed, models)
-            except KeyboardInterrupt:  # a first Ctrl-C must not cost the whole search, whenever it comes
-                if was_interrupted:
-                    raise
-                schedule.interrupted = True
-                choice = self._combine(problem, schedule, seed, models)
-            self._held_out_truth, self._objective = problem.truth, objective
-            self._adopt(choice, models)
+                run(with_start=may_start)
+            except TimeoutError:
+                run(with_start=True)
             bar.set_description("Done")
             bar.update(bar.total - bar.n)
-        self._digest, self._seconds = _digest(table), time.monotonic() - start
-        self._was_interrupted, self.held_out_rows_ = schedule.interrupted, problem.held_out
-        self.held_out_scores_ = {each.number: each.outcome.scores for each in self._trials if each.outcome}
+        self._seconds = time.monotonic() - start
+        if budget and self._opening is not None and len(self.held_out_scores_) == 1 and not self._was_interrupted:
+            cause = (
+                f"AutoEnsemble: {budget:g} s were too short to search, so it keeps its start, {self._opening.choice}."
+            )
+            warn(f"{cause} Give it more time to find better.", PymldrWarning)
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each label's or class's score. With the usual fusion, an average, these are calibrated probabilities."""
-        check_is_fitted(self, "fusion_")
-        X = checked_features(self, X, reset=False, by_name=True)
-        return self._ensemble.scores(self._compactor(X), X if self._input_kind() == "frame" else None)
+        return dense(self._scores(X))
 
     def predict(self, X: Any) -> np.ndarray:
         """Classes, or 0 and 1 as instances × labels, at the thresholds that suit `scoring`."""
-        scores = self.predict_proba(X)
-        predicted = self._objective.decide(scores, self.thresholds_)
+        scores = self._scores(X)
+        predicted = dense(self._objective.decide(scores, self.thresholds_))
         return predicted.astype(np.int64) if self.classes_.ndim == 2 else self.classes_[predicted.argmax(axis=1)]
 
     def describe(self) -> str:
         """What was tried and what was chosen, in plain words."""
         check_is_fitted(self, "fusion_")
-        return summary.description(
+        text = summary.description(
             self._trials, self._candidates, self._chosen, self._ensemble, self._seconds, self._was_interrupted
         )
+        if self.searched_labels_ is None:
+            return text
+        scope = f"All this is of the {len(self.searched_labels_):,} commonest labels."
+        return f"{text}\n{scope} The others keep the start's scores."
 
     def alternative(self, ensemble: int, X: Any, y: Any) -> Self:
         """A fitted copy that uses another row of `ensembles_`, such as a smaller one. X and y are those of `fit`."""
@@ -188,14 +207,14 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
         if ensemble not in self.ensembles_.index:
             raise ValueError(f"there is no ensemble {show(ensemble)}; choose a number from the index of ensembles_.")
         other, X = copy.copy(self), checked_features(self, X, reset=False)
-        table = self._table(X, other._truth(X, y))
-        if _digest(table) != self._digest:
+        encoded, truth = self._compactor(X), other._truth(X, y)
+        if _digest(encoded, truth) != self._digest:
             raise ValueError("X and y differ from what this model was fitted on; pass the same rows, or fit anew.")
         members = [self._pool[place] for place in self._candidates[ensemble].selection.members]
+        table, ready = self._table(X, encoded, truth), {0: self._opening} | self._ensemble.models
         with quietly(), one_blas_thread, threadpool_limits(1, "openmp"):
             models = {
-                each.number: self._ensemble.models.get(each.number) or FittedMember(table, each.configuration)
-                for each in members
+                each.number: ready.get(each.number) or FittedMember(table, each.configuration) for each in members
             }
             other._adopt(ensemble, models)
         return other
@@ -217,14 +236,31 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
     def _input_kind(self) -> InputKind:
         return "frame" if {"frame", "text"} & set(map(input_kind, self.algorithms or ())) else "table"
 
-    def _table(self, X: Any, truth: np.ndarray) -> Table:
-        raw = X if self._input_kind() == "frame" else None
-        return Table(self._compactor(X), truth, self.classes_.ndim == 2, self._compactor.category_widths, raw)
+    def _scores(self, X: Any) -> Matrix:
+        check_is_fitted(self, "fusion_")
+        X = checked_features(self, X, reset=False, by_name=True)
+        encoded = self._compactor(X)
+        scores = self._ensemble.scores(encoded, X if self._input_kind() == "frame" else None)
+        if self._opening is None or self.searched_labels_ is None:
+            return scores
+        return self._opening.with_searched(self._opening.all_scores(encoded), scores)
 
-    def _truth(self, X: Any, y: Any) -> np.ndarray:
-        y = y if y is None or hasattr(y, "ndim") else np.asarray(y)
-        if y is not None and y.ndim == 2 and (y.shape[1] != 1 or np.isin(dense(y), (0, 1)).all()):
-            truth = dense(checked_truth(self, X, y)[0])
+    def _sparse_scores(self, X: Any, use: Use) -> Matrix | None:
+        return None if self.searched_labels_ is None else self._scores(X)
+
+    def _table(self, X: Any, encoded: Matrix, truth: Matrix) -> Table:
+        raw = X if self._input_kind() == "frame" else None
+        searched = dense(truth) if self._opening is None else self._opening.searched(truth)
+        return Table(encoded, searched, self.classes_.ndim == 2, self._compactor.category_widths, raw)
+
+    def _strata(self, truth: Matrix) -> Any:
+        return truth.argmax(axis=1) if self.classes_.ndim == 1 else dense(truth) if hasattr(self.cv, "split") else truth
+
+    def _truth(self, X: Any, y: Any) -> Matrix:
+        y = y if y is None or hasattr(y, "ndim") or isinstance(y, NamedLabels) else np.asarray(y)
+        is_table = getattr(y, "ndim", 0) == 2 and (y.shape[1] != 1 or np.isin(dense(y), (0, 1)).all())
+        if is_table or isinstance(y, NamedLabels):
+            truth = csr_array(checked_truth(self, X, y)[0])
             self.classes_, self.label_names_ = np.tile([0, 1], (truth.shape[1], 1)), label_names_of(y)
             return truth
         self.classes_, codes = checked_classes(self, X, y)
@@ -233,12 +269,45 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
             raise ValueError(f"y has one class, {show(self.classes_[0])}; at least two are needed to learn from.")
         return codes[:, None] == np.arange(len(self.classes_))
 
-    def _combine(self, problem: Problem, schedule: Schedule, seed: int, models: dict[int, FittedMember]) -> int:
+    def _search(self, problem: Problem, schedule: Schedule, rng: np.random.Generator) -> None:
+        search, opening = Search(problem, Space(problem.table, self.algorithms), schedule, rng), self._opening
+        self.searched_labels_ = None if opening is None else opening.labels
+        if opening is not None:
+            search.open_with(opening)
+        self._trials, models = search.run(self.n_trials), search.models
+        seed, was_interrupted = draw_seed(rng), schedule.interrupted
+        try:
+            choice = self._combine(problem, schedule, seed, models)
+        except KeyboardInterrupt:  # a first Ctrl-C must not cost the whole search, whenever it comes
+            if was_interrupted:
+                raise
+            schedule.interrupted = True
+            choice = self._combine(problem, schedule, seed, models)
+        self._held_out_truth, self.held_out_rows_ = problem.truth, problem.held_out
+        self._adopt(choice, models)
+        if opening is not None and choice != _PLACE_OF_START and self._is_behind(opening):
+            self._adopt(_PLACE_OF_START, models)
+        self._was_interrupted = schedule.interrupted
+        self.held_out_scores_ = {each.number: each.outcome.scores for each in self._trials if each.outcome}
+
+    def _is_behind(self, opening: Opening) -> bool:
+        """The fusions' cross-validation may have been cut short, has not seen all labels, and knows no lost member."""
+        if len(self._pool) == 1:
+            return True
+        if (scores := self._ensemble.held_out) is None:
+            return False
+        if self.searched_labels_ is None:
+            return not self._objective.tuned_value(self._held_out_truth, scores) >= self._trials[0].value
+        scores = opening.with_searched(opening.held_out, scores)
+        ours, first = (self._objective.tuned_value(self._all_truth, each) for each in (scores, opening.held_out))
+        return not ours >= first
+
+    def _combine(self, problem: Problem, schedule: Schedule, seed: int, models: dict[int, Any]) -> int:
         """Select, fuse, and add the members to the refitted `models`. Returns the candidate to use."""
         end = schedule.budget
-        usable = [each for each in self._trials if each.status == "ok"] or [
-            each for each in self._trials if each.outcome
-        ]
+        starts = self._trials[: self._opening is not None]
+        usable = [*starts, *(each for each in self._trials[len(starts) :] if each.status == "ok")]
+        usable = usable or [each for each in self._trials if each.outcome]
         if not usable:
             raise _nothing_finished(self._trials, schedule)
         # Fusing ends early enough for the refit, so all that is left may go to that.
@@ -252,8 +321,10 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
         selector = Selector(
             self._pool, problem, self.max_size, lambda places: schedule.makespan(costs[places]) <= for_refit
         )
+        start = selector.reserve([0], START) if starts else None
+        n_fusions = self.n_trials if self.searched_labels_ is None else 0
         self._candidates = Combination(problem, self._pool, schedule, seed).run(
-            selector, self.diversity, self.n_trials, end
+            selector, start, self.diversity, n_fusions, end
         )
         choice = chosen(self._candidates)
         selection = self._candidates[choice].selection
@@ -269,12 +340,15 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
         self._candidates.append(Candidate(reserve, Average()))
         return len(self._candidates) - 1
 
-    def _adopt(self, candidate: int, models: dict[int, FittedMember]) -> None:
+    def _adopt(self, candidate: int, models: dict[int, Any]) -> None:
         self._chosen = candidate
         self._ensemble = Ensemble(
             self._candidates[candidate], self._pool, models, self._held_out_truth, self._objective
         )
         self.fusion_, self.thresholds_ = self._ensemble.fusion, self._ensemble.cutoffs
+        if self._opening is not None and self.searched_labels_ is not None:
+            scores = self._opening.with_searched(self._opening.held_out, self._ensemble.held_out)
+            self.thresholds_ = self._objective.cutoffs(self._all_truth, scores)
         self.leaderboard_ = summary.leaderboard(self._trials, self._ensemble)
         self.ensembles_ = summary.ensembles(self._candidates, candidate, self._pool, self._objective)
 
@@ -300,7 +374,6 @@ def _nothing_finished(trials: list[Trial], schedule: Schedule) -> BaseException:
     return TimeoutError(f"AutoEnsemble: no model was ready within {schedule.budget:g} s; give a larger time_budget.")
 
 
-def _digest(table: Table) -> str:
-    X: Any = table.X
-    parts = (X.data, X.indices, X.indptr) if sparse.issparse(X) else (X,)
-    return hashlib.sha256(b"".join(part.tobytes() for part in (*parts, table.truth))).hexdigest()
+def _digest(*matrices: Any) -> str:
+    parts = [part for X in matrices for part in ((X.data, X.indices, X.indptr) if sparse.issparse(X) else (X,))]
+    return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()

@@ -11,7 +11,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils.extmath import row_norms
 
-from pymldr.core.arrays import Matrix, dense, with_narrow_indices
+from pymldr.core.arrays import Matrix, dense, shares, with_narrow_indices
 from pymldr.learning.features import with_columns
 from pymldr.learning.kernels import Kernel
 from pymldr.learning.neighbors import group_sums, nearest
@@ -39,6 +39,21 @@ class JointLearner:
     def _squashed(self, regressed: np.ndarray) -> np.ndarray:
         """Regression on 0 and 1 overshoots both; this keeps its order there, which clipping would lose."""
         return expit(4 * regressed - 2) if self.is_multi_label else softmax(3 * regressed, axis=1)
+
+
+class Own(JointLearner):
+    """One of our classifiers of labels. Of classes, it learns each against the rest."""
+
+    def __init__(self, is_multi_label: bool, kind: type, **settings: Any) -> None:
+        self.is_multi_label, self.estimator = is_multi_label, kind(**settings)
+
+    def fit(self, X: Matrix, truth: Any, rng: np.random.Generator, groups: Any = None) -> Self:
+        self.estimator.set_params(random_state=draw_seed(rng)).fit(X, truth, groups)
+        return self
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        scores = self.estimator.predict_proba(X)
+        return scores if self.is_multi_label else shares(scores)
 
 
 @dataclass
@@ -100,8 +115,8 @@ class Forest(JointLearner):
             else:
                 target = scaled
             leaves = tree.fit(by_column, target, sample_weight=counts).apply(rows, check_input=False)
-            shares = counts / np.maximum(np.bincount(leaves, counts), 1)[leaves]
-            means = sparse.csr_array((shares, (leaves, np.arange(len(truth)))), (tree.tree_.node_count, len(truth)))
+            parts = counts / np.maximum(np.bincount(leaves, counts), 1)[leaves]
+            means = sparse.csr_array((parts, (leaves, np.arange(len(truth)))), (tree.tree_.node_count, len(truth)))
             self._trees.append(tree)
             self._leaves.append(means.astype(np.float32) @ stored)
             self._sums[counts == 0] += self._leaves[-1][leaves[counts == 0]].toarray()

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from pymldr.metrics.classes import ClassComparison, class_metric_named
-from pymldr.metrics.comparison import Comparison
+from pymldr.metrics.comparison import Comparison, reaching
+from pymldr.metrics.frequencies import Frequencies
 from pymldr.metrics.registry import METRICS, Metric, metric_named
 from pymldr.metrics.scoring import tuning_metric
-from pymldr.model_selection.cutoffs import label_thresholds
+from pymldr.model_selection.cutoffs import label_thresholds, merit
 
 _LEAST_ROWS = 3  # of a label, for a threshold of its own
 _PRIOR_POWERS = (0, 0.125, 0.25, 0.375, 0.5, 0.75, 1)
@@ -47,14 +48,27 @@ class Objective:
 
     def value(self, truth: np.ndarray, scores: np.ndarray, predicted: np.ndarray) -> float:
         if self.is_multi_label:
-            value = self.metric.compute(Comparison(truth, predicted=predicted, scores=scores), **self.options)
+            value = self.metric.compute(self._compared(truth, scores, predicted), **self.options)
         else:
             value = ClassComparison(truth, predicted, scores).value(self.name, self.options)
         return self.metric.sign * value
 
-    def cutoffs(self, truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    def merit(self, truth: Any, scores: Any) -> float:
+        """What a start is chosen by."""
+        if self.is_multi_label:
+            return merit(self._compared(truth, scores), self.metric, self.options)
+        return self.tuned_value(truth, scores)
+
+    def tuned_value(self, truth: Any, scores: Any) -> float:
+        return self.value(truth, scores, self.decide(scores, self.cutoffs(truth, scores)))
+
+    def _compared(self, truth: Any, scores: Any, predicted: Any = None) -> Comparison:
+        frequencies = Frequencies.of(truth) if self.metric.needs_training else None
+        return Comparison(truth, predicted=predicted, scores=scores, frequencies=frequencies)
+
+    def cutoffs(self, truth: Any, scores: Any) -> np.ndarray:
         """For labels, thresholds. For classes, what their scores are divided by before the largest wins."""
-        if self.metric.needs == "scores":
+        if self.metric.needs == "scores" or self.metric.needs_training:
             return Objective.of(_FOR_CUTOFFS, self.is_multi_label, self.n_outputs).cutoffs(truth, scores)
         if self.is_multi_label:
             return label_thresholds(Comparison(truth, scores=scores), METRICS[self.name], self.options, _LEAST_ROWS)
@@ -69,9 +83,9 @@ class Objective:
             return min((candidates[place] for place in best), key=lambda each: abs(each[1] - 0.5))
         return candidates[values.argmax()] / candidates[values.argmax()].sum()
 
-    def decide(self, scores: np.ndarray, cutoffs: np.ndarray) -> np.ndarray:
+    def decide(self, scores: Any, cutoffs: np.ndarray) -> Any:
         if self.is_multi_label:
-            return scores >= cutoffs
+            return reaching(scores, cutoffs)
         return (scores / cutoffs).argmax(axis=1)[:, None] == np.arange(scores.shape[1])
 
 

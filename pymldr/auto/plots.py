@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from pymldr.auto.ensemble import Ensemble
 from pymldr.auto.search import Trial
-from pymldr.auto.selection import BLEND, CLUSTERS, GREEDY, SINGLE, mistakes
+from pymldr.auto.selection import BLEND, CLUSTERS, GREEDY, SINGLE, START, mistakes
 from pymldr.ensembles.diversity import Pairs
 from pymldr.plots import style
 
@@ -40,6 +40,7 @@ def draw_sizes(ensembles: pd.DataFrame, metric: str, ax: Axes | None, title: str
         "clusters, other fusion": ((method == CLUSTERS) & ~averaged, {"marker": ".", "color": style.GREY}),
         "clusters, averaged": ((method == CLUSTERS) & averaged, {"marker": ".", "color": style.BLUE, "linestyle": "-"}),
         "best single model": (method == SINGLE, {"marker": "s", "color": style.PALETTE[3]}),
+        START: (method == START, {"marker": "v", "color": style.PALETTE[1]}),
         GREEDY: (method == GREEDY, {"marker": "^", "color": style.PALETTE[7]}),
         BLEND: (method == BLEND, {"marker": "D", "color": style.PALETTE[2]}),
         "chosen": (judged["chosen"], {"marker": "o", "markersize": 14, "color": "black", "markerfacecolor": "none"}),

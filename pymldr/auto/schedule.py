@@ -42,9 +42,9 @@ class Schedule:
         return max(loads)
 
     def run(self, stage: str, jobs: Iterator[Job], deadline: Callable[[], float]) -> None:
-        self.bar.set_description(stage)
         running: dict[Future[Any], Job] = {}
         try:
+            self.bar.set_description(stage)
             while True:
                 while (
                     len(running) < (self.workers.slots if self.is_timed else _LAG)

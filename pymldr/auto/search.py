@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,11 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from pymldr.auto.algorithms import NAMES_OF_STARTS
 from pymldr.auto.member import FittedMember
+from pymldr.auto.opening import Opening
 from pymldr.auto.portfolio import portfolio
 from pymldr.auto.schedule import Job, Schedule, new_study, tell
 from pymldr.auto.space import Configuration, Space
-from pymldr.auto.tasks import Outcome, Problem, attempt, refit
+from pymldr.auto.tasks import Outcome, Problem, attempt, outcome_of, quietly, refit
 from pymldr.learning.sandbox import described
 from pymldr.learning.seeding import draw_seed
 
@@ -52,7 +55,20 @@ class Search:
         self._trials: list[Trial] = []
         self._refit_seconds = 0.0
         self._early_seconds: dict[int, float] = {}
-        self.models: dict[int, FittedMember] = {}  # of the trials that were refitted early
+        self.models: dict[int, Any] = {}  # of the trials that were refitted early
+
+    def open_with(self, opening: Opening) -> None:
+        """As the first trial, which is ready for all rows."""
+        name, problem = NAMES_OF_STARTS[opening.choice.kind], self._problem
+        self._space.algorithms.setdefault(name)
+        configuration = self._space.usual(name, opening.choice.settings)
+        self._study.enqueue_trial(configuration.parameters)
+        self._space.suggested(asked := self._study.ask())
+        scores, began = opening.searched(opening.held_out), time.perf_counter() - opening.seconds
+        with quietly():
+            outcome = outcome_of(problem, scores, began, 1e-6, calibrated=problem.objective.is_multi_label)
+        self._record(asked, configuration, outcome)
+        self.models[asked.number], self._early_seconds[asked.number] = opening, 0.0
 
     def run(self, n_trials: int | None) -> list[Trial]:
         self._schedule.run("Searching", self._jobs(n_trials), self._deadline)
@@ -70,12 +86,12 @@ class Search:
         first = portfolio(self._space)
         for configuration in first:
             self._study.enqueue_trial(configuration.parameters)
-        for number in itertools.islice(itertools.count(), n_trials):
+        for number in itertools.islice(itertools.count(), n_trials and n_trials - len(self.models)):
             yield from self._early_refit()
             asked = self._study.ask()
             configuration = replace(self._space.suggested(asked), seed=draw_seed(self._seeds))
             # The cheapest of all may take any time, as without it there may be no model.
-            share = 1 if not number else _PORTFOLIO_TRIAL if number < len(first) else _OTHER_TRIAL
+            share = 1 if not number and not self.models else _PORTFOLIO_TRIAL if number < len(first) else _OTHER_TRIAL
             yield Job(
                 attempt, (configuration,), partial(self._record, asked, configuration), share * self._schedule.budget
             )

@@ -15,6 +15,7 @@ from pymldr.auto.tasks import Problem
 from pymldr.ensembles.diversity import Pairs
 
 BLEND, GREEDY, SINGLE, CLUSTERS, RESERVE = "bagged greedy", "greedy", "single", "clusters", "reserve"
+START = "start"
 
 _BLOCKS_A_FOLD = 4
 _BAGS, _STEPS_A_BAG, _GREEDY_STEPS = 20, 8, 25
@@ -36,11 +37,12 @@ class Selection:
 def distinct(trials: list[Trial]) -> list[Trial]:
     """Best first and without exact copies; of very many, the best of each algorithm."""
     ranked = sorted(trials, key=lambda each: (-each.value, each.number))
-    unique = {each.outcome.scores.tobytes(): each.number for each in ranked[::-1]}
+    unique = {each.outcome.scores.tobytes(): each.number for each in sorted(ranked, key=lambda each: -each.number)}
     kept, places, seen = [each for each in ranked if each.number in set(unique.values())], [], dict[str, int]()
     for each in kept:
         seen[each.configuration.algorithm] = seen.get(each.configuration.algorithm, 0) + 1
         places.append(seen[each.configuration.algorithm])
+    places = [place * bool(each.number) for place, each in zip(places, kept, strict=True)]  # the start stays
     return [kept[place] for place in np.sort(np.argsort(places, kind="stable")[:_LARGEST_POOL])]
 
 
@@ -87,23 +89,23 @@ class Selector:
     def single(self) -> Selection:
         return _selection(SINGLE, np.eye(len(self._pool))[self._values.argmax(axis=1)])
 
-    def reserve(self, refitted: Container[int]) -> Selection | None:
+    def reserve(self, refitted: Container[int], method: str = RESERVE) -> Selection | None:
         """The best of the trials with these numbers."""
         place = next((place for place, each in enumerate(self._pool) if each.number in refitted), None)
-        return None if place is None else _selection(RESERVE, np.eye(len(self._pool))[[place] * len(self._values)])
+        return None if place is None else _selection(method, np.eye(len(self._pool))[[place] * len(self._values)])
 
     def greedy(self) -> Selection:
         everyone = np.ones(len(self._pool), bool)
         return self._weighted(GREEDY, lambda blocks: greedy(blocks.sum(axis=0), _GREEDY_STEPS, everyone))
 
     def blend(self) -> Selection:
-        """The mean of greedy selections, each from half of the algorithms and on a resample of the rows."""
+        """The mean of greedy selections, each on a resample of the rows and from half of the algorithms, or two."""
         algorithms = np.unique([each.configuration.algorithm for each in self._pool], return_inverse=True)[1]
 
         def bagged(blocks: np.ndarray) -> np.ndarray:
             rng, total = np.random.default_rng(self._problem.seed), np.zeros(len(self._pool))
             for _ in range(_BAGS):
-                allowed = rng.permutation(algorithms.max() + 1)[algorithms] <= algorithms.max() / 2
+                allowed = rng.permutation(algorithms.max() + 1)[algorithms] <= max(algorithms.max() / 2, 1)
                 total += greedy(np.tensordot(rng.exponential(size=len(blocks)), blocks, 1), _STEPS_A_BAG, allowed)
             return total
 

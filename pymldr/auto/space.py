@@ -70,10 +70,8 @@ class Space:
                 name = type(each).__name__
                 is_taken = name in self.algorithms or name in ALGORITHMS
                 self.algorithms[f"{name} {len(self.algorithms) + 1}" if is_taken else name] = each
-            elif each == "all" or each in ALGORITHMS:
-                self.algorithms |= dict.fromkeys(filter(self._suits, ALGORITHMS if each == "all" else [each]))
             else:
-                raise ValueError(f"AutoEnsemble: there is no algorithm {show(each)}; {suggestion(each, ALGORITHMS)}")
+                self.algorithms |= dict.fromkeys(filter(self._suits, ALGORITHMS if each == "all" else [each]))
         if not self.algorithms:
             raise ValueError("AutoEnsemble: none of these algorithms suits this data; add others, or leave them out.")
 
@@ -107,6 +105,12 @@ class Space:
         needs_transformation = table.is_multi_label and bare.entry.kind == "classes"
         transformation = choose("transformation", _transformations(table)) if needs_transformation else None
         return replace(bare, settings=settings, treatment=treatment, transformation=transformation)
+
+
+def check_names(algorithms: Sequence[Any]) -> None:
+    for each in algorithms:
+        if isinstance(each, str) and each != "all" and each not in ALGORITHMS:
+            raise ValueError(f"AutoEnsemble: there is no algorithm {show(each)}; {suggestion(each, ALGORITHMS)}")
 
 
 def suggest(trial: Any, name: str, setting: Setting) -> Any:

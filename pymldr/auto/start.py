@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from pymldr.classifiers import KernelClassifier, LabelTree, LinearClassifier
 from pymldr.classifiers.linear.lanes import LANES
@@ -26,7 +25,6 @@ _KERNEL_CELLS = 8_000_000  # rows × landmarks
 _LANDMARKS = (200, 2000)
 
 _ROWS_TO_CHOOSE_ON = 2000
-_ROWS_FOR_THRESHOLDS = 100_000
 _REFIT = 1.7  # folds, in time
 
 
@@ -60,7 +58,7 @@ class Start:
 
 def first_choices(X: Matrix, n_labels: int, *, has_words: bool) -> list[Choice]:
     """A linear model, and for a table that is small enough a kernel too."""
-    work = (X.nnz if sparse.issparse(X) else X.size) * math.ceil(n_labels / LANES)
+    work = X.size * math.ceil(n_labels / LANES)  # of a sparse matrix, the size is that of its stored values
     if n_labels > _MOST_FLAT_LABELS or (n_labels > 2 * LANES and work > _MOST_FLAT_WORK):
         return [Choice(LabelTree, {"C": 0.5})]
     n_landmarks, linear = _KERNEL_CELLS // X.shape[0], Choice(LinearClassifier, {"C": 0.5})
@@ -97,7 +95,7 @@ class Chooser:
         for found in map(self._climbed, [firsts[0], *hopeful]):
             best = found if self._value(found) > self._value(best) + _TELLING_GAIN else best
         scores = self._tried[str(best)][1]
-        scores += self._folds(best, len(scores), _ROWS_FOR_THRESHOLDS)
+        scores += self._folds(best, len(scores), math.inf)
         return Start(best, list(self._splits[: len(scores)]), stack_rows(scores), len(self._tried))
 
     def _climbed(self, best: Choice) -> Choice:
@@ -121,7 +119,7 @@ class Chooser:
             self._tried[str(choice)] = (np.nan_to_num(self._judge(rows, stack_rows(scores)), nan=-1e9), scores)
         return self._tried[str(choice)][0]
 
-    def _folds(self, choice: Choice, n_done: int, enough: int) -> Iterator[Matrix]:
+    def _folds(self, choice: Choice, n_done: int, enough: float) -> Iterator[Matrix]:
         for place in range(n_done, len(self._splits)):
             start = time.monotonic()
             is_late = start + (1 + _REFIT) * self._fold_seconds > self._end

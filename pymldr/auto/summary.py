@@ -13,7 +13,7 @@ from pymldr.auto.combination import Candidate
 from pymldr.auto.ensemble import Ensemble
 from pymldr.auto.objective import Objective
 from pymldr.auto.search import Trial
-from pymldr.auto.selection import BLEND, CLUSTERS, GREEDY, RESERVE, SINGLE
+from pymldr.auto.selection import BLEND, CLUSTERS, GREEDY, RESERVE, SINGLE, START
 from pymldr.auto.space import Configuration
 from pymldr.core.errors import counted
 from pymldr.ensembles.fusion import Average, Fusion
@@ -100,6 +100,8 @@ def description(
     ]
     if candidate.selection.method == RESERVE:
         lines.append("What it chose could not be refitted in time, so it uses the best model that was ready:")
+    elif candidate.selection.method == START:
+        lines.append("Nothing was shown to beat the model that it started from, so it uses that:")
     elif len(ensemble.trials) == 1:
         lines.append("It uses a single model:")
     else:

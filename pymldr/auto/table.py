@@ -26,6 +26,8 @@ class Compactor:
 
     def __init__(self, X: Any) -> None:
         self._encoder = Encoder().set_output(transform="default").fit(X)
+        is_table = isinstance(X, FeatureTable) and sparse.issparse(X.matrix)
+        self.has_words = self._encoder._has_words or (is_table and X.shape[1] > len(X.attributes))
         self._gaps = np.flatnonzero(self._missing(X).sum(axis=0))
         encoded = self._encoded(X)
         if not encoded.shape[1]:

@@ -3,25 +3,24 @@
 import copy
 import time
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from pymldr.auto.calibration import Calibration, calibration
+from pymldr.auto.calibration import calibration
 from pymldr.auto.member import FittedMember, scores_itself
 from pymldr.auto.objective import Objective
 from pymldr.auto.space import Configuration
+from pymldr.auto.start import Split
 from pymldr.auto.table import Table
 from pymldr.ensembles.fusion import Average, Fusion
 from pymldr.learning.features import take_rows
 from pymldr.learning.sandbox import time_limit
 from pymldr.learning.seeding import draw_seed
 from pymldr.model_selection.splitters import folds
-
-Split = tuple[np.ndarray, np.ndarray]
 
 _RESAMPLES = 40
 _FUSION_FOLDS = 5
@@ -39,13 +38,10 @@ class Problem:
     seed: int
 
     @classmethod
-    def of(cls, table: Table, objective: Objective, cv: Any, groups: Any, rng: np.random.Generator) -> "Problem":
+    def of(
+        cls, table: Table, objective: Objective, splits: list[Split], cv: Any, groups: Any, rng: np.random.Generator
+    ) -> "Problem":
         y = table.truth if table.is_multi_label else table.truth.argmax(axis=1)
-        groups = None if groups is None else np.asarray(groups)
-        n_groups = table.n_rows if groups is None else len(np.unique(groups))
-        usual = min(3 if 8000 < table.n_rows <= 100_000 else 5, n_groups)
-        splits = folds(usual if cv is None else cv, table.X, y, draw_seed(rng), groups)
-        splits = splits[:1] if cv is None and table.n_rows > 100_000 else splits
         held_out = np.unique(np.concatenate([test for _, test in splits]))
         groups = None if groups is None else groups[held_out]
         n_folds = min(_FUSION_FOLDS, len(held_out if groups is None else np.unique(groups)))
@@ -58,13 +54,20 @@ class Problem:
         return self.table.truth[self.held_out]
 
 
+def splits_of(X: Any, y: Any, cv: Any, groups: Any, seed: int) -> list[Split]:
+    n_rows = X.shape[0]
+    usual = min(3 if 8000 < n_rows <= 100_000 else 5, n_rows if groups is None else len(np.unique(groups)))
+    splits = folds(usual if cv is None else cv, X, y, seed, groups)
+    return splits[:1] if cv is None and n_rows > 100_000 else splits
+
+
 @dataclass(frozen=True)
 class Outcome:
     """Of a configuration, on the held-out rows."""
 
     scores: np.ndarray  # calibrated
     predicted: np.ndarray
-    calibration: Calibration
+    calibration: Callable[[np.ndarray], np.ndarray]
     value: float
     values_without_fold: np.ndarray  # on the training rows of each fusion split
     seconds: float
@@ -93,7 +96,7 @@ def quietly() -> Iterator[None]:
 
 @quietly()
 def attempt(problem: Problem, seconds: float | None, configuration: Configuration) -> Outcome:
-    table, objective, truth, start = problem.table, problem.objective, problem.truth, time.perf_counter()
+    table, start = problem.table, time.perf_counter()
     if problem.rows_are_independent and scores_itself(configuration):
         raw = FittedMember(table, configuration, scoring_itself=True).learner.held_out_scores(table.truth)[
             problem.held_out
@@ -113,7 +116,14 @@ def attempt(problem: Problem, seconds: float | None, configuration: Configuratio
         refit_seconds = (time.perf_counter() - start) / len(problem.splits) * growth**1.3
     if not np.isfinite(raw).all():
         raise ValueError("some of its scores are not numbers")
-    calibrate = calibration(raw.clip(0, 1), truth, table.is_multi_label)
+    return outcome_of(problem, raw, start, refit_seconds)
+
+
+def outcome_of(
+    problem: Problem, raw: np.ndarray, start: float, refit_seconds: float, *, calibrated: bool = False
+) -> Outcome:
+    objective, truth = problem.objective, problem.truth
+    calibrate: Any = np.asarray if calibrated else calibration(raw.clip(0, 1), truth, objective.is_multi_label)
     scores = calibrate(raw.clip(0, 1))
     predicted = objective.decide(scores, objective.cutoffs(truth, scores))
     parts = [objective.value(truth[rows], scores[rows], predicted[rows]) for rows, _ in problem.fusion_splits]

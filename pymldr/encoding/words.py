@@ -28,10 +28,11 @@ _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])+|[^\s.,;:'\"()_\-‘’“”、。\ufe0f]")
 _LONGEST_WORD = 30  # of a longer one, such as a hash, only the start is cut into runs
 _RUN = 4  # letters; other lengths beside it add time and no accuracy
-_MOST_TERMS = 2**17  # of each kind
+_MOST_TERMS, _MOST_PAIRS = 2**17, 2**15
 _FEW_TEXTS = 2000  # among which a word is kept even if only one has it
-_COMMON = 0.05  # the share of the texts beyond which a run says little and costs much
-_LENGTHS = (0.72, 0.4, 0.567)  # of the words, pairs and runs of a row, which together have the length 1
+# The commonest runs say little and cost much. They go until a text has so many on average, or all have so many.
+_RUNS_OF_A_TEXT, _RUNS_OF_ALL = 30, 300_000
+_LENGTHS = (0.72, 0.4, 0.5671)  # of the words, pairs and runs of a row, which together have the length 1
 
 
 class Tokens(NamedTuple):
@@ -43,7 +44,8 @@ class Tokens(NamedTuple):
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Self:
-        pieces = pc.utf8_split_whitespace(pc.utf8_lower(pc.utf8_normalize(pa.array(texts, pa.large_string()), "NFKC")))
+        whole = pa.array([each.encode(errors="ignore") for each in texts], pa.large_string())  # not half an emoji
+        pieces = pc.utf8_split_whitespace(pc.utf8_lower(pc.utf8_normalize(whole, "NFKC")))
         coded = pieces.flatten().dictionary_encode()
         words, codes, starts = _coded([_WORD.findall(each) for each in coded.dictionary.to_pylist()])
         places = coded.indices.to_numpy()
@@ -57,12 +59,13 @@ class Tokens(NamedTuple):
         return _counts(self.codes, self.starts, len(self.words))
 
     def pairs(self, numbers: np.ndarray) -> "Tokens":
-        """Each word with the next, as one number made of their `numbers`; -1 if either is, or a text ends there."""
+        """Each word with the next in its text, as one number made of their `numbers`, unless either is -1."""
         first = numbers[self.codes].astype(np.int64)
         second = np.roll(first, -1)
         second[self.starts[self.starts > 0] - 1] = -1
-        codes, pairs = pd.factorize(np.where((first >= 0) & (second >= 0), first * _MOST_TERMS + second, -1))
-        return Tokens(pairs, codes, self.starts)
+        is_pair = (first >= 0) & (second >= 0)
+        codes, pairs = pd.factorize((first * _MOST_TERMS + second)[is_pair])
+        return Tokens(pairs, codes, np.append(0, np.cumsum(is_pair))[self.starts])
 
     def runs(self) -> "Tokens":
         """With each of `words` in place of a text. A run may hold the space before or after its word."""
@@ -79,11 +82,15 @@ class Terms:
     weights: np.ndarray
 
     @classmethod
-    def of(cls, terms: np.ndarray, counts: csr_array, least: int, allowed: Any = True, most: float = 1) -> Self:
+    def of(
+        cls, terms: np.ndarray, counts: csr_array, least: int, most: int = _MOST_TERMS, room: float = np.inf
+    ) -> Self:
+        """The `most` commonest of those that `least` texts have, but only the rarest that fit into `room` values."""
         n_texts = np.bincount(counts.indices, minlength=len(terms))
-        kept = np.flatnonzero((n_texts >= least) & (n_texts <= max(most * counts.shape[0], 100)) & allowed)
+        rising = np.sort(n_texts)
+        kept = np.flatnonzero((n_texts >= least) & (n_texts <= rising[np.cumsum(rising) <= room].max(initial=0)))
         kept = kept[np.argsort(terms[kept].astype(np.dtypes.StringDType()) if terms.dtype == object else terms[kept])]
-        kept = kept[np.sort(by_falling(n_texts[kept])[:_MOST_TERMS])]
+        kept = kept[np.sort(by_falling(n_texts[kept])[:most])]
         return cls(terms[kept], (1 + np.log((1 + counts.shape[0]) / (1 + n_texts[kept]))).astype(np.float32))
 
     def places(self, terms: np.ndarray) -> np.ndarray:
@@ -120,8 +127,8 @@ class Words(TransformerMixin, BaseEstimator):
         counts, runs = tokens.counts(), tokens.runs()
         self.words_ = Terms.of(tokens.words, counts, 1 if len(X) < _FEW_TEXTS else 2)
         pairs = tokens.pairs(self.words_.places(tokens.words))
-        self.pairs_ = Terms.of(pairs.words, pairs.counts(), 2, pairs.words >= 0)
-        self.runs_ = Terms.of(runs.words, counts @ runs.counts(), 2, most=_COMMON)
+        self.pairs_ = Terms.of(pairs.words, pairs.counts(), 2, _MOST_PAIRS)
+        self.runs_ = Terms.of(runs.words, counts @ runs.counts(), 2, room=max(_RUNS_OF_A_TEXT * len(X), _RUNS_OF_ALL))
         return self._matrix(tokens, counts, pairs, runs)
 
     def transform(self, X: Sequence[str]) -> csr_array:

@@ -24,6 +24,8 @@ from pymldr.metrics.inputs import NamedLabels, as_truth, label_names_of
 
 Result = TypeVar("Result")
 
+_MANY_LABELS = 1000
+
 
 class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     """Checks the input, so that a subclass holds only `_fit` and `_scores`."""
@@ -145,8 +147,12 @@ def fitted(estimator: Any, X: Any, Y: Matrix, names: Sequence[str] | None, group
     options = (
         {f"{prefix}groups": groups} if groups is not None and (is_search or has_fit_parameter(last, "groups")) else {}
     )
-    if isinstance(estimator, MultiLabelClassifier):
+    if isinstance(estimator, MultiLabelClassifier) or getattr(estimator, "_takes_sparse_labels", False):
         return estimator.fit(X, NamedLabels(Y, names), **options)
+    if getattr(last, "_takes_sparse_labels", False) and Y.shape[1] > _MANY_LABELS:  # else a step may want them dense
+        estimator.fit(X, Y, **options)
+        last.label_names_ = None if names is None else list(names)
+        return estimator
     is_ours = any(hasattr(each, "_input_kind") for each in (last, getattr(last, "estimator", None)))
     truth, unknown = as_truth(Y, "Y")
     refuse_unknown(None if is_ours else unknown, type(last).__name__)

@@ -136,6 +136,6 @@ def recall_at_k(comparison: Comparison, *, k: int = 3) -> float:
 @of_scores()
 def label_coverage_at_k(comparison: Comparison, *, k: int = 3) -> float:
     """Share of the labels that occur which are among the k best of some instance that has them."""
-    ranks, missed = comparison.by_instance, np.ones(comparison.truth.shape[1])
-    np.multiply.at(missed, ranks.columns, 1 - ranks.discounted(np.ones(checked_k(comparison, k))))
-    return float(1 - missed[np.unique(ranks.columns)].mean()) if len(ranks.columns) else 0.0
+    ranks, hit = comparison.by_instance, np.zeros(comparison.truth.shape[1])
+    np.maximum.at(hit, ranks.columns, ranks.discounted(np.ones(checked_k(comparison, k))))
+    return float(hit[np.unique(ranks.columns)].mean()) if len(ranks.columns) else 0.0

@@ -20,10 +20,12 @@ from sklearn.model_selection import TimeSeriesSplit, train_test_split
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
-from pymldr import metrics
+import pymldr
+from pymldr import PymldrWarning, metrics
 from pymldr.ensembles import AutoEnsemble
 from pymldr.model_selection import split
 from tests.plots.test_plots import assert_legible
+from tests.support import tagged_words
 
 
 class Troublesome(ClassifierMixin, BaseEstimator):
@@ -80,7 +82,7 @@ def test_the_tables_and_the_description_agree(fitted):
     assert board["weight"].sum() == pytest.approx(1)
     (members,) = ensembles.query("chosen")["trials"]
     assert members == sorted(board.query("weight > 0").index)
-    assert set(ensembles["selection"]) == {"single", "greedy", "bagged greedy", "clusters"}
+    assert set(ensembles["selection"]) == {"single", "greedy", "bagged greedy", "clusters", "start"}
     assert all(board.index[0] in trials for trials in ensembles.query("selection in ('single', 'clusters')")["trials"])
     assert "tried 9 configurations" in model.describe()
     assert f"joins {len(members)} models" in model.describe()
@@ -239,9 +241,37 @@ def test_a_search_is_not_lost_with_its_members(wine):
     assert_legible(model.plot_diversity())
 
 
-def test_too_little_time_says_so(wine):
-    with pytest.raises(TimeoutError, match="larger time_budget"):
-        AutoEnsemble(time_budget=0.01).fit(wine[0], wine[2])
+@pytest.mark.parametrize("algorithms", [None, ["kernel ridge"]])
+def test_too_little_time_gives_the_start_and_says_so(wine, algorithms):
+    X, X_test, y, y_test = wine
+    with pytest.warns(PymldrWarning, match="too short to search"):
+        model = AutoEnsemble(time_budget=0.001, algorithms=algorithms, random_state=0).fit(X, y)
+    assert model.score(X_test, y_test) > 0.9
+    assert "started from" in model.describe()
+    assert_legible(model.plot_sizes())
+
+
+def test_it_starts_from_the_choice_of_train_and_ends_no_worse():
+    X, Y = (emotions := pymldr.load("emotions")).to_xy()
+    model = AutoEnsemble(n_trials=4, scoring="micro_fmeasure", cv=3, random_state=0).fit(X, Y)
+    assert model.leaderboard_.loc[0, "algorithm"] == "kernel classifier"
+    assert type(pymldr.train(emotions).learner).__name__ == "KernelClassifier"
+    scores = model.ensembles_
+    assert scores.query("chosen")["score"].item() >= scores.query("selection == 'start'")["score"].item()
+
+
+def test_of_very_many_labels_the_commonest_are_searched_for(monkeypatch):
+    monkeypatch.setattr("pymldr.auto.opening._SEARCHED_CELLS", 1)
+    X, Y = tagged_words(1500, 150, seed=0)
+    model = AutoEnsemble(n_trials=3, scoring="micro_fmeasure", random_state=0).fit(X[:1000], Y[:1000])
+    start = AutoEnsemble(n_trials=1, scoring="micro_fmeasure", random_state=0).fit(X[:1000], Y[:1000])
+    counts, searched = Y[:1000].sum(axis=0), model.searched_labels_
+    assert counts[searched].min() >= np.delete(counts, searched).max()
+    assert {each.shape[1] for each in model.held_out_scores_.values()} == {20}
+    others = [np.delete(each.predict_proba(X[1000:]), searched, axis=1) for each in (model, start)]
+    np.testing.assert_array_equal(*others)
+    assert pymldr.metrics.micro_fmeasure(Y[1000:], model.predict(X[1000:])) > 0.7
+    assert "20 commonest labels" in model.describe()
 
 
 def test_ctrl_c_in_this_process_keeps_the_trials_so_far(wine):
@@ -282,8 +312,8 @@ def test_ctrl_c_in_a_script_without_a_main_guard(tmp_path):
             shown += process.stderr.read1()
         os.killpg(process.pid, signal.SIGINT)
         printed, errors = process.communicate(timeout=120)
+    assert b"Traceback" not in errors, errors.decode()
     assert float(printed) > 0.9
-    assert b"Traceback" not in errors
 
 
 def test_it_is_silent_and_leaves_optunas_logging_alone(wine, capfd):

@@ -8,10 +8,11 @@ import pytest
 from joblib import parallel_config
 from sklearn.tree import DecisionTreeClassifier
 
-from pymldr.classifiers import MLkNN
+from pymldr.classifiers import LabelTree, MLkNN
 from pymldr.ensembles import ECC, EvolutionaryEnsemble, RAkEL
 from pymldr.experiments import compare
 from pymldr.learning.parallel import Workers
+from tests.support import tagged_words
 
 distributed = pytest.importorskip("distributed")
 
@@ -85,3 +86,12 @@ def test_the_table_is_the_same_even_if_a_worker_is_killed(client, emotions, tmp_
         pd.testing.assert_frame_equal(compare(learners, datasets, cv=3, seeds=2).frame, alone)
     client.wait_for_workers(2)
     assert len(before - set(client.run(os.getpid).values())) == 1
+
+
+def test_a_label_tree_trains_on_the_cluster_with_the_same_result(client):
+    X, Y = tagged_words(1000, 200, seed=0)
+    with parallel_config("dask"), distributed.get_task_stream(client) as stream:
+        there = LabelTree(leaf_size=32, random_state=0).fit(X, Y)
+    assert stream.data
+    here = LabelTree(leaf_size=32, random_state=0).fit(X, Y)
+    np.testing.assert_array_equal(there.predict_proba(X), here.predict_proba(X))

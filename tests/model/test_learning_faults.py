@@ -198,7 +198,7 @@ def test_predictions_are_not_ranked(emotions, learner):
         results = compare([learner], emotions[:200], cv=2)
     with pytest.warns(PymldrWarning, match="gives only 0 and 1"):
         scores = (model := train(emotions[:200], learner)).evaluate(emotions[200:])
-    needs_scores = metrics.list_metrics()["needs"] == "scores"
+    needs_scores = metrics.list_metrics().query("~options.str.contains('y_train')")["needs"] == "scores"
     for values in (results.frame.groupby("metric")["value"].mean(), scores):
         assert values.isna().to_dict() == needs_scores.to_dict()
     assert "gives only 0 and 1" in results.notes[0]

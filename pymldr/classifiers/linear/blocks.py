@@ -28,8 +28,8 @@ class Block(NamedTuple):
 
 def stored_rows(X: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """In the one set of types that the loops are compiled for. Unsigned, an index needs no test for being negative."""
-    features = np.require(X.indices, np.int32, "CW").view(np.uint32)
-    return X.indptr.astype(np.int64), features, np.require(X.data, np.float32, "CW")
+    features = np.require(X.indices, np.int32, ["C", "W"]).view(np.uint32)
+    return X.indptr.astype(np.int64), features, np.require(X.data, np.float32, ["C", "W"])
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Solver:
     def _solve(self, rows: Rows, chosen: np.ndarray, problem: Any, state: Any, rng: np.random.Generator) -> int:
         """It ends when no more than the share 2 × `tol` of the rows have a gradient above `tol`."""
         for n_sweeps in range(1, self.max_iter + 1):
-            order, counts = chosen.copy(), []
+            order, counts = chosen.copy(), list[int]()
             while len(order) and len(counts) <= _SWEEPS_OF_THE_UNSETTLED:
                 rng.shuffle(order)
                 counts.append(descent.sweep(rows.stored, order, *problem, *state, self.tol))

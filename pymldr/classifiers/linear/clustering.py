@@ -124,7 +124,7 @@ def _lean(
     for node in range(len(spans)):
         start, cut, stop = spans[node, 0], spans[node, 1], spans[node, 2]
         begin, end = (cut - 1, cut + 1) if is_first else (start, stop)
-        first, second = 1e-30, 1e-30
+        first = second = np.float64(1e-30)
         for place in range(begin, end):
             label, side, growth = order[place], int(place >= cut), np.float32(0)
             for entry in range(features.shape[1]):

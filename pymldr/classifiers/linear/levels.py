@@ -65,14 +65,9 @@ class Level:
         nodes[is_used] = names
         curves[:, is_used] = sigmoids([each.evidence for each in blocks], np.diff(layout.positive.indptr)).T
         features, counts, lanes, values, bias = list(zip(*blocks, strict=True))[:5]
-        return cls(
-            np.ascontiguousarray(parents),
-            *(np.cumsum([0, *map(len, parts)]) for parts in (features, values)),
-            *map(np.concatenate, (features, counts, lanes, values)),
-            nodes,
-            np.stack(bias),
-            *curves,
-        )
+        ends = [np.cumsum([0, *map(len, parts)]) for parts in (features, values)]
+        joined = map(np.concatenate, (features, counts, lanes, values))
+        return cls(*[np.ascontiguousarray(parents), *ends, *joined, nodes, np.stack(bias), *curves])
 
     def weights(self, shape: tuple[int, int]) -> csr_array:
         """Nodes × features."""

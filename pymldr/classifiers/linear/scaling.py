@@ -32,7 +32,7 @@ class Scaling:
         np.maximum.at(factors, X.indices[is_large], np.abs(X.data[is_large]))
         factors, is_filled = 1 / factors, 2 * stored_counts(X) > X.shape[0]
         is_narrow = X.shape[1] <= 100 or 2 * is_filled.sum() > X.shape[1]
-        places = np.flatnonzero(is_filled | is_narrow)
+        places = np.flatnonzero((is_filled | is_narrow) & ~_are_weighted_words(X, is_filled | is_narrow))
         columns = dense(X[:, places]) * factors[places] if len(places) else np.empty((1, 0))
         if not is_narrow:  # a common word is no measurement
             is_kept = (columns < 0).any(axis=0) | (factors[places] < 1) | (columns > 0).all(axis=0)
@@ -62,3 +62,12 @@ class Scaling:
         return csr_array(
             ((X.data * self.factors[X.indices]).clip(-1e30, 1e30).astype(np.float32), X.indices, X.indptr), X.shape
         )
+
+
+def _are_weighted_words(X: csr_array, asked: np.ndarray) -> np.ndarray:
+    """They are fractions whose squares add up to 1 for each text. A word in every row must not be magnified."""
+    if not asked.any():
+        return asked
+    is_fraction = np.bincount(X.indices[(X.data < 0) | (X.data >= 1)], minlength=X.shape[1]) == 0
+    squares = X[:: 1 + X.shape[0] // 1000][:, np.flatnonzero(is_fraction)].power(2).sum(axis=1)
+    return is_fraction & (np.mean((squares > 0.5) & (np.abs(squares - squares.round()) < 1e-3)) > 0.3)
