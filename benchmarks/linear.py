@@ -39,7 +39,7 @@ def parts(name: str, quick: bool) -> tuple[pymldr.MLD, pymldr.MLD]:
     train = pymldr.read(path, tags=TAGS[name])
     if not quick:
         return train, pymldr.read(shared(f"data/text/{name}-test.csv.xz"), like=train)
-    frame = pd.read_csv(path).fillna("")
+    frame = pd.read_csv(path, dtype=str, keep_default_na=False)
     kin = frame["source"] if "source" in frame else frame.get("description", frame.iloc[:, 0]).str[:40]
     is_held_out = np.random.default_rng(0).random(len(frame))[pd.factorize(kin)[0]] < 0.25
     return train[~is_held_out], train[is_held_out]

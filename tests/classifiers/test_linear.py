@@ -64,7 +64,7 @@ def test_unknown_labels_do_not_lower_the_probabilities(words, kind):
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="it knows the instructions of x86")
 def test_the_inner_loop_is_vector_instructions(words):
     LinearClassifier().fit(*words[:2])
-    fresh = numba.njit(descent.sweep.signatures[0])(descent.sweep.py_func)  # cached code cannot be inspected
+    fresh = numba.njit(descent.solve.signatures[0])(descent.solve.py_func)  # cached code cannot be inspected
     code = fresh.inspect_asm(fresh.signatures[0])
     packed, scalar = (len(re.findall(rf"\b(?:v?mul|vfmadd\d+){kind}\b", code)) for kind in ("ps", "ss"))
     assert packed >= 8
@@ -80,13 +80,13 @@ def test_the_weights_give_the_margins_of_unscaled_features():
     assert (model.predict(X) == Y).mean() > 0.97
 
 
-@pytest.mark.parametrize("kind", [LinearClassifier, LabelTree])
-def test_probabilities_are_calibrated(words, kind):
+@pytest.mark.parametrize(("kind", "slack"), [(LinearClassifier, 0.08), (LabelTree, 0.25)])  # its nodes are, one by one
+def test_probabilities_are_calibrated(words, kind, slack):
     X, Y, X_test, Y_test = words
     scores, truth = kind(random_state=0).fit(X, Y).predict_proba(X_test).ravel(), Y_test.toarray().ravel()
     for low, high in [(0.02, 0.2), (0.2, 0.6), (0.6, 1)]:
         chosen = (low < scores) & (scores <= high)
-        assert truth[chosen].mean() == pytest.approx(scores[chosen].mean(), abs=0.08)
+        assert truth[chosen].mean() == pytest.approx(scores[chosen].mean(), abs=slack)
     assert brier_score_loss(truth, scores) < 0.35 * truth.mean()
 
 

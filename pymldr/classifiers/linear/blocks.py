@@ -10,8 +10,7 @@ from scipy.sparse import csc_array, csr_array
 from pymldr.classifiers.linear import descent
 from pymldr.classifiers.linear.calibration import Evidence
 from pymldr.classifiers.linear.lanes import LANES, lane_table
-
-_SWEEPS_OF_THE_UNSETTLED = 3  # after each sweep of all rows
+from pymldr.learning.seeding import draw_seed
 
 
 class Block(NamedTuple):
@@ -81,16 +80,8 @@ class Solver:
         return Block(*self._pruned(rows, state[1]), evidence, n_sweeps)
 
     def _solve(self, rows: Rows, chosen: np.ndarray, problem: Any, state: Any, rng: np.random.Generator) -> int:
-        """It ends when no more than the share 2 × `tol` of the rows have a gradient above `tol`."""
-        for n_sweeps in range(1, self.max_iter + 1):
-            order, counts = chosen.copy(), list[int]()
-            while len(order) and len(counts) <= _SWEEPS_OF_THE_UNSETTLED:
-                rng.shuffle(order)
-                counts.append(descent.sweep(rows.stored, order, *problem, *state, self.tol))
-                order = order[: counts[-1]]
-            if not counts or counts[0] <= 2 * self.tol * len(chosen):
-                return n_sweeps
-        return self.max_iter
+        order = np.empty_like(chosen)
+        return descent.solve(rows.stored, chosen, order, problem, state, self.tol, self.max_iter, draw_seed(rng))
 
     def _pruned(self, rows: Rows, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Any]:
         counts, sums, squares = rows.moments[1]

@@ -29,9 +29,8 @@ class Evidence(NamedTuple):
     def add(self, tallies: np.ndarray, n_learned: np.ndarray) -> None:
         """A label's group is that of the rows that the fit saw, as with one row in all it is never right here."""
         self.by_label[:] += tallies
-        groups = _groups(n_learned)
-        for group in np.unique(groups[n_learned > 0]):
-            self.by_group[group] += tallies[groups == group].sum(axis=0)
+        is_in = (_groups(n_learned) == np.arange(_N_GROUPS)[:, None]) & (n_learned > 0)
+        self.by_group[:] += np.tensordot(is_in.astype(np.float32), tallies.astype(np.float32), 1)
 
 
 def sigmoids(evidence: Sequence[Evidence], counts: np.ndarray) -> np.ndarray:
@@ -41,7 +40,7 @@ def sigmoids(evidence: Sequence[Evidence], counts: np.ndarray) -> np.ndarray:
     found = _fitted(by_group, of_all.repeat(_N_GROUPS, axis=0), strength=2)[_groups(counts)]
     are_common = [each.by_label.sum(axis=2).min(axis=1) >= _LEAST_ROWS for each in evidence]
     own = np.concatenate([each.by_label[common] for each, common in zip(evidence, are_common, strict=True)])
-    found[np.concatenate(are_common)] = _fitted(own, found[np.concatenate(are_common)], strength=10)
+    found[np.concatenate(are_common)] = _fitted(own, found[np.concatenate(are_common)], strength=30)
     return found
 
 

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -37,44 +38,44 @@ def label_vectors(rows: Rows, labels: csc_array, each: Map) -> tuple[np.ndarray,
 
 
 def tree_of(
-    vectors: tuple[np.ndarray, np.ndarray], leaf_size: int, rng: np.random.Generator, each: Map
+    vectors: tuple[np.ndarray, np.ndarray], leaf_size: int, rng: np.random.Generator, each: Map, n_threads: int
 ) -> tuple[np.ndarray, list[np.ndarray]]:
     """The labels in the tree's order, and for each level from the root down where its nodes start in that order."""
     n_labels = len(vectors[0])
     order, levels, n_leaves = rng.permutation(n_labels), [np.array([0, n_labels])], math.ceil(n_labels / leaf_size)
     depth = math.ceil(math.log(n_leaves, _MOST_CHILDREN) - 1e-9)
-    leaves = np.array([n_leaves])  # under each node
+    leaves, steps = np.array([n_leaves]), []  # the leaves under each node; the start, cut and end of each halving
     for left in range(depth, 0, -1):
         bounds, parts = levels[-1], np.ceil(leaves ** (1 / left) - 1e-9).astype(int)
         while (parts > 1).any():
             first_parts = parts // 2
             first_leaves = leaves * first_parts // parts
             cuts = bounds[:-1] + np.diff(bounds) * first_leaves // leaves
-            order = _halved(vectors, order, bounds, cuts, each)
+            steps.append(np.column_stack([bounds[:-1], cuts, bounds[1:]])[cuts > bounds[:-1]])
             parts, leaves = (
                 np.column_stack([first, both - first]).ravel()
                 for first, both in ((first_parts, parts), (first_leaves, leaves))
             )
             bounds, parts, leaves = np.union1d(bounds, cuts), parts[parts > 0], leaves[parts > 0]
         levels.append(bounds)
+    while steps and len(steps[0]) < n_threads:
+        each(partial(_halve, vectors, order), [([node[None]],) for node in steps.pop(0)])
+    if steps:  # from here on, each thread has a branch to itself
+        ends = itertools.pairwise([0, *steps[0][1:, 0], n_labels])
+        branches = [([step[(start <= step[:, 0]) & (step[:, 0] < stop)] for step in steps],) for start, stop in ends]
+        each(partial(_halve, vectors, order), branches)
     return order, levels
 
 
-def _halved(vectors: Any, order: np.ndarray, bounds: np.ndarray, cuts: np.ndarray, each: Map) -> np.ndarray:
-    """The order in which the labels of each node that stand before its cut are alike, and so are the others."""
-    order, n_features = order.copy(), int(vectors[0].max()) + 1
-
-    def improve(nodes: np.ndarray) -> None:
-        room, spans = np.zeros((n_features, 2), np.float32), np.column_stack([bounds[:-1], cuts, bounds[1:]])[nodes]
+def _halve(vectors: Any, order: np.ndarray, steps: list[np.ndarray]) -> None:
+    """Sorts each node's labels so that those before its cut are alike, and so are the others."""
+    room, leanings = np.zeros((int(vectors[0].max()) + 1, 2), np.float32), np.zeros(len(order))
+    for spans in filter(len, steps):
         places = np.concatenate([np.arange(start, stop) for start, _, stop in spans])
-        leanings, ranks = np.zeros(len(order)), np.repeat(8.0 * nodes, spans[:, 2] - spans[:, 0])
+        ranks = np.repeat(8.0 * spans[:, 0], spans[:, 2] - spans[:, 0])
         for turn in range(_ROUNDS):
             _lean(vectors, order, spans, not turn, room, leanings)
             order[places] = order[places][np.argsort(ranks + leanings[places], kind="stable")]
-
-    nodes = np.flatnonzero(cuts > bounds[:-1])
-    each(improve, [(part,) for part in np.array_split(nodes, min(_PARTS, len(nodes)))])
-    return order
 
 
 @compiled(allocates=False)

@@ -10,6 +10,7 @@ import numpy as np
 from pymldr.classifiers.linear.lanes import above, choose, larger, load, lowest_bit, store
 from pymldr.learning.compiling import compiled
 
+_SWEEPS_OF_THE_UNSETTLED = 3  # after each sweep of all rows
 _NEGLIGIBLE = 0.2  # of the tolerance: a smaller gradient is not worth a write to the weights
 BINS, BIN_WIDTH = 80, 0.05  # of held-out margins, around 0
 
@@ -24,35 +25,48 @@ def _margins(rows: Any, row: int, weights: np.ndarray) -> Any:
 
 
 @compiled(allocates=False)
-def sweep(
-    rows: Any,
-    order: np.ndarray,
-    targets: Any,
-    ridges: np.ndarray,
-    steps: np.ndarray,
-    duals: np.ndarray,
-    weights: np.ndarray,
-    tolerance: float,
+def solve(
+    rows: Any, chosen: np.ndarray, order: np.ndarray, problem: Any, state: Any, tolerance: float, most: int, seed: int
 ) -> int:
-    """Visits the rows in `order`, at whose start it leaves those whose gradient was above `tolerance`; how many.
+    """Sweeps until no more than the share 2 × `tolerance` of the rows have a gradient above it; how many that took."""
+    random = np.uint64(seed)
+    for n_sweeps in range(1, most + 1):
+        for place in range(len(chosen)):
+            order[place] = chosen[place]
+        size, is_settled = len(chosen), False
+        for turn in range(1 + _SWEEPS_OF_THE_UNSETTLED):
+            for place in range(size - 1, 0, -1):
+                random = random * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)  # Knuth's MMIX
+                other = ((random >> np.uint64(32)) * np.uint64(place + 1)) >> np.uint64(32)
+                order[place], order[other] = order[other], order[place]
+            size = _sweep(rows, order, size, problem, state, tolerance)
+            is_settled |= turn == 0 and size <= 2 * tolerance * len(chosen)
+        if is_settled:
+            return n_sweeps
+    return most
+
+
+@compiled(inner=True)
+def _sweep(rows: Any, order: np.ndarray, size: int, problem: Any, state: Any, tolerance: float) -> int:
+    """Visits the first rows in `order`, at whose start it leaves those whose gradient was above `tolerance`; how many.
 
     `targets` has each row's bits for the labels that it has, and for those that are known. `ridges` is 1 / (2 cost),
     and `steps` 1 / (x·x + ridge).
     """
-    starts, features, values = rows
+    (starts, features, values), (targets, ridges, steps), (duals, weights) = rows, problem, state
     positive, known = targets
     n_unsettled = 0
-    for place in range(len(order)):
+    for place in range(size):
         row = order[place]
         signs, before = choose(positive[row], 1.0, -1.0), load(duals, row)
         gradient = signs * _margins(rows, row, weights) - 1.0 + before * ridges[row]
         after = choose(known[row], larger(before - gradient * steps[row], 0.0), 0.0)
         change = (after - before) * signs
-        size = larger(change, change * -1.0)
-        if above(size, tolerance * steps[row]):
+        extent = larger(change, change * -1.0)
+        if above(extent, tolerance * steps[row]):
             order[n_unsettled] = row
             n_unsettled += 1
-        if above(size, _NEGLIGIBLE * tolerance * steps[row]):
+        if above(extent, _NEGLIGIBLE * tolerance * steps[row]):
             store(duals, row, after)
             store(weights, len(weights) - 1, load(weights, len(weights) - 1) + change)
             for entry in range(starts[row], starts[row + 1]):

@@ -115,7 +115,7 @@ class _Linear(WithInnerFolds):
         tasks = [(place, *span, draw_seed(rng)) for place, layout in enumerate(flat) for span in layout.spans]
         sizes = [len(own) if (own := flat[task[0]].rows_of(task[1])) is not None else Y.shape[0] for task in tasks]
         order = by_falling(np.array(sizes))  # so that no thread is left with a large block at the end
-        shared = (Solver(float(self.tol), self.max_iter, self.prune), rows, flat)
+        shared = (Solver(float(self.tol), int(self.max_iter), self.prune), rows, flat)
         found = self._each(_fit_block, shared, [tasks[place] for place in order])
         blocks = iter([found[place] for place in np.argsort(order)])
         self.n_iter_ = max((each.n_sweeps for each in found), default=1)
@@ -204,7 +204,7 @@ class LinearClassifier(_Linear):
 
     Parameters
     ----------
-    C : float, default=0.3
+    C : float, default=0.2
         The cost of an error. A smaller one regularises more.
     scale : bool, default=True
         Bring rows to a length near 1, as those of TF-IDF already are, so that `C` means the same for all data.
@@ -233,7 +233,7 @@ class LinearClassifier(_Linear):
     def __init__(
         self,
         *,
-        C: float = 0.3,
+        C: float = 0.2,
         scale: bool = True,
         prune: float = 0.01,
         tol: float = 0.1,
@@ -348,4 +348,7 @@ class LabelTree(_Linear):
 
     def _layouts(self, rows: Rows, labels: csc_array, rng: np.random.Generator) -> list[tuple[Any, list[np.ndarray]]]:
         vectors = clustering.label_vectors(rows, labels, self._on_threads)
-        return [clustering.tree_of(vectors, self.leaf_size, rng, self._on_threads) for _ in range(self.n_trees)]
+        n_threads = effective_n_jobs(self.n_jobs or 1)
+        return [
+            clustering.tree_of(vectors, self.leaf_size, rng, self._on_threads, n_threads) for _ in range(self.n_trees)
+        ]
