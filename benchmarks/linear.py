@@ -11,7 +11,7 @@ import pickle
 import tempfile
 import time
 import warnings
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -124,6 +124,7 @@ def peers(quick: bool) -> None:
         for way in list(ways) * (1 if quick else 3):
             with tempfile.TemporaryDirectory() as folder:
                 training, predicting, scores, size = ways[way](X, Y, X_test, Path(folder))
+            scores.resize(Y_test.shape)  # the test rows have tags of their own
             hits = [100 * precision_at_k(Y_test, scores, k=k) for k in (1, 3, 5)]
             rows.append([way, training, predicting, size / 1e6, *hits])
         columns = [name, "train", "predict", "MB", "P@1", "P@3", "P@5"]
@@ -140,8 +141,9 @@ def threads(quick: bool) -> None:
     for name, kind in LEARNERS.items():
         X, Y, _, _ = matrices(name, quick)
         models = [kind(random_state=0, n_jobs=n_jobs) for n_jobs in (1, 2)]
-        one, two = np.min([[seconds(lambda: each.fit(X, Y), 1) for each in models] for _ in range(7)], axis=0)  # noqa: B023
-        verdict(f"{name}: one thread ({one:.2f} s) over two", one / two, at_least=1.7)
+        models[0].fit(X, Y)  # compiles
+        one, two = np.transpose([[seconds(partial(each.fit, X, Y), 1) for each in models] for _ in range(15)])
+        verdict(f"{name}: one thread ({np.median(one):.2f} s) over two", np.median(one / two), at_least=1.7)
         print(f"{name}: identical weights:", len({pickle.dumps(each._trees) for each in models}) == 1)
 
 

@@ -28,6 +28,7 @@ from pymldr.metrics.outputs import Use
 
 _CALIBRATION_ROWS = 1000
 _ROWS_AT_ONCE = 8192
+_PARTS_OF_A_WORKER = 16  # handing out small blocks one by one keeps threads waiting for the interpreter
 _BEST_LABELS = 100  # of a row, whose scores are kept where there are more; or twice as many as a full row has
 _RANKED_LABELS = 1000  # up to which a flat model gives metrics all its scores
 _NO_CHANCE = 1e-3
@@ -116,7 +117,10 @@ class _Linear(WithInnerFolds):
         sizes = [len(own) if (own := flat[task[0]].rows_of(task[1])) is not None else Y.shape[0] for task in tasks]
         order = by_falling(np.array(sizes))  # so that no thread is left with a large block at the end
         shared = (Solver(float(self.tol), int(self.max_iter), self.prune), rows, flat)
-        found = self._each(_fit_block, shared, [tasks[place] for place in order])
+        work = np.cumsum(np.array(sizes, int)[order])
+        parts = work * _PARTS_OF_A_WORKER * effective_n_jobs(self.n_jobs) // max(sum(sizes), 1)
+        batches = [([tasks[place] for place in order[parts == part]],) for part in np.unique(parts)]
+        found = list(itertools.chain.from_iterable(self._each(_fit_blocks, shared, batches)))
         blocks = iter([found[place] for place in np.argsort(order)])
         self.n_iter_ = max((each.n_sweeps for each in found), default=1)
         self._trees = [
@@ -163,8 +167,8 @@ class _Linear(WithInnerFolds):
         return self._scores(X) >= 0.5
 
 
-def _fit_block(solver: Solver, rows: Rows, layouts: list[Layout], place: int, *task: int) -> Block:
-    return layouts[place].fit(solver, rows, *task)
+def _fit_blocks(solver: Solver, rows: Rows, layouts: list[Layout], tasks: list[tuple[int, ...]]) -> list[Block]:
+    return [layouts[place].fit(solver, rows, *task) for place, *task in tasks]
 
 
 def _folds(n_rows: int, groups: Any, rng: np.random.Generator) -> np.ndarray:
