@@ -16,8 +16,9 @@ from pymldr.mld.overview import side_by_side
 from pymldr.mld.reading import read, read_rows
 
 if TYPE_CHECKING:
-    from pymldr.model.fitted import Model
+    from pymldr.model.fitted import Model, load_model
     from pymldr.model.predictions import Predictions
+    from pymldr.model.summary import ModelSummary
     from pymldr.model.training import train
 
 __version__ = "0.1.0"
@@ -32,11 +33,13 @@ __all__ = [
     "Measures",
     "MissingLabelsWarning",
     "Model",
+    "ModelSummary",
     "Predictions",
     "PymldrWarning",
     "evaluate",
     "fetch",
     "load",
+    "load_model",
     "read",
     "read_rows",
     "side_by_side",
@@ -44,7 +47,13 @@ __all__ = [
 ]
 
 # These bring in heavy libraries, so they are imported when first used.
-_LAZY = {"Model": "model.fitted", "Predictions": "model.predictions", "train": "model.training"}
+_LAZY = {
+    "Model": "model.fitted",
+    "ModelSummary": "model.summary",
+    "load_model": "model.fitted",
+    "Predictions": "model.predictions",
+    "train": "model.training",
+}
 _SUBPACKAGES = (
     "classifiers",
     "encoding",

@@ -41,6 +41,17 @@ class Ensemble:
         else:  # on its own training rows a trained fusion is too sure of itself
             self.cutoffs = candidate.verdict.cutoffs
 
+    def cross_fitted(self, truth: np.ndarray) -> np.ndarray:
+        """Its scores of the held-out rows. A trained fusion scores each third of them after a fit on the others."""
+        if self.held_out is not None:
+            return self.held_out
+        profiles, scores = profiles_of(self.trials), np.empty(truth.shape)
+        for own in np.arange(len(truth)) % 3 == np.arange(3)[:, None]:
+            with quietly():
+                fusion = fitted(self.fusion, self.weights, profiles[~own], truth[~own], self.objective.is_multi_label)
+                scores[own] = fusion.predict_proba(profiles[own])
+        return scores
+
     def scores(self, X: Matrix, raw: Any) -> np.ndarray:
         step = max(1, _CELLS_AT_ONCE // (len(self.trials) * self.objective.n_outputs))
         parts = [slice(start, start + step) for start in range(0, X.shape[0], step)]

@@ -245,6 +245,13 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
             return scores
         return self._opening.with_searched(self._opening.all_scores(encoded), scores)
 
+    def _fused_held_out(self) -> Matrix:
+        """The ensemble's scores of `held_out_rows_`."""
+        scores = self._ensemble.cross_fitted(self._held_out_truth)
+        if self._opening is None or self.searched_labels_ is None:
+            return scores
+        return self._opening.with_searched(self._opening.held_out, scores)
+
     def _sparse_scores(self, X: Any, use: Use) -> Matrix | None:
         return None if self.searched_labels_ is None else self._scores(X)
 

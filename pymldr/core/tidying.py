@@ -70,7 +70,7 @@ def with_names(data: Data, names: Mapping[str, str]) -> Data:
     }
     labels = [
         replace(
-            data.schema.labels[olds[0]], name=name, parent=None if name in _ancestors(name, parents) else parents[name]
+            data.schema.labels[olds[0]], name=name, parent=None if name in ancestors(name, parents) else parents[name]
         )
         for name, olds in groups.items()
     ]
@@ -108,7 +108,7 @@ def stated_parents(data: Data, mapping: Any, separator: str | None) -> Data:
     parents = {child: [each] if isinstance(each, str) else list(each or ()) for child, each in mapping.items()}
     if parents.keys().isdisjoint(data.schema.label_names):
         raise ValueError(f"none of {listing(list(parents))} is a label; the dict goes from child to parent.")
-    if circular := [child for child in parents if child in _ancestors(child, parents)]:
+    if circular := [child for child in parents if child in ancestors(child, parents)]:
         raise ValueError(f"the label {listing(circular)} would be its own ancestor; correct the hierarchy.")
     return with_parents(data, parents, None)
 
@@ -121,7 +121,7 @@ def with_parents(data: Data, stated: Mapping[str, list[str]], separator: str | N
             parents[name], name = list(dict.fromkeys([parent, *parents.get(name, ())])), parent
     sources = {name: [place] for place, name in enumerate(data.schema.label_names)}
     for place, name in enumerate(data.schema.label_names):
-        for ancestor in _ancestors(name, parents):
+        for ancestor in ancestors(name, parents):
             sources.setdefault(ancestor, []).append(place)
     own = {label.name: label for label in data.schema.labels}
     labels = [own.get(name, Attribute.label(name)) for name in sources]
@@ -133,7 +133,7 @@ def with_parents(data: Data, stated: Mapping[str, list[str]], separator: str | N
     )
 
 
-def _ancestors(name: str, parents: Mapping[str, Any]) -> list[str]:
+def ancestors(name: str, parents: Mapping[str, Any]) -> list[str]:
     found = [name]
     for each in found:
         direct = parents.get(each) or ()

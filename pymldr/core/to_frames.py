@@ -14,6 +14,8 @@ from pymldr.core.messages import Remedy
 from pymldr.core.numeric import label_array
 from pymldr.core.schema import Attribute
 
+_WIDE = 100
+
 
 def dataset_frame(data: Data) -> pd.DataFrame:
     """Features and labels, in the order of the source."""
@@ -30,6 +32,13 @@ def feature_frame(data: Data) -> pd.DataFrame:
 
 def table_frame(table: FeatureTable) -> pd.DataFrame:
     return _frame(dict(_feature_columns(table)), len(table))
+
+
+def own_columns(table: FeatureTable) -> pd.DataFrame:
+    """To show beside predictions: of sparse features, which may be a million, only the text."""
+    is_wide = not isinstance(table.matrix, np.ndarray) and sum(not each.member_of for each in table.attributes) > _WIDE
+    shown = (at for at, each in enumerate(table.attributes) if each.is_text or not (is_wide or each.member_of))
+    return table_frame(table.take(list(shown)))
 
 
 def label_frame(data: Data) -> pd.DataFrame:

@@ -84,6 +84,13 @@ class Encoder(TransformerMixin, BaseEstimator):
         phases = [f"{name}:{part}" for name, each in self._dates.items() for part in each.phase_names()]
         return np.array([*numeric.encoded_names(self._head), *plain, *phases, *self._texts.names()], dtype=object)
 
+    def _sources(self) -> np.ndarray:
+        """For each column before those of text, the place of the feature that it comes from."""
+        places = {each.name: place for place, each in enumerate(self._features)}
+        head = np.repeat([places[each.name] for each in self._head], numeric.encoded_widths(self._head))
+        phases = [places[name] for name, parts in self._dates.items() for _ in parts.phase_names()]
+        return np.append(head, phases).astype(np.intp)
+
     def _typed(self, head: FeatureTable, blocks: list[Matrix]) -> FeatureTable:
         """For a learner that takes nominals and gaps as they are."""
         return FeatureTable(head.attributes, stack_columns([head.matrix, *blocks]))

@@ -12,6 +12,8 @@ from pymldr.core.columns.roles import identifiers
 from pymldr.core.feature_table import FeatureTable
 from pymldr.encoding.words import Words
 
+_TELLING_START = 30  # letters, among which nearly every text has a known word
+
 
 class TextColumns:
     """A fitted transformer for each text column that has any word."""
@@ -38,6 +40,18 @@ class TextColumns:
             _checked(each.transform(_documents(texts[name])), len(texts[name])) for name, each in self.fitted.items()
         ]
 
+    def recognises(self, name: str, texts: np.ndarray) -> np.ndarray:
+        """Whether the transformer makes anything of each. An embedding does of any text that is not empty."""
+        transformer, documents = self.fitted[name], _documents(texts)
+        if isinstance(transformer, Words):
+            is_known = transformer.recognises([each[:_TELLING_START].rpartition(" ")[0] for each in documents])
+            rest = np.flatnonzero(~is_known)
+            is_known[rest] = transformer.recognises([documents[place] for place in rest])
+            return is_known
+        if documents and hasattr(transformer, "build_analyzer"):
+            return np.diff(sparse.csr_array(transformer.transform(documents)).indptr) > 0
+        return has_text(texts)
+
     def names(self) -> Iterator[str]:
         for name, transformer in self.fitted.items():
             try:
@@ -52,6 +66,10 @@ def free_texts(table: FeatureTable) -> dict[str, np.ndarray]:
     places = [place for place, each in enumerate(table.attributes) if each.kind == "string"]
     left_out = identifiers(table.take(places))
     return {name: text for name, text in table.take(places).texts.items() if name not in left_out}
+
+
+def has_text(texts: np.ndarray) -> np.ndarray:
+    return np.array([bool(text and text.strip()) for text in texts], bool)
 
 
 def _documents(texts: np.ndarray) -> list[str]:

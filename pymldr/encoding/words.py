@@ -25,7 +25,8 @@ _UNSPACED = (
 )
 # Accents and vowel signs, which are no letters to Python.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])+|[^\s.,;:'\"()_\-‘’“”、。\ufe0f]")
+UNSPACED_SIGN = re.compile(f"[{_UNSPACED}]")
+WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])+|[^\s.,;:'\"()_\-‘’“”、。\ufe0f]")
 _LONGEST_WORD = 30  # of a longer one, such as a hash, only the start is cut into runs
 _RUN = 4  # letters; other lengths beside it add time and no accuracy
 _MOST_TERMS, _MOST_PAIRS = 2**17, 2**15
@@ -47,7 +48,7 @@ class Tokens(NamedTuple):
         whole = pa.array([each.encode(errors="ignore") for each in texts], pa.large_string())  # not half an emoji
         pieces = pc.utf8_split_whitespace(pc.utf8_lower(pc.utf8_normalize(whole, "NFKC")))
         coded = pieces.flatten().dictionary_encode()
-        words, codes, starts = _coded([_WORD.findall(each) for each in coded.dictionary.to_pylist()])
+        words, codes, starts = _coded([WORD.findall(each) for each in coded.dictionary.to_pylist()])
         places = coded.indices.to_numpy()
         sizes = np.diff(starts)[places]
         ends = np.append(0, np.cumsum(sizes))
@@ -60,12 +61,15 @@ class Tokens(NamedTuple):
 
     def pairs(self, numbers: np.ndarray) -> "Tokens":
         """Each word with the next in its text, as one number made of their `numbers`, unless either is -1."""
-        first = numbers[self.codes].astype(np.int64)
-        second = np.roll(first, -1)
-        second[self.starts[self.starts > 0] - 1] = -1
-        is_pair = (first >= 0) & (second >= 0)
-        codes, pairs = pd.factorize((first * _MOST_TERMS + second)[is_pair])
-        return Tokens(pairs, codes, np.append(0, np.cumsum(is_pair))[self.starts])
+        numbered, firsts = numbers[self.codes].astype(np.int64), self.pair_starts(numbers)
+        codes, pairs = pd.factorize(numbered[firsts] * _MOST_TERMS + numbered[firsts + 1])
+        return Tokens(pairs, codes, np.searchsorted(firsts, self.starts))
+
+    def pair_starts(self, numbers: np.ndarray) -> np.ndarray:
+        is_kept = numbers[self.codes] >= 0
+        is_followed = np.roll(is_kept, -1)
+        is_followed[self.starts[self.starts > 0] - 1] = False
+        return np.flatnonzero(is_kept & is_followed)
 
     def runs(self) -> "Tokens":
         """With each of `words` in place of a text. A run may hold the space before or after its word."""
@@ -137,11 +141,47 @@ class Words(TransformerMixin, BaseEstimator):
 
     def build_analyzer(self) -> Callable[[str], list[str]]:
         """What finds a text's words, as scikit-learn's vectorizers have it."""
-        return _WORD.findall
+        return WORD.findall
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        words, (first, second) = self.words_.terms, np.divmod(self.pairs_.terms, _MOST_TERMS)
+        words, (first, second) = self.words_.terms, pair_parts(self.pairs_.terms)
         return np.concatenate([words, words[first] + " " + words[second], "[" + self.runs_.terms + "]"])
+
+    def recognises(self, texts: Sequence[str]) -> np.ndarray:
+        """Whether each has a word that is known, or of whose runs most are. Punctuation is no clue."""
+        tokens = Tokens.of(texts)
+        is_known = self.words_.places(tokens.words) >= 0
+        others = np.flatnonzero(~is_known)
+        runs = Tokens(tokens.words[others], others[:0], others[:0]).runs()
+        is_known[others] = 2 * self.runs_.counts(runs).sum(axis=1) > np.diff(runs.starts)
+        is_known &= np.array([word.isalnum() or not word.isascii() for word in tokens.words], bool)
+        return tokens.counts() @ is_known.astype(np.float32) > 0
+
+    def by_word(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, csr_array]:
+        """For each distinct word of each text: the text's place, the word, and its share of the text's numbers."""
+        tokens = Tokens.of(texts)
+        counts, numbers = tokens.counts(), self.words_.places(tokens.words)
+        places = np.repeat(np.arange(len(texts)), np.diff(counts.indptr))
+        of_tokens = np.repeat(np.arange(len(texts)), np.diff(tokens.starts))
+        owners = np.searchsorted(places * len(numbers) + counts.indices, of_tokens * len(numbers) + tokens.codes)
+        firsts, pairs = tokens.pair_starts(numbers), tokens.pairs(numbers)
+        pair_places, own = self.pairs_.places(pairs.words)[pairs.codes], numbers[counts.indices]
+        firsts, pair_places = firsts[pair_places >= 0], pair_places[pair_places >= 0]
+        halves = (np.ones(2 * len(firsts)), (owners[np.append(firsts, firsts + 1)], np.tile(pair_places, 2)))
+        raw = csr_array(
+            stack_columns(
+                [
+                    _counts(own, np.arange(len(own) + 1), len(self.words_.terms)),
+                    csr_array(halves, (len(own), len(self.pairs_.terms))),
+                    self.runs_.counts(tokens.runs())[counts.indices].multiply(counts.data[:, None]).tocsr(),
+                ]
+            )
+        )
+        totals = csr_array((np.ones(len(own)), (places, np.arange(len(own)))), (len(texts), len(own))) @ raw
+        if raw.nnz:
+            factors = csr_array(self.transform(texts).multiply(totals.power(-1.0))).sorted_indices()
+            raw.data *= factors[np.repeat(places, np.diff(raw.indptr)), raw.indices]
+        return places, tokens.words[counts.indices], raw
 
     def _matrix(self, tokens: Tokens, counts: csr_array, pairs: Tokens, runs: Tokens) -> csr_array:
         kinds = (self.words_, self.pairs_, self.runs_)
@@ -151,6 +191,11 @@ class Words(TransformerMixin, BaseEstimator):
             (counts @ self.runs_.counts(runs)).sorted_indices(),
         )
         return csr_array(stack_columns(list(map(Terms.weighted, kinds, found, _LENGTHS))))
+
+
+def pair_parts(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers of the first and of the second words."""
+    return np.divmod(pairs, _MOST_TERMS)
 
 
 def _coded(lists: list[list[str]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -2,6 +2,6 @@
 
 # Of files that share a name given without its suffix, that of the earlier format is read.
 from pymldr.formats import arff, keel, libsvm, rds, tables, matlab  # noqa: I001
-from pymldr.formats.registry import holds_table, read, write
+from pymldr.formats.registry import read, write
 
-__all__ = ["arff", "holds_table", "keel", "libsvm", "matlab", "rds", "read", "tables", "write"]
+__all__ = ["arff", "keel", "libsvm", "matlab", "rds", "read", "tables", "write"]

@@ -12,7 +12,7 @@ from pymldr.core.errors import FormatError, listing, show, suggestion
 from pymldr.core.indicators import Gaps
 from pymldr.core.messages import Message, Remedy
 from pymldr.formats.files import COMPRESSIONS, uncompressed_name
-from pymldr.formats.source import Source
+from pymldr.formats.source import STANDARD_STREAM, Source
 
 _LAYOUT = (
     "sheet",
@@ -63,18 +63,26 @@ class _Registry:
 
 reader = _Registry()
 writer = _Registry()
+batch_reader = _Registry()  # of rows to tag
+batch_writer = _Registry()
 
 
-def read(source: Source, format: str | None, options: Mapping[str, Any]) -> Data:
-    found = _find(source.path.expanduser())
+def resolved(source: Source, format: str | None, options: Mapping[str, Any]) -> tuple[Path, str, dict[str, Any]]:
+    """The file that is meant, its format, and the options that are given or taken over."""
+    found = source.path if source.path == STANDARD_STREAM and format else _find(source.path.expanduser())
     format = format or reader.format_of(found) or (source.like.options.get("format") if source.like else None)
     if format is None:
         raise FormatError(Message("its format does not show in its name.", reader.advice("--input-format")), path=found)
     given = {name: value for name, value in options.items() if value is not None}
-    if source.like and reader.functions.get(format.lower()) is reader.functions.get(
+    if source.like and reader.functions.get(format.lower(), format) is reader.functions.get(
         source.like.options.get("format", "")
     ):
         given = {name: value for name, value in source.like.options.items() if name in _LAYOUT} | given
+    return found, format, given
+
+
+def read(source: Source, format: str | None, options: Mapping[str, Any]) -> Data:
+    found, format, given = resolved(source, format, options)
     if source.like and "unlabelled" not in given:
         given = {name: value for name, value in source.like.options.items() if name in vars(Gaps())} | given
     try:
@@ -86,12 +94,6 @@ def read(source: Source, format: str | None, options: Mapping[str, Any]) -> Data
     except FormatError as error:
         error.path = error.path or found
         raise
-
-
-def holds_table(path: str | PathLike[str]) -> bool:
-    """Whether its name is that of a format whose rows need no labels."""
-    function = reader.functions.get(reader.format_of(_find(Path(path).expanduser())) or "")
-    return function is not None and "table" in inspect.signature(function).parameters
 
 
 def write(data: Data, path: str | PathLike[str], format: str | None, options: Mapping[str, Any]) -> None:

@@ -3,11 +3,13 @@
 import codecs
 import io
 import lzma
+import os
 import re
 import sys
+import tempfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -20,12 +22,16 @@ from pymldr.core.template import Template
 from pymldr.formats.files import COMPRESSIONS, uncompressed_name
 from pymldr.formats.limits import Limits
 
+STANDARD_STREAM = Path("-")
+
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _FOREIGN_WORD = re.compile(r"[A-Za-z]{0,20}[^\x00-\x7f](?:[A-Za-z]|[^\x00-\x7f]){0,20}")
 _CHUNK = 2**22
+_BLOCK = 2**18
+_BROKEN_COMPRESSION = (OSError, EOFError, lzma.LZMAError, zlib.error)
 _KEPT_ON_TRUST = 2**26  # more is first only counted, and then unpacked again
 _WORTH_A_BAR = 10**7  # bytes
-_SECONDS_BEFORE_A_BAR = 2
+SECONDS_BEFORE_A_BAR = 2
 
 
 @dataclass(frozen=True)
@@ -44,11 +50,12 @@ class Source:
         raw, suffix = self.path.read_bytes(), self.path.suffix.lower()
         try:
             return decompressed(raw, suffix, self.limits) if suffix in COMPRESSIONS else raw
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise FormatError(
-                f"it is not a whole {suffix} file ({error}). Get it again, or drop the suffix if it is not compressed.",
-                path=self.path,
-            ) from error
+        except _BROKEN_COMPRESSION as error:
+            raise self._not_whole(error) from error
+
+    def _not_whole(self, error: Exception) -> FormatError:
+        remedy = "Get it again, or drop the suffix if it is not compressed."
+        return FormatError(f"it is not a whole {self.path.suffix.lower()} file ({error}). {remedy}", path=self.path)
 
     def text(self) -> str:
         """The one place where bytes become text. Every line ends in a line feed."""
@@ -66,17 +73,26 @@ class Source:
     def _stated_encoding(self) -> str | None:
         return self.encoding or (self.like.options.get("encoding") if self.like else None)
 
+    @property
+    def _is_encoding_sure(self) -> bool:
+        """A first file's code page is not: nearly any bytes are text in it, even UTF-8."""
+        return bool(self.encoding) or (self._stated_encoding or "").lower().startswith("utf")
+
     def _decoded(self, raw: bytes) -> str:
-        encoding = self._stated_encoding
-        if encoding and not self.encoding and not encoding.lower().startswith("utf"):
-            with suppress(UnicodeDecodeError):  # nearly any bytes are text in the first file's code page, even UTF-8
-                return raw.decode("utf-8-sig")
-        if encoding is not None:
-            try:
-                return raw.decode(encoding).removeprefix("\ufeff")
-            except UnicodeDecodeError as error:
-                problem = Message(f"this is not {encoding} text;", "pass another {encoding}.")
-                raise FormatError(problem, path=self.path, line=raw.count(b"\n", 0, error.start) + 1) from None
+        encoding = self._encoding_of(raw)
+        try:
+            return raw.decode(encoding).removeprefix("\ufeff")
+        except UnicodeDecodeError as error:
+            raise self._not_text(encoding, raw.count(b"\n", 0, error.start) + 1) from None
+
+    def _not_text(self, encoding: str, line: int) -> FormatError:
+        return FormatError(
+            Message(f"this is not {encoding} text;", "pass another {encoding}."), path=self.path, line=line
+        )
+
+    def _encoding_of(self, raw: bytes) -> str:
+        if encoding := self._stated_encoding:
+            return encoding if self._is_encoding_sure or not _is_utf8(raw) else "utf-8"
         from charset_normalizer import from_bytes
 
         # Data is not prose, so how odd it looks must not count: any text that decodes does, UTF-8 first.
@@ -90,18 +106,63 @@ class Source:
             cause = f"{self.path.name} is not UTF-8, so it is taken for Windows-1252, which gives {show(word[0])}."
             remedy = "If that is right, pass {encoding='cp1252'}; if not, its own {encoding}, such as cp1251 or gbk."
             warn(Message(cause, remedy), PymldrWarning)
-        return str(best)
+        return best.encoding
+
+    def streamed_text(self, done: Callable[[float], Any]) -> Iterator[str]:
+        """As `text`, in stretches. `done` is told the share of the file that has been read.
+
+        ASCII is the same in all the encodings, so the first stretch with another byte decides.
+        """
+        decoder, line, newlines = None, 1, io.IncrementalNewlineDecoder(None, translate=True)
+        for raw in self._streamed(done):
+            if decoder is None and (self._is_encoding_sure or not raw.isascii()):
+                # Cut after a character of any encoding.
+                end = None if len(raw) < _BLOCK else (last := max(map(raw.rfind, b"\n ,"))) + last % 2 or None
+                encoding = self._encoding_of(raw[:end])
+                decoder = codecs.getincrementaldecoder(encoding)()
+            try:
+                text = raw.decode() if decoder is None else decoder.decode(raw, not raw)
+            except UnicodeDecodeError as error:
+                raise self._not_text(encoding, line + raw.count(b"\n", 0, error.start)) from None
+            yield newlines.decode(text.removeprefix("\ufeff") if line == 1 else text, not raw)
+            line += text.count("\n")
+
+    @contextmanager
+    def seekable(self) -> Iterator[Any]:
+        """Its bytes as a file. Those that come through a pipe or are compressed go to a temporary one."""
+        is_plain = self.path != STANDARD_STREAM and self.path.suffix.lower() not in COMPRESSIONS
+        with self.path.open("rb") if is_plain else tempfile.TemporaryFile() as file:
+            if not is_plain:
+                file.writelines(self._streamed(lambda share: None))
+                file.seek(0)
+            yield file
+
+    def _streamed(self, done: Callable[[float], Any]) -> Iterator[bytes]:
+        """The last stretch is empty."""
+        with ExitStack() as files:
+            file = sys.stdin.buffer if self.path == STANDARD_STREAM else files.enter_context(self.path.open("rb"))
+            size = 0 if self.path == STANDARD_STREAM else os.fstat(file.fileno()).st_size
+            opener, unpacked = COMPRESSIONS.get(self.path.suffix.lower()), 0
+            stream = file if opener is None else files.enter_context(opener(file, "rb"))
+            try:
+                while raw := stream.read(_BLOCK):
+                    unpacked += len(raw) * (opener is not None)
+                    self.limits._check("decompressed_bytes", unpacked, f"it unpacks to {unpacked:,} bytes or more")
+                    done(file.tell() / size if size else 0)
+                    yield raw
+            except _BROKEN_COMPRESSION as error:
+                raise error if opener is None else self._not_whole(error) from None
+        yield b""
 
     @contextmanager
     def advancing(self, total: int, *, size: int | None = None) -> Iterator[Callable[[int], Any]]:
         """Gives the function to call with each part of `total` that is done. `size` is in bytes, if `total` is not."""
-        is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-        if not (is_watched and (size or total) > _WORTH_A_BAR if self.progress is None else self.progress):
+        if not (is_watched() and (size or total) > _WORTH_A_BAR if self.progress is None else self.progress):
             yield lambda done: None
             return
         from tqdm import tqdm
 
-        delay, layout = 0 if self.progress else _SECONDS_BEFORE_A_BAR, "{l_bar}{bar}| {elapsed}<{remaining}"
+        delay, layout = 0 if self.progress else SECONDS_BEFORE_A_BAR, "{l_bar}{bar}| {elapsed}<{remaining}"
         with tqdm(total=total, desc=f"Reading {self.path.name}", delay=delay, bar_format=layout) as bar:
             yield lambda done: bar.update(min(done, total - bar.n))
             bar.update(total - bar.n)
@@ -115,10 +176,26 @@ class Source:
         """Stretches of whole lines."""
         with self.advancing(len(text) - start) as advance:
             while start < len(text):
-                stop = text.find("\n", start + 2**18) + 1 or len(text)
+                stop = text.find("\n", start + _BLOCK) + 1 or len(text)
                 yield text[start:stop]
                 advance(stop - start)
                 start = stop
+
+
+def is_watched() -> bool:
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
+def lines_in(stretches: Iterable[str]) -> Iterator[str]:
+    """With their line feeds."""
+    pending: list[str] = []
+    for stretch in stretches:
+        whole, feed, rest = stretch.rpartition("\n")
+        if feed:
+            yield from io.StringIO("".join([*pending, whole, feed]))
+            pending.clear()
+        pending.append(rest)
+    yield from filter(None, ["".join(pending)])
 
 
 def _is_utf8(raw: bytes) -> bool:

@@ -110,14 +110,14 @@ def with_columns(X: Any, extra: np.ndarray) -> Any:
 def encoding_of(X: Any) -> Callable[[Any], Matrix] | None:
     """What encodes and fills rows like these; None for numbers without gaps, which may be many."""
     is_plain = isinstance(X, np.ndarray) or sparse.issparse(X)
-    return _without_gaps if is_plain and not _has_gaps(X) else as_numbers(X, None)
+    return without_gaps if is_plain and not _has_gaps(X) else as_numbers(X, None)
 
 
 def _has_gaps(X: Any) -> bool:
     return bool(np.isnan((X.data if sparse.issparse(X) else X).min(initial=0)))
 
 
-def _without_gaps(X: Any) -> Matrix:
+def without_gaps(X: Any) -> Matrix:
     X = X.to_numpy(float) if isinstance(X, pd.DataFrame) else X
     if _has_gaps(X):
         raise ValueError("X has NaN, but the training rows had none; fill it in, or learn through pymldr.train.")

@@ -1,8 +1,9 @@
 """Model: a learner with all that is needed to apply it to raw rows."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import partial
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,32 +11,57 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import Matrix
-from pymldr.core.columns.matching import source_columns
+from pymldr.core.arrays import stack_rows
+from pymldr.core.columns.matching import conformed, source_columns
 from pymldr.core.data import Data
-from pymldr.core.errors import PymldrWarning, counted, listing, warn
-from pymldr.core.feature_table import FeatureTable
+from pymldr.core.errors import PymldrWarning, counted, listing, suggestion, warn
 from pymldr.core.template import Template
-from pymldr.metrics.comparison import Comparison, reaching
+from pymldr.formats.limits import Limits
+from pymldr.formats.streams import output_format, write_batches
+from pymldr.formats.tables.batches import Batch, Cells
+from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.evaluation import chosen_metrics, label_table, metric_values
-from pymldr.metrics.frequencies import Frequencies
-from pymldr.metrics.inputs import as_indicators, as_weights
-from pymldr.metrics.outputs import NO_SCORES, Use, gives_scores, kept_scores, label_scores, sparse_scores
-from pymldr.model.new_rows import own_columns, rows_to_tag, tagged_rows
-from pymldr.model.predictions import Predictions
-from pymldr.model.preparation import Preparation
+from pymldr.metrics.inputs import as_weights
+from pymldr.metrics.outputs import NO_SCORES
+from pymldr.model import storage
+from pymldr.model.decisions import DOUBTS, RULES, Decided, Decider
+from pymldr.model.new_rows import READING_OPTIONS, batches_of, file_batches, tagged_rows
+from pymldr.model.parts import ModelParts
+from pymldr.model.predictions import Predictions, Shape, checked_shape
+from pymldr.model.profile import Watch
+from pymldr.model.summary import ModelSummary
 
 _MANY_LABELS = 100
 
 
-@dataclass(frozen=True, eq=False)
-class ModelParts:
-    template: Template
-    preparation: Preparation
-    learner: Any
-    thresholds: np.ndarray | None  # None if the learner decides
-    frequencies: Frequencies
-    notes: tuple[str, ...]
+def load_model(path: str | PathLike[str], *, trusted: Iterable[Any] = (), limits: Limits | None = None) -> "Model":
+    """Open a file that `Model.save` wrote. No code in it is run, and nothing is unpickled.
+
+    Parameters
+    ----------
+    path : path
+    trusted : list, optional
+        Classes and functions from outside pymldr and scikit-learn that the file may use, or their full names. The
+        error for a file that needs some lists them.
+    limits : Limits, optional
+        Its `decompressed_bytes` is how large a file may be.
+
+    Returns
+    -------
+    Model
+
+    Raises
+    ------
+    FormatError
+        If the file is no model, is damaged or too large, or is from a later pymldr.
+
+    Examples
+    --------
+    >>> pymldr.train(pymldr.load("emotions"), pymldr.classifiers.MLkNN()).save("emotions.pymldr")
+    >>> len(pymldr.load_model("emotions.pymldr").label_names)
+    6
+    """
+    return Model(storage.load(Path(path).expanduser(), trusted, limits or Limits()))
 
 
 class Model:
@@ -93,23 +119,187 @@ class Model:
     def _template(self) -> Template:
         return self._parts.template
 
-    def predict(self, rows: Any) -> Predictions:
-        """Tag new rows.
+    def predict(
+        self,
+        rows: Any,
+        *,
+        top_k: int | None = None,
+        at_least: int | None = None,
+        at_most: int | None = None,
+        parents: bool | Mapping[str, Any] | None = None,
+        exclusive: Sequence[Any] | None = None,
+        recall: float | None = None,
+        precision: float | None = None,
+        **reading: Any,
+    ) -> Predictions:
+        """Tag new rows. A warning says if they look unlike the training rows.
 
         Parameters
         ----------
         rows : MLD, DataFrame, path or list
             Columns are found by name, and others are carried along. A file is read as the training file was. A list
             holds a dict for each row or, if the model has only a text column, the texts.
+        top_k : int, optional
+            Give each row its best so many tags.
+        at_least, at_most : int, optional
+            Add a row's next best tags, or drop its weakest.
+        parents : bool or dict, optional
+            A tag brings its parents. By default those from `MLD.add_parents`; with True also those of MULAN's XML.
+            A dict from child to parent adds others.
+        exclusive : list of str, or a list of such, optional
+            Labels of which a row may have only one.
+        recall : float, optional
+            Give enough tags to hold, on average, this share of a row's true ones.
+        precision : float, optional
+            Give only tags of which this share is right, and mark the rows that need a person.
+        **reading
+            For a file: `input_format`, and `sheet`, `header`, `delimiter`, `decimal`, `dayfirst`, `encoding` and
+            `limits` as in `pymldr.read`.
 
         Returns
         -------
         Predictions
+
+        Raises
+        ------
+        ValueError
+            If the held-out training rows do not support the level of `recall` or `precision`, with the best one that
+            they do.
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> model = pymldr.train(emotions[3:], pymldr.classifiers.MLkNN())
+        >>> model.predict(emotions[:3], top_k=2).tags.map(len).tolist()
+        [2, 2, 2]
         """
-        named = rows_to_tag(rows, self, self._parts.preparation.features)
-        index = named.index if isinstance(named, pd.DataFrame) else pd.RangeIndex(len(named))
-        named = named.copy() if isinstance(named, pd.DataFrame) else named
-        return Predictions(self.label_names, *self._outputs(named, "tags"), index, partial(own_columns, named))
+        options = {name: value for name, value in locals().items() if name in RULES} | reading
+        decider = self._decider(options)
+        found, cells = zip(*self._decided(batches_of(rows, self._parts, options), decider), strict=True)
+        if len(found) == 1:
+            return Predictions(self.label_names, found[0], cells[0])
+        chosen, scores, doubts = (
+            None if each[0] is None else stack_rows(list(each)) for each in zip(*found, strict=True)
+        )
+        return Predictions(self.label_names, Decided(chosen, scores, doubts), Cells.stacked(list(cells)))  # type: ignore[arg-type]
+
+    def predict_file(
+        self,
+        path: str | PathLike[str],
+        output: str | PathLike[str],
+        *,
+        shape: Shape = "tags",
+        format: str | None = None,
+        progress: bool | None = None,
+        **options: Any,
+    ) -> pd.Series:
+        """Write what ``predict(path).write(output)`` would, a batch at a time, so that a table of any length fits.
+
+        Parameters
+        ----------
+        path, output : path
+            ``"-"`` is standard input or output, which is CSV unless `input_format` or `format` says otherwise.
+        shape, format
+            As in `Predictions.write`.
+        progress : bool, optional
+            Whether to show a bar. By default one that takes long shows one in a terminal or a notebook.
+        **options
+            As in `predict`.
+
+        Returns
+        -------
+        Series
+            The number of ``rows``, of ``tags``, and of the rows with each reason in `Predictions.review`.
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> emotions[:3].write("new.csv")
+        >>> model = pymldr.train(emotions[3:], pymldr.classifiers.MLkNN())
+        >>> int(model.predict_file("new.csv", "tagged.csv", top_k=2)["tags"])
+        6
+        """
+        decider, shape, format = self._decider(options), checked_shape(shape), output_format(output, format)
+        if str(path) != "-" and Path(path).expanduser().resolve() == Path(output).expanduser().resolve():
+            raise ValueError(f"{output} is the file that is being tagged; write to another.")
+        counts, names = Counter[str](), self.label_names
+
+        def parts() -> Iterator[Cells]:
+            for found, cells in self._decided(file_batches(path, self._parts, options, progress), decider):
+                counts.update(DOUBTS[found.doubts].tolist(), rows=len(found.doubts), tags=found.chosen.nnz)
+                yield Predictions(names, found, cells)._for_file(shape, format)
+
+        write_batches(parts(), output, format)
+        return pd.Series({name: counts[name] for name in ("rows", "tags", *DOUBTS[1:])}, name="count")
+
+    def explain(
+        self, rows: Any = None, *, labels: Sequence[str] | str | None = None, top: int | None = 5, **options: Any
+    ) -> pd.DataFrame:
+        """The words and columns that spoke for and against each predicted tag; without rows, each label's signs.
+
+        Parameters
+        ----------
+        rows : MLD, DataFrame, path or list, optional
+            As in `predict`.
+        labels : list of str, optional
+            Explain these, whether they are predicted or not.
+        top : int or None, default=5
+            How many reasons for a tag to list, and how many against it. None lists all.
+        **options
+            As in `predict`.
+
+        Returns
+        -------
+        DataFrame
+            With `row`, `label`, `feature` and `contribution`, the strongest reason for a tag first; `column` and
+            `value` give the feature in two parts. With ``"(others)"`` and ``"(baseline)"``, the score of an empty
+            row, a tag's contributions add up to its score. ``attrs["method"]`` names the method. Without rows there
+            is no `row`, and a contribution is what that sign alone adds to an empty row's score.
+
+        Examples
+        --------
+        >>> posts = ["late parcel", "wrong invoice", "parcel is lost", "invoice is missing"] * 10
+        >>> table = pd.DataFrame({"body": [f"{text} {n}" for n, text in enumerate(posts)]})
+        >>> model = pymldr.train(pymldr.MLD(table.assign(topic=["shipping", "billing"] * 20), tags="topic"))
+        >>> model.explain(["where is my parcel"]).loc[0, ["label", "feature"]].tolist()
+        ['shipping', 'body: parcel']
+        """
+        from pymldr.model import reasons
+
+        decider, wanted = self._decider(options), reasons.Wanted.of(self.label_names, labels, top)
+        if rows is None:
+            if options:
+                raise TypeError(f"{listing(list(options))} is for rows, and none are given; leave it out.")
+            return reasons.signs(self._parts, wanted)
+        return reasons.of_rows(decider, batches_of(rows, self._parts, options), wanted)
+
+    def summary(self) -> ModelSummary:
+        """What it was trained on, its options and versions, its cross-validated scores, and what it can promise.
+
+        Returns
+        -------
+        ModelSummary
+
+        Examples
+        --------
+        >>> model = pymldr.train(pymldr.load("emotions"), pymldr.classifiers.MLkNN())
+        >>> list(model.summary().levels.index)
+        [0.7, 0.8, 0.9, 0.95, 0.99]
+        """
+        return ModelSummary(self._parts)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write one file, whole or not at all, that `pymldr.load_model` opens. By custom its name ends in .pymldr.
+
+        Parameters
+        ----------
+        path : path
+
+        Examples
+        --------
+        >>> pymldr.train(pymldr.load("emotions"), pymldr.classifiers.MLkNN()).save("emotions.pymldr")
+        """
+        storage.save(self._parts, Path(path).expanduser())
 
     def evaluate(
         self,
@@ -137,18 +327,19 @@ class Model:
         sample_weight : array, optional
             A weight for each row.
         **options
-            As in `pymldr.evaluate`.
+            Those of `pymldr.evaluate` for the metrics, and the rules of `predict`, such as `precision`.
 
         Returns
         -------
         Series or DataFrame
             Its ``attrs["unseen_labels"]`` lists the tags that the model does not know.
         """
+        decider = Decider.of(self._parts, **{name: options.pop(name) for name in RULES if name in options})
         chosen = chosen_metrics(metrics, options, with_training=len(self.label_names) > _MANY_LABELS)
         data = tagged_rows(test, self)
         if by_label and metrics is not None:
             raise ValueError("the table by label always has the same columns; leave out metrics.")
-        comparison, names, notes = self._compared(data)
+        comparison, names, notes = self._compared(data, decider)
         comparison = comparison.weighted(as_weights(sample_weight, len(data)))
         if comparison.scores is None and not by_label and any(each.needs == "scores" for each in chosen):
             notes.append(f"{type(self.learner).__name__} {NO_SCORES}")
@@ -165,27 +356,29 @@ class Model:
         inventory = f"{counted(len(self.feature_names), 'feature')}, {counted(len(self.label_names), 'label')}"
         return "\n".join([f"Model: {type(self.learner).__name__}, {inventory}", *self.notes])
 
-    def _outputs(self, rows: FeatureTable | pd.DataFrame, use: Use) -> tuple[Matrix, Matrix | None]:
-        """The decisions, and the scores if there are any."""
-        learner, shape = self.learner, (len(rows), len(self.label_names))
-        if not len(rows):
-            return np.zeros(shape, bool), np.zeros(shape)
-        X = self._parts.preparation(rows)
-        if (best := sparse_scores(learner, X, use="tags")) is not None:
-            decisions = reaching(best, 0.5 if self.thresholds is None else self.thresholds.to_numpy())
-            return decisions, best if use == "tags" else kept_scores(learner, X)
-        scores = label_scores(learner, X) if gives_scores(learner) or self._parts.thresholds is not None else None
-        if self._parts.thresholds is None:
-            return as_indicators(learner.predict(X).reshape(shape), "the learner's predictions"), scores
-        return reaching(scores, self._parts.thresholds), scores if gives_scores(learner) else None
+    def _decider(self, options: Mapping[str, Any]) -> Decider:
+        if foreign := sorted(options.keys() - {*RULES, *READING_OPTIONS}):
+            raise TypeError(f"there is no option {listing(foreign)}; {suggestion(foreign[0], RULES + READING_OPTIONS)}")
+        return Decider.of(self._parts, **{name: value for name, value in options.items() if name in RULES})
 
-    def _compared(self, test: Data) -> tuple[Comparison, list[str], list[str]]:
+    def _decided(self, batches: Iterator[Batch], decider: Decider) -> Iterator[tuple[Decided, Cells]]:
+        assert self._parts.profile is not None
+        watch = Watch(self._parts.profile, self._parts.frequencies.n_rows)
+        for table, cells in batches:
+            watch.see(table)
+            yield decider(table), cells
+        for message in watch.warnings():
+            warn(message, PymldrWarning)
+
+    def _compared(self, test: Data, decider: Decider | None = None) -> tuple[Comparison, list[str], list[str]]:
         """Over the model's labels and the others that occur; with their names, and what a reader must know."""
         if not len(test):
             raise ValueError(f"{test.name} has no rows to evaluate on.")
         own_names, test = test.schema.label_names, self._template.with_labels(test)
         names, lacking, notes = list(test.schema.label_names), test.read_options["unscored"], []
-        predicted, scores = (_widened(each, len(names)) for each in self._outputs(test.feature_table, "metrics"))
+        table = conformed(test.feature_table, self._parts.preparation.features)
+        found = (decider or Decider.of(self._parts))(table, every_score=True)
+        predicted, scores = (_widened(each, len(names)) for each in (found.chosen, found.scores))
         counts = test.statistics.counts
         if len(lacking) == len(self.label_names):
             raise ValueError(f"{test.name} has none of the model's labels, but {listing(own_names)}; rename them.")

@@ -1,38 +1,69 @@
 """Whatever a user hands to a model -> rows with named columns, or tagged data."""
 
+from collections.abc import Iterator, Mapping
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from pymldr import formats
 from pymldr.core import from_memory
 from pymldr.core.arrays import own_copy
-from pymldr.core.columns.matching import places_by_name
+from pymldr.core.columns.matching import conformed, places_by_name
 from pymldr.core.data import Data
-from pymldr.core.errors import collected_warnings, listing
+from pymldr.core.errors import listing
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.indicators import Gaps
 from pymldr.core.schema import Attribute
-from pymldr.core.to_frames import table_frame
+from pymldr.core.to_frames import own_columns
 from pymldr.encoding.rows import named_rows
+from pymldr.formats.limits import Limits
+from pymldr.formats.source import SECONDS_BEFORE_A_BAR, Source, is_watched
+from pymldr.formats.streams import read_batches
+from pymldr.formats.tables.batches import Batch, Cells, Reading
 from pymldr.mld import MLD
-from pymldr.mld.reading import read, read_rows
+from pymldr.mld.reading import read
+from pymldr.model.parts import ModelParts
+
+READING_OPTIONS = ("input_format", "sheet", "header", "delimiter", "decimal", "dayfirst", "encoding", "limits")
 
 
-def rows_to_tag(rows: Any, model: Any, features: tuple[Attribute, ...]) -> FeatureTable | pd.DataFrame:
+def file_batches(path: Any, parts: ModelParts, options: Mapping[str, Any], progress: bool | None) -> Iterator[Batch]:
+    given = {name: options.get(name) for name in READING_OPTIONS}
+    source = Source(Path(path), given.pop("encoding"), given.pop("limits") or Limits(), False, parts.template)
+    reading = Reading(parts.preparation.features)
+    batches = read_batches(source, reading, given.pop("input_format"), given)
+    if not (is_watched() if progress is None else progress):
+        yield from batches
+        return
+    from tqdm import tqdm
+
+    with tqdm(desc="Tagging", unit=" rows", unit_scale=True, delay=0 if progress else SECONDS_BEFORE_A_BAR) as bar:
+        for batch in batches:
+            yield batch
+            bar.total = round((bar.n + len(batch.features)) / min(reading.done, 1)) if reading.done else None
+            bar.update(len(batch.features))
+        bar.total = bar.n
+
+
+def batches_of(rows: Any, parts: ModelParts, options: Mapping[str, Any]) -> Iterator[Batch]:
+    """Rows that are in memory are one batch, with their own index."""
     if isinstance(rows, str | PathLike):
-        if formats.holds_table(rows):
-            return read_rows(rows, like=model)
-        with collected_warnings():  # of its labels, which are not used
-            rows = read(rows, like=model, missing_labels="zero")
+        return file_batches(rows, parts, options, None)
+    if given := [name for name in READING_OPTIONS if options.get(name) is not None]:
+        raise TypeError(f"{listing(given)} is for reading a file, but the rows are already read; leave it out.")
+    named = _named(rows, parts)
+    own = named.copy() if isinstance(named, pd.DataFrame) else own_columns(named)
+    return iter([Batch(conformed(named, parts.preparation.features), Cells(own))])
+
+
+def _named(rows: Any, parts: ModelParts) -> FeatureTable | pd.DataFrame:
     if (named := named_rows(rows)) is not None:
         return named
     if np.ndim(rows) == 1:
-        return _texts(rows, features)
-    everything = model._template.schema.features
+        return _texts(rows, parts.preparation.features)
+    everything = parts.template.schema.features
     if np.ndim(rows) != 2 or np.shape(rows)[1] != len(everything) or any(each.kind != "numeric" for each in everything):
         raise TypeError(
             "a model finds its columns by name; pass a DataFrame, an MLD, a file, or for a text model a list of texts."
@@ -45,14 +76,6 @@ def _texts(texts: Any, features: tuple[Attribute, ...]) -> pd.DataFrame:
         names = listing([each.name for each in features])
         raise TypeError(f"this model needs the columns {names}, not just a text; pass a DataFrame or a list of dicts.")
     return pd.Series(texts, dtype=object).to_frame(features[0].name)
-
-
-def own_columns(rows: FeatureTable | pd.DataFrame) -> pd.DataFrame:
-    """Of sparse features, which may be a million, only the text."""
-    if isinstance(rows, pd.DataFrame):
-        return rows.copy()
-    is_wide = sparse.issparse(rows.matrix)
-    return table_frame(rows.take([at for at, each in enumerate(rows.attributes) if each.is_text or not is_wide]))
 
 
 def tagged_rows(test: Any, model: Any) -> Data:

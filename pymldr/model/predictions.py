@@ -1,21 +1,29 @@
 """What a model says about some rows."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from os import PathLike
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy import sparse
-from scipy.sparse import csr_array
 
-from pymldr.core.arrays import Matrix, dense
-from pymldr.core.errors import counted
+from pymldr.core.arrays import dense
+from pymldr.core.errors import counted, show, suggestion
 from pymldr.core.numeric import label_array
+from pymldr.core.tags.matrix import joined_tags
 from pymldr.core.to_frames import sparse_column
+from pymldr.formats.streams import output_format, write_batches
+from pymldr.formats.tables.batches import Cells
+from pymldr.model.decisions import DOUBTS, Decided
 
+Shape = Literal["tags", "indicators", "long"]
 _ROWS_SHOWN = 10
+_HOLD_LISTS = ("json", "jsonl", "parquet")
+_DECIMALS = 3  # of the scores in a file
 
 
 class Predictions:
@@ -31,16 +39,9 @@ class Predictions:
     (3, 6)
     """
 
-    def __init__(
-        self,
-        names: Sequence[str],
-        chosen: Matrix,
-        scores: Matrix | None,
-        index: pd.Index,
-        columns: Callable[[], pd.DataFrame],
-    ) -> None:
-        self._names, self._chosen, self._scores = list(names), csr_array(chosen), scores
-        self._index, self._columns = index, columns
+    def __init__(self, names: Sequence[str], decided: Decided, cells: Cells) -> None:
+        self._names, (self._chosen, self._scores, self._doubts) = list(names), decided
+        self._cells, self._index = cells, cells.typed.index
 
     @property
     def tags(self) -> pd.Series:
@@ -63,29 +64,101 @@ class Predictions:
         """Rows × labels, 1 for a predicted tag and else 0."""
         return pd.DataFrame(label_array(self._chosen, sparse=False), self._index, self._names)
 
-    def to_frame(self) -> pd.DataFrame:
-        """The rows' own columns, identifiers among them, followed by their tags and the scores of those.
+    @property
+    def review(self) -> pd.Series:
+        """Why a person should look at each row, or an empty text.
+
+        ``"nothing to go on"``: every column is empty or unseen, and the row gets no tags. ``"no known word"``: its
+        tags rest on the columns beside the text. ``"unsure"``: under a promise of precision, a tag may be missing.
+        """
+        return pd.Series(DOUBTS[self._doubts], self._index, object, "review")
+
+    @property
+    def needs_review(self) -> pd.Series:
+        """Whether `review` gives a reason."""
+        return pd.Series(self._doubts > 0, self._index, name="needs_review")
+
+    def to_frame(self, *, shape: Shape = "tags") -> pd.DataFrame:
+        """The rows' own columns, identifiers among them, followed by what is predicted and by `review`.
+
+        Parameters
+        ----------
+        shape : {"tags", "indicators", "long"}, default="tags"
+            Lists in the columns ``tags`` and ``scores``; a 0/1 column for each label; or a row for each tag, with
+            ``tag`` and ``score``, in which a row without tags stands once.
 
         Returns
         -------
         DataFrame
-            With the new columns ``tags`` and ``scores``, or ``predicted_tags`` and so on if a name is taken.
+            If a name is taken, those of the new columns start with ``predicted_``.
         """
-        frame = self._columns().set_axis(self._index)
-        added = {"tags": self.tags} | (
-            {} if self._scores is None else {"scores": self._by_row(self._ranked[1], "scores")}
-        )
-        taken = {str(name).casefold() for name in frame.columns}
-        while taken & added.keys():
-            added = {f"predicted_{name}": column for name, column in added.items()}
-        return frame.assign(**{name: column.to_numpy() for name, column in added.items()})
+        own = self._cells.typed.copy()
+        for place in (at for at, dtype in enumerate(own.dtypes) if isinstance(dtype, pd.ArrowDtype)):
+            own.isetitem(place, pa.array(own.iloc[:, place]).to_pandas(integer_object_nulls=True).array)
+        return self._beside(own.infer_objects(), checked_shape(shape), None)
+
+    def write(self, path: str | PathLike[str], *, shape: Shape = "tags", format: str | None = None) -> None:
+        """Write `to_frame` as CSV, TSV, Excel, JSON, JSON Lines or Parquet, whole or not at all.
+
+        Parameters
+        ----------
+        path : path
+            Its suffix gives the format. ``"-"`` is standard output.
+        shape : {"tags", "indicators", "long"}, default="tags"
+            As in `to_frame`. Where a format has no lists, tags are joined by semicolons.
+        format : str, optional
+            If the suffix does not tell.
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> pymldr.train(emotions[3:], pymldr.classifiers.MLkNN()).predict(emotions[:3]).write("tagged.xlsx")
+        """
+        format = output_format(path, format)
+        write_batches(iter([self._for_file(checked_shape(shape), format)]), path, format)
 
     def __len__(self) -> int:
         return len(self._index)
 
     def __repr__(self) -> str:
-        rows = [f"{at}  {'; '.join(map(repr, tags))}" for at, tags in self.tags.head(_ROWS_SHOWN).items()]
+        shown = zip(self.tags.head(_ROWS_SHOWN).items(), DOUBTS[self._doubts], strict=False)
+        rows = [f"{at}  {'; '.join(map(repr, tags))}{f' ({doubt})' * bool(doubt)}" for (at, tags), doubt in shown]
         return "\n".join([f"Predictions for {counted(len(self), 'row')}", *rows, *["..."] * (len(self) > _ROWS_SHOWN)])
+
+    def _for_file(self, shape: Shape, format: str) -> Cells:
+        typed, spelled, delimiter = self._cells
+        if spelled is not None and format in ("csv", "tsv"):
+            typed = spelled
+        elif any(name is not None and name not in typed.columns for name in self._index.names):
+            typed = typed.reset_index()  # an index that has a name identifies the rows
+        return Cells(self._beside(typed, shape, format), None, delimiter)
+
+    def _beside(self, own: pd.DataFrame, shape: Shape, format: str | None) -> pd.DataFrame:
+        labels, scores = self._ranked
+        scores, rows = scores if format is None else scores.round(_DECIMALS), np.arange(len(self))
+        added: dict[str, Any]
+        if shape == "indicators":
+            added = dict(zip(self._names, dense(self._chosen.astype(np.int8)).T, strict=True))
+        elif shape == "long":
+            sizes = np.diff(self._chosen.indptr)
+            rows, gaps = np.repeat(rows, sizes.clip(1)), self._chosen.indptr[:-1][sizes == 0]
+            added = {"tag": np.insert(np.array(self._names, object)[labels], gaps, None)}
+            added |= {} if self._scores is None else {"score": np.insert(scores, gaps, np.nan)}
+        else:
+            added = {"tags": self.tags} | ({} if self._scores is None else {"scores": self._by_row(scores, "scores")})
+            if format is not None and format not in _HOLD_LISTS:
+                added["tags"] = pd.Series(joined_tags(added["tags"], self._names), dtype=object)
+                if "scores" in added:
+                    added["scores"] = added["scores"].map(lambda each: "; ".join(map(str, each)))
+            added = {name: column.to_numpy(object) for name, column in added.items()}
+        taken = {str(name).casefold() for name in own.columns}
+        for columns in (added, review := {"review": DOUBTS[self._doubts][rows]}):
+            while any(name.casefold() in taken for name in columns):
+                columns.update({f"predicted_{name}": columns.pop(name) for name in list(columns)})
+            taken |= set(map(str.casefold, columns))
+        own = own.iloc[rows] if shape == "long" else own
+        beside = pd.concat([own.reset_index(drop=True), pd.DataFrame(added | review)], axis="columns")
+        return beside.set_axis(own.index)
 
     @cached_property
     def _ranked(self) -> tuple[np.ndarray, np.ndarray]:
@@ -100,3 +173,9 @@ class Predictions:
         flat: list[Any] = values.tolist()
         lists = [flat[start:stop] for start, stop in itertools.pairwise(self._chosen.indptr.tolist())]
         return pd.Series(lists, self._index, object, name)
+
+
+def checked_shape(shape: Any) -> Shape:
+    if shape not in get_args(Shape):
+        raise ValueError(f"there is no shape {show(shape)}; {suggestion(shape, get_args(Shape))}")
+    return shape

@@ -13,6 +13,7 @@ from pymldr.core.feature_table import FeatureTable
 from pymldr.core.schema import Attribute, Schema
 from pymldr.core.to_frames import table_frame
 from pymldr.encoding.encoder import Encoder
+from pymldr.encoding.text import has_text
 from pymldr.learning.features import InputKind, lone_text
 
 
@@ -58,6 +59,18 @@ class Preparation:
             return self._finished(self.encoder._parts(rows))
         frame = table_frame(conformed(rows, self.features))
         return lone_text(frame) if self.kind == "text" else frame
+
+    def clues(self, table: FeatureTable) -> tuple[np.ndarray, np.ndarray]:
+        """The rows whose texts have no known word, and those that give nothing at all to go on."""
+        if self.encoder is None:
+            found = list(map(has_text, table.texts.values()))
+        else:
+            found = [self.encoder._texts.recognises(name, table.texts[name]) for name in self.encoder._texts.fitted]
+        has_words = np.any(found, axis=0) if found else np.zeros(len(table), bool)
+        is_plain, is_member = np.array([(not each.is_text, bool(each.member_of)) for each in self.features]).T
+        is_plain, cells = is_plain & ~is_member, table.matrix != table.matrix  # true for NaN
+        has_values = (cells @ is_plain.astype(int) < is_plain.sum()) | ((table.matrix > 0) @ is_member.astype(int) > 0)
+        return ~has_words & bool(found), ~has_words & ~has_values
 
     def _finished(self, parts: Any) -> Any:
         assert self.encoder is not None

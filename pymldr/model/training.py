@@ -11,7 +11,7 @@ import pandas as pd
 from pymldr.core.arrays import columns_of
 from pymldr.core.columns.roles import identifiers
 from pymldr.core.data import Data
-from pymldr.core.errors import listing, show
+from pymldr.core.errors import collected_warnings, listing, show
 from pymldr.core.messages import Message, Remedy
 from pymldr.core.selection import named_positions
 from pymldr.core.template import Template
@@ -23,9 +23,11 @@ from pymldr.metrics.frequencies import Frequencies
 from pymldr.metrics.scoring import scoring_metric
 from pymldr.mld import MLD
 from pymldr.model.catalog import for_several_labels, parse_estimator
-from pymldr.model.fitted import Model, ModelParts
+from pymldr.model.fitted import Model
+from pymldr.model.parts import ModelParts
 from pymldr.model.preparation import Preparation
-from pymldr.model.tuning import USUAL_SCORING, TrainingRows, Tuned, with_jobs
+from pymldr.model.record import with_record
+from pymldr.model.tuning import USUAL_SCORING, TrainingRows, Trial, Tuned, with_jobs
 
 _SAMPLER = NONE | Rule("a sampler, such as MLROS()", lambda v: hasattr(v, "fit_resample") and not isinstance(v, type))
 
@@ -66,8 +68,9 @@ def train(
         runs of letters.
     drop : list of str, optional
         The features to leave out. By default the identifiers; ``[]`` keeps all.
-    cv : int or splitter, default=3
-        The inner folds.
+    cv : int, splitter or None, default=3
+        The inner folds. They also give the scores in `Model.summary`, and back the promises of `Model.predict`. With
+        None, a given learner is fitted only once, and the model has neither.
     time_budget : float, optional
         Search for a learner with `pymldr.ensembles.AutoEnsemble`, for so many seconds.
     random_state : int, default=0
@@ -92,7 +95,11 @@ def train(
     recipe = Recipe(None if learner is None else for_several_labels(learner), scoring, sampler, text, cv, time_budget)
     check_values("train", {"random_state": (random_state, SEED)})
     seed = int(random_state) if isinstance(random_state, Integral) else draw_seed(generator(random_state))
-    return recipe.fit(mld._data, Roles.of(mld._data, drop, group, learner), seed, n_jobs)
+    roles = Roles.of(mld._data, drop, group, learner)
+    rows, tuned, parts = recipe.parts(mld._data, roles, seed, n_jobs)
+    options = {"learner": learner, "scoring": scoring, "group": group, "sampler": sampler, "text": text, "drop": drop}
+    options |= {"cv": cv, "time_budget": time_budget, "random_state": seed}
+    return Model(with_record(parts, mld._data, options, recipe.trial(rows, tuned, parts.learner, seed, n_jobs)))
 
 
 @dataclass(frozen=True)
@@ -151,7 +158,7 @@ class Recipe:
             "learner": NONE | ESTIMATOR,
             "sampler": _SAMPLER,
             "text": NONE | ESTIMATOR,
-            "cv": FOLDS,
+            "cv": NONE | FOLDS,
             "time_budget": NONE | POSITIVE,
         }
         check_values("train", {name: (getattr(self, name), rule) for name, rule in rules.items()})
@@ -159,6 +166,8 @@ class Recipe:
             raise ValueError(
                 Message("a time budget is for finding a learner;", "pass {time_budget} or a learner, not both.")
             )
+        if self.cv is None and self.time_budget is None and (self.learner is None or self._tunes_thresholds):
+            raise ValueError(Message("choosing a learner or its thresholds takes inner folds;", "pass {cv=3}."))
         own = getattr(self.learner, "scoring", None) if self._tunes_itself else None
         if self.scoring is not None and scoring_metric(self.scoring) != scoring_metric(own or self.scoring):
             name = type(self.learner).__name__
@@ -169,10 +178,32 @@ class Recipe:
         return getattr(self.learner, "_tunes_thresholds", False)
 
     @property
+    def _tunes_thresholds(self) -> bool:
+        return self.scoring is not None and not self._tunes_itself
+
+    @property
     def encodes_itself(self) -> bool:
         return input_kind(self.learner) == "frame"
 
     def fit(self, data: Data, roles: Roles, seed: int, n_jobs: int | None = None) -> Model:
+        """Without the record and the held-out scores, which a fold has no use for."""
+        return Model(self.parts(data, roles, seed, n_jobs)[2])
+
+    def trial(self, rows: TrainingRows, tuned: Tuned, learner: Any, seed: int, n_jobs: int | None) -> Trial | str:
+        """How the fitted `learner` does on rows that it has not seen, or why that is not known."""
+        if tuned.held_out is not None:
+            return tuned.held_out()
+        if hasattr(learner, "_fused_held_out"):  # more folds would break its budget
+            return rows.searched(learner, learner.scoring) if self.sampler is None else "it searched on resampled rows"
+        if self.cv is None:
+            return "it was trained without inner folds"
+        try:
+            with collected_warnings():  # the fit on all rows has given them
+                return rows.tried(tuned.learner, self.cv, seed, n_jobs)
+        except ValueError as error:  # as when a fold has too few rows for this learner
+            return f"an inner fold failed ({str(error).rstrip('.')})"
+
+    def parts(self, data: Data, roles: Roles, seed: int, n_jobs: int | None) -> tuple[TrainingRows, Tuned, ModelParts]:
         if not data.labels.nnz:
             raise ValueError(f"no row of {data.name} has a label, so there is nothing to learn; tag some first.")
         scoring = USUAL_SCORING if self.scoring is None else self.scoring
@@ -194,4 +225,4 @@ class Recipe:
         notes = (*tuned.notes, *["The rows' weights are not used."] * (data.weights is not None), *roles.notes)
         template = Template(data.schema, data.read_options, frozenset(roles.left_out), keeps_columns=True)
         learner, frequencies = rows.fit(tuned.learner), Frequencies.of(data.labels)
-        return Model(ModelParts(template, preparation, learner, tuned.thresholds, frequencies, notes))
+        return rows, tuned, ModelParts(template, preparation, learner, tuned.thresholds, frequencies, notes)

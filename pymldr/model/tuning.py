@@ -1,7 +1,8 @@
 """The fits on the training rows and on their inner folds, by which a learner and its thresholds are chosen."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +15,11 @@ from pymldr.learning.base import fitted
 from pymldr.learning.features import take_rows
 from pymldr.learning.parallel import each_result
 from pymldr.learning.seeding import seeded
-from pymldr.metrics.comparison import Comparison
+from pymldr.metrics.comparison import Comparison, reaching
 from pymldr.metrics.frequencies import Frequencies
 from pymldr.metrics.outputs import kept_scores
 from pymldr.metrics.scoring import tuning_metric
+from pymldr.model.parts import outputs_of
 from pymldr.model.preparation import Preparation
 from pymldr.model_selection.cutoffs import label_thresholds, merit
 from pymldr.model_selection.splitters import folds
@@ -31,6 +33,14 @@ class Tuned(NamedTuple):
     learner: Any  # yet to be fitted
     thresholds: np.ndarray | None
     notes: list[str]
+    held_out: Callable[[], "Trial"] | None = None
+
+
+class Trial(NamedTuple):
+    """Training `rows`, with the scores and decisions of fits that saw neither them nor their labels."""
+
+    rows: np.ndarray
+    comparison: Comparison
 
 
 @dataclass(frozen=True)
@@ -91,14 +101,48 @@ class TrainingRows:
     def _held_out_scores(self, learner: Any, train: np.ndarray, test: np.ndarray) -> Matrix:
         return kept_scores(self.fit(learner, train), take_rows(self.X, test), use="thresholds")
 
-    def _compared(self, rows: np.ndarray, scores: Matrix) -> Comparison:
-        held_out = Comparison.of(self.data.label_values[rows], y_score=scores)
+    def tried(self, learner: Any, cv: Any, seed: int, n_jobs: int | None) -> Trial:
+        """Of a learner that makes its own decisions."""
+        splits, outer_jobs = self._splits(cv, seed), 1 if hasattr(learner, "n_jobs") else n_jobs
+        decisions, scores = zip(
+            *each_result(TrainingRows._held_out_outputs, (self, learner), splits, n_jobs=outer_jobs), strict=True
+        )
+        rows = np.concatenate([test for _, test in splits])
+        all_scores = None if scores[0] is None else stack_rows(list(scores))
+        return Trial(rows, self._compared(rows, all_scores, stack_rows(list(decisions))))
+
+    def searched(self, ensemble: Any, scoring: Any) -> Trial:
+        """Of a fitted AutoEnsemble, from the folds of its search."""
+        rows, scores = ensemble.held_out_rows_, ensemble._fused_held_out()
+        metric, options = tuning_metric(scoring)
+        metric, options = tuning_metric("macro_fmeasure") if metric.formula is None else (metric, options)
+        return _with_decisions(Trial(rows, self._compared(rows, scores)), np.arange(len(rows)) % 3, metric, options)
+
+    def _held_out_outputs(self, learner: Any, train: np.ndarray, test: np.ndarray) -> tuple[Matrix, Matrix | None]:
+        return outputs_of(self.fit(learner, train), None, take_rows(self.X, test))[:2]
+
+    def _compared(self, rows: np.ndarray, scores: Matrix | None, decisions: Matrix | None = None) -> Comparison:
+        held_out = Comparison.of(self.data.label_values[rows], y_score=scores, y_pred=decisions)
         return held_out.replace(frequencies=Frequencies.of(self.data.labels))
 
     def _tuned(self, learner: Any, metric: Any, options: Any, splits: Sequence[Split], scores: Matrix) -> Tuned:
-        held_out = self._compared(np.concatenate([test for _, test in splits]), scores)
+        rows, sizes = np.concatenate([test for _, test in splits]), [len(test) for _, test in splits]
+        held_out = self._compared(rows, scores)
+        parts = np.repeat(np.arange(len(sizes)), sizes) % 3 if len(splits) > 1 else np.arange(len(rows)) % 3
         note = f"Tuned the thresholds for {metric.name} on {counted(len(splits), 'inner fold')}."
-        return Tuned(learner, label_thresholds(held_out, metric, options, _LEAST_ROWS), [note])
+        trial = partial(_with_decisions, Trial(rows, held_out), parts, metric, options)
+        return Tuned(learner, label_thresholds(held_out, metric, options, _LEAST_ROWS), [note], trial)
+
+
+def _with_decisions(trial: Trial, parts: np.ndarray, metric: Any, options: Any) -> Trial:
+    """Each part of the rows is decided by thresholds that were tuned on the others, as new rows will be."""
+    whole, decisions = trial.comparison, []
+    for part in np.unique(parts):
+        others = whole.part(np.flatnonzero(parts != part))
+        thresholds = label_thresholds(others, metric, options, _LEAST_ROWS) if others.truth.shape[0] else 0.5
+        decisions.append(reaching(whole.scores[np.flatnonzero(parts == part)], thresholds))
+    predicted = stack_rows(decisions)[np.argsort(np.argsort(parts, kind="stable"))]
+    return trial._replace(comparison=whole.replace(predicted=predicted))
 
 
 def with_jobs(learner: Any, n_jobs: int | None) -> Any:

@@ -32,6 +32,7 @@ _PARTS_OF_A_WORKER = 16  # handing out small blocks one by one keeps threads wai
 _BEST_LABELS = 100  # of a row, whose scores are kept where there are more; or twice as many as a full row has
 _RANKED_LABELS = 1000  # up to which a flat model gives metrics all its scores
 _NO_CHANCE = 1e-3
+_NEVER = -100.0  # the logit of a label that no training row had
 
 
 class _Linear(WithInnerFolds):
@@ -134,6 +135,23 @@ class _Linear(WithInnerFolds):
             ]
             for (order, _), own in zip(trees, layouts, strict=True)
         ]
+
+    def _paths(self, labels: np.ndarray) -> tuple[csr_array, np.ndarray, np.ndarray]:
+        """Weights and offsets that give some nodes' logits from X; and labels × levels, the nodes on the way to each.
+
+        They are those of the first tree.
+        """
+        weights, offsets, paths, nodes = [], [], [], labels
+        for level in self._trees[0][::-1]:
+            n_nodes, (used, places) = len(self.classes_), np.unique(nodes, return_inverse=True)
+            slopes, bias = (level.by_node(each, n_nodes, 0.0)[used] for each in (level.slopes, level.bias))
+            own = level.weights((n_nodes, len(self._scaling.factors)))[used] @ sparse.diags_array(self._scaling.factors)
+            bias -= own[:, self._scaling.places] @ self._scaling.centres
+            paths.append(places + sum(map(len, offsets)))
+            weights.append(sparse.diags_array(slopes) @ own)
+            offsets.append(slopes * bias + level.by_node(level.offsets, n_nodes, _NEVER)[used].clip(_NEVER))
+            nodes = level.by_node(np.repeat(level.parents[:, None], level.nodes.shape[1], 1), n_nodes, 0)[nodes]
+        return csr_array(sparse.vstack(weights)), np.concatenate(offsets), np.column_stack(paths)
 
     def _scaled(self, X: Any) -> csr_array:
         X = self._scaling(X)

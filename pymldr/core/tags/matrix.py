@@ -4,7 +4,7 @@ import itertools
 import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -226,6 +226,14 @@ def needs_lists(labels: csr_array, names: Sequence[str]) -> bool:
                 Remedy("leave out {tags}.", shell="leave out --tag-column."),
             )
         )
-    has_semicolon = np.diff(labels.indptr).max(initial=0) > 1
+    return _look_like_several(names, has_semicolon=np.diff(labels.indptr).max(initial=0) > 1)
+
+
+def joined_tags(lists: Iterable[list[str]], names: Sequence[str]) -> list[Any]:
+    """Each row's as a person would type them, unless some of `names` could then not be told apart."""
+    return list(lists if _look_like_several(names, has_semicolon=True) else map("; ".join, lists))
+
+
+def _look_like_several(names: Sequence[str], *, has_semicolon: bool) -> bool:
     signs = (*SEPARATORS, *'[{(<"', *(() if has_semicolon else DOUBTFUL_SEPARATORS))
-    return any(name in NOTHING or name.strip()[0] in "'#＃" or any(sign in name for sign in signs) for name in names)
+    return any(name in NOTHING or name.strip()[:1] in "'#＃" or any(sign in name for sign in signs) for name in names)

@@ -3,7 +3,6 @@
 import csv
 import io
 import itertools
-import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -23,16 +22,19 @@ from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, PymldrWarning, collected_warnings, show, warn
 from pymldr.core.indicators import Gaps
 from pymldr.core.messages import Message, Remedy
+from pymldr.core.tags.matrix import as_json
 from pymldr.formats.files import write_whole
 from pymldr.formats.label_choice import LabelChoice
-from pymldr.formats.registry import reader, writer
-from pymldr.formats.source import Source
+from pymldr.formats.registry import batch_reader, batch_writer, reader, writer
+from pymldr.formats.source import Source, lines_in
+from pymldr.formats.tables.batches import Batch, Cells, Reading, Spelling
 from pymldr.formats.tables.bulk import parsed
-from pymldr.formats.tables.grid import LEADING_ROWS, Grid, Row, grid_of, has_names, is_filled
+from pymldr.formats.tables.grid import LEADING_ROWS, Grid, Row, grid_of, grids_of, has_names, is_filled
 from pymldr.formats.tables.reading import TableOptions, data_of
-from pymldr.formats.tables.writing import TableRows, iso_date
+from pymldr.formats.tables.writing import TableRows, iso_date, under_one_header
 
 _DELIMITERS = "\t,;|"
+_TELLING_START = 2**17
 _DECLARED = re.compile(r'"?sep=(.)"?\n')  # Excel's hint
 # A spreadsheet takes such text for a formula, unless an apostrophe stands before it.
 _FORMULA = re.compile(r"'*\s*[-=+@]")
@@ -50,61 +52,103 @@ def read_delimited(
     header: int | bool | None = None,
     gaps: Gaps,
 ) -> Data:
-    if delimiter is not None and (not isinstance(delimiter, str) or len(delimiter) != 1 or delimiter in '"\n\r'):
-        raise ValueError(f"delimiter must be one character, such as ';', got {show(delimiter)}.")
     raw, wanted = source.utf8().rstrip(b"\x1a"), table.header_names(choice, source.like)
     if b"\0" in raw:
-        raise FormatError(
-            Message(
-                "this is not plain text.",
-                Remedy(
-                    "Pass {format} if it is no CSV file, or {encoding='utf-16-le'} if it is.",
-                    shell="Pass --input-format if it is no CSV file, or {encoding='utf-16-le'} if it is.",
-                ),
-            )
-        )
-    start = raw[: raw.find(b"\n", 2**17) + 1 or None].decode()
-    if declared := _DECLARED.match(start):
-        raw, start, delimiter = raw[raw.index(b"\n") :], start[declared.end() :], delimiter or declared[1]
-    with _long_cells(), source.advancing(len(raw)) as advance:
-        spaced = " " * bool(re.match(r'"[^"\n]*" "', start))  # R's write.table
-        delimiter = delimiter or max(_DELIMITERS + spaced, key=partial(_fitness, start, wanted))
-        grid = _grid(raw, delimiter, partial(grid_of, header=header, wanted=wanted, limits=source.limits), advance)
-    has_guards = b"'" in raw
-    del raw
+        raise _not_plain()
+    start = raw[: raw.find(b"\n", _TELLING_START) + 1 or None].decode()
+    raw = raw[raw.index(b"\n") :] if _DECLARED.match(start) else raw
+    delimiter, is_quoted = _delimiter(start, wanted, delimiter), bool(re.match(rb'\s*"', raw))
+    with source.advancing(len(raw)) as advance:
+
+        def read(quoting: bool) -> Grid:
+            rows = _rows(_lines(raw, advance), delimiter, quoting=quoting)
+            how: Any = {"bulk": partial(parsed, raw, delimiter, quoting), "has_quoted_header": is_quoted}
+            return grid_of(rows, header, wanted, source.limits, ragged=False, **how)
+
+        grid = _as_quoted(read, delimiter, is_quoted, may_be_bare=b'"' in raw)
+    has_guards, raw = b"'" in raw, b""
     return data_of(_unguarded(grid) if has_guards else grid, source, choice, table, gaps, delimiter)
 
 
-def _grid(raw: bytes, delimiter: str, make: Callable[..., Grid], advance: Callable[[int], Any]) -> Grid:
-    """Many TSV files have no quoting. There, quotes that would break or join regular lines are plain characters."""
-    is_quoted = bool(re.match(rb'\s*"', raw))
-
-    def lines() -> Iterator[str]:
-        stream = io.BytesIO(raw)
-        while block := stream.readlines(2**18):
-            yield from map(bytes.decode, block)
-            advance(2**18)
+@batch_reader("tsv")
+@batch_reader("csv")
+def delimited_batches(
+    source: Source,
+    reading: Reading,
+    *,
+    spelling: Spelling,
+    delimiter: str | None = None,
+    header: int | bool | None = None,
+) -> Iterator[Batch]:
+    stream, leading, size = lines_in(source.streamed_text(reading.advance)), [], 0
+    while size < _TELLING_START and (line := next(stream, None)) is not None:
+        leading.append(line)
+        size += len(line)
+    if "\0" in (start := "".join(leading)):
+        raise _not_plain()
+    leading[:1] = ["\n"] if _DECLARED.match(start) else leading[:1]
+    delimiter, is_quoted = _delimiter(start, reading.columns, delimiter), "".join(leading).lstrip().startswith('"')
+    # A second copy of the lines is kept only until the first batch has shown what quotes mean.
+    copies = list(itertools.tee(each.rstrip("\x1a") for each in itertools.chain(leading, stream)))
+    grids: Iterator[Grid] = iter(())
 
     def read(quoting: bool) -> Grid:
-        rows, bulk = _rows(lines(), delimiter, quoting=quoting), partial(parsed, raw, delimiter, quoting)
-        return make(rows, ragged=False, bulk=bulk, has_quoted_header=is_quoted)
+        nonlocal grids
+        rows = _rows(copies.pop(), delimiter, quoting=quoting)
+        grids = grids_of(rows, header, reading.columns, source.limits, ragged=False, has_quoted_header=is_quoted)
+        return next(grids)
 
-    may_be_bare = delimiter == "\t" and not is_quoted and b'"' in raw
-    try:
-        with collected_warnings() as warnings:
-            grid = read(True)
-    except FormatError:
-        with suppress(FormatError):
+    grid = _as_quoted(read, delimiter, is_quoted, may_be_bare=True)
+    copies.clear()
+    while grid is not None:
+        yield reading.of_text(_unguarded(grid), spelling, delimiter)
+        grid = _as_quoted(lambda quoting: next(grids, None), delimiter, is_quoted, may_be_bare=False)
+
+
+def _not_plain() -> FormatError:
+    remedy = Remedy(
+        "Pass {format} if it is no CSV file, or {encoding='utf-16-le'} if it is.",
+        shell="Pass --input-format if it is no CSV file, or {encoding='utf-16-le'} if it is.",
+    )
+    return FormatError(Message("this is not plain text.", remedy))
+
+
+def _delimiter(start: str, wanted: Sequence[str], stated: str | None) -> str:
+    if stated is not None and (not isinstance(stated, str) or len(stated) != 1 or stated in '"\n\r'):
+        raise ValueError(f"delimiter must be one character, such as ';', got {show(stated)}.")
+    if declared := _DECLARED.match(start):
+        return stated or declared[1]
+    spaced = " " * bool(re.match(r'"[^"\n]*" "', start))  # R's write.table
+    with _long_cells():
+        return stated or max(_DELIMITERS + spaced, key=partial(_fitness, start, wanted))
+
+
+def _lines(raw: bytes, advance: Callable[[int], Any]) -> Iterator[str]:
+    stream = io.BytesIO(raw)
+    while block := stream.readlines(2**18):
+        yield from map(bytes.decode, block)
+        advance(2**18)
+
+
+def _as_quoted(read: Callable[[bool], Any], delimiter: str, is_quoted: bool, *, may_be_bare: bool) -> Any:
+    """Many TSV files have no quoting. There, quotes that would break or join regular lines are plain characters."""
+    may_be_bare = may_be_bare and delimiter == "\t" and not is_quoted
+    with _long_cells():
+        try:
+            with collected_warnings() as warnings:
+                grid = read(True)
+        except FormatError:
+            with suppress(FormatError):
+                if may_be_bare:
+                    return read(False)
+            raise
+        if grid is not None and not is_quoted and (line := _joined_lines(grid, delimiter)) is not None:
             if may_be_bare:
                 return read(False)
-        raise
-    if not is_quoted and (line := _joined_lines(grid, delimiter)) is not None:
-        if may_be_bare:
-            return read(False)
-        warnings.append(
-            f"the quote on line {line} joins several lines into one row, though each has all its cells. "
-            'If they are rows, put that cell in quotes and write its own quote as "".'
-        )
+            warnings.append(
+                f"the quote on line {line} joins several lines into one row, though each has all its cells. "
+                'If they are rows, put that cell in quotes and write its own quote as "".'
+            )
     for message in warnings:
         warn(message, PymldrWarning)
     return grid
@@ -191,27 +235,46 @@ def write_tsv(data: Data, path: Path, *, tags: str | None = None) -> None:
 
 
 def _write(data: Data, path: Path, tags: str | None, delimiter: str) -> None:
+    table = TableRows(data, path, tags)
+    texts = itertools.chain(*data.texts.values(), *(each.values for each in data.schema.features))
+    write_whole({path: _chunks(table.names, table.batches(), delimiter, texts)})
+    table.announce_losses()
+
+
+@batch_writer("csv", ".csv")
+def csv_chunks(parts: Iterator[Cells], delimiter: str | None = None) -> Iterator[bytes]:
+    """What came with semicolons keeps them, as Excel expects them where a comma is the decimal sign."""
+    first = next(parts)
+    names, batches = under_one_header(each.typed for each in itertools.chain([first], parts))
+    texts = (cell for _, column in first.typed.items() for cell in column.tolist() if isinstance(cell, str))
+    return _chunks(names, batches, delimiter or (";" if first.delimiter == ";" else ","), texts)
+
+
+@batch_writer("tsv", ".tsv", ".tab")
+def tsv_chunks(parts: Iterator[Cells]) -> Iterator[bytes]:
+    return csv_chunks(parts, "\t")
+
+
+def _chunks(names: list[str], batches: Iterable[Any], delimiter: str, texts: Iterable[str | None]) -> Iterator[bytes]:
     def encoded(rows: Any, quoting: Any = csv.QUOTE_MINIMAL) -> bytes:
         buffer = io.StringIO()
         csv.writer(buffer, delimiter=delimiter, quoting=quoting).writerows(map(_spelled, row) for row in rows)
         return buffer.getvalue().encode()
 
-    table = TableRows(data, path, tags)
     # A quoted header tells `read` that a cell which looks like several rows is meant to be one.
-    texts = itertools.chain(*data.texts.values(), *(each.values for each in data.schema.features))
     is_doubtful = any(text and delimiter in text and ("\n" in text or "\r" in text) for text in texts)
-    header = encoded([table.names], csv.QUOTE_ALL if is_doubtful else csv.QUOTE_MINIMAL)
-    write_whole({path: itertools.chain([header], map(encoded, table.batches()))})
-    table.announce_losses()
+    return itertools.chain(
+        [encoded([names], csv.QUOTE_ALL if is_doubtful else csv.QUOTE_MINIMAL)], map(encoded, batches)
+    )
 
 
 def never_a_formula(cell: str) -> str:
-    return f"'{cell}" if _FORMULA.match(cell) and not is_number(cell, ".") else cell
+    return f"'{cell}" if _FORMULA.match(cell) and not is_number(cell) else cell
 
 
 def _spelled(cell: Any) -> Any:
     if isinstance(cell, str):
         return never_a_formula(cell)
-    if isinstance(cell, list):
-        return json.dumps(cell, ensure_ascii=False)
+    if isinstance(cell, list | dict):
+        return as_json(cell)
     return iso_date(cell) if isinstance(cell, datetime) else cell

@@ -24,7 +24,7 @@ Bulk = Callable[[int, int], tuple[list[pa.Array], np.ndarray] | None]
 LEADING_ROWS = 50  # among which the header is looked for
 TEXT = pa.large_string()
 
-_BATCH_CELLS = 200_000
+_BATCH_CELLS, _BATCH_ROWS = 200_000, 2000
 
 
 @dataclass(frozen=True)
@@ -51,17 +51,30 @@ def has_names(cells: list[str], names: Sequence[str]) -> bool:
     )
 
 
-def grid_of(
+def grid_of(rows: Iterable[Row], header: int | bool | None, wanted: Sequence[str], limits: Limits, **how: Any) -> Grid:
+    return next(grids_of(rows, header, wanted, limits, in_batches=False, **how))
+
+
+def batch_size(width: int) -> int:
+    """How many rows are tagged at once."""
+    return min(max(_BATCH_CELLS // max(width, 1), 2 * LEADING_ROWS), _BATCH_ROWS)
+
+
+def grids_of(
     rows: Iterable[Row],
     header: int | bool | None,
     wanted: Sequence[str],
     limits: Limits,
     *,
     ragged: bool,
+    in_batches: bool = True,
     bulk: Bulk | None = None,
     has_quoted_header: bool = False,
-) -> Grid:
-    """`wanted` holds names that the header should have. Rows may end early only if they are `ragged` by nature."""
+) -> Iterator[Grid]:
+    """`wanted` holds names that the header should have. Rows may end early only if they are `ragged` by nature.
+
+    Batches are to be written out again, so they keep a column of row numbers.
+    """
     if not isinstance(header, int | None):
         raise ValueError(f"header must be a line's number or False, got {show(header)}.")
     filled: Iterator[Row] = filter(is_filled, rows)
@@ -84,25 +97,39 @@ def grid_of(
     # A column may lack its name, but the delimiters that end a header make no columns by themselves.
     width = max(width, len(titles)) if ragged or not line else min(width, len(titles))
     whole = bulk(leading[start][0], len(titles)) if bulk and start < len(leading) and width == len(titles) else None
-    short: dict[int, list[str]] = {}
-    body = itertools.chain(leading[start:], filled)
-    columns, lines = whole or _rectangle(body, width, 0 if ragged else _filled_width(titles) or width, short)
-    columns, lines = _without_filler(columns, lines, titles)
-    kept: Any = data_rows(columns, lines, _follows_gap(columns, lines, ragged), set(short))
-    if cut_off := short.keys() & set(lines[kept].tolist()) if short else None:
-        raise _misfit(min(cut_off), short[min(cut_off)], width)
-    if line and has_units(columns):
-        warn(f"line {lines[0]} gives units, not data, and is left out.", PymldrWarning)
-        kept = slice(1, kept.stop)
-    columns, lines = [each[kept] for each in columns], lines[kept]
-
     names = [tidy_name(title) for title in titles[:width]] + [""] * (width - len(titles))
-    kept = [
-        place
-        for place, name in enumerate(names)
-        if name or not _is_spare(columns[place], place == 0 and bool(line), bool(line))
-    ]
-    names = [names[place] or f"column {place + 1}" for place in kept]
+    body, places = itertools.chain(leading[start:], filled), list[int]()
+    for number, (part, is_last) in enumerate(_batches(body, batch_size(width)) if in_batches else [(body, True)]):
+        short: dict[int, list[str]] = {}
+        columns, lines = whole or _rectangle(part, width, 0 if ragged else _filled_width(titles) or width, short)
+        columns, lines = _without_filler(columns, lines, titles)
+        kept = data_rows(columns, lines, _follows_gap(columns, lines, ragged), set(short)) if is_last else slice(None)
+        if cut_off := short.keys() & set(lines[kept].tolist()) if short else None:
+            raise _misfit(min(cut_off), short[min(cut_off)], width)
+        if line and not number and has_units(columns):
+            warn(f"line {lines[0]} gives units, not data, and is left out.", PymldrWarning)
+            kept = slice(1, kept.stop)
+        columns, lines = [each[kept] for each in columns], lines[kept]
+        used = (
+            place
+            for place, name in enumerate(names)
+            if name or not _is_spare(columns[place], place == 0 and bool(line) and not in_batches, bool(line))
+        )
+        places = sorted({*places, *used})
+        yield Grid(_column_names(names, places, line), [columns[place] for place in places], lines, line, places)
+
+
+def _batches(rows: Iterator[Row], size: int) -> Iterator[tuple[Iterator[Row], bool]]:
+    """The last has rows enough to tell the notes below the table from its data."""
+    batch = list(itertools.islice(rows, size + LEADING_ROWS))
+    while len(batch) == size + LEADING_ROWS:
+        yield iter(batch[:size]), False
+        batch = [*batch[size:], *itertools.islice(rows, size)]
+    yield iter(batch), True
+
+
+def _column_names(titles: list[str], places: list[int], line: int | None) -> list[str]:
+    names = [titles[place] or f"column {place + 1}" for place in places]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise FormatError(
             Message(
@@ -112,7 +139,7 @@ def grid_of(
             ),
             line=line,
         )
-    return Grid(names, [columns[place] for place in kept], lines, line, kept)
+    return names
 
 
 def _filled_width(cells: list[str]) -> int:

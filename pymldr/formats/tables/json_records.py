@@ -5,7 +5,7 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +18,18 @@ from pymldr.core.indicators import Gaps
 from pymldr.core.memory import require_memory
 from pymldr.formats.files import write_whole
 from pymldr.formats.label_choice import LabelChoice
-from pymldr.formats.registry import reader, writer
+from pymldr.formats.registry import batch_reader, batch_writer, reader, writer
 from pymldr.formats.source import Source
-from pymldr.formats.tables.grid import TEXT, Grid
+from pymldr.formats.tables.batches import Batch, Cells, Reading, Spelling, in_lists
+from pymldr.formats.tables.grid import TEXT, Grid, batch_size
 from pymldr.formats.tables.reading import TableOptions, data_of
-from pymldr.formats.tables.writing import TableRows, iso_date
+from pymldr.formats.tables.writing import TableRows, iso_date, rows_of
 
 _ONE_A_ROW = 'each row is one object, such as {"text": "...", "tags": ["a", "b"]}'
+_Record = tuple[int, dict[str, Any]]  # with its line
+_AHEAD, _SHOWN_COLUMNS = 100, 100_000
+_START, _END = re.compile(r"\s*(\[\s*(?=[{\]]))?"), re.compile(r"(\]?)\s*")
+_LINES, _ARRAY = ("", "\n", "\n"), ("[\n", ",\n", "\n]\n")  # what stands before, between and after the rows
 _SPACE = re.compile(r"\s*")
 _IN_AN_ARRAY = re.compile(r"\s*,?\s*")
 
@@ -32,10 +37,27 @@ _IN_AN_ARRAY = re.compile(r"\s*,?\s*")
 @reader("json", ".json")
 @reader("jsonl", ".jsonl", ".ndjson")
 def read_json(source: Source, *, choice: LabelChoice, table: TableOptions, gaps: Gaps) -> Data:
-    columns: dict[str, tuple[list[int], list[str], list[int]]] = {}
-    lines: list[int] = []
     tags = {name.casefold() for name in table.tag_columns(source.like)}
-    for line, record in _records(source, tags):
+    return data_of(_grid(_records(source.blocks(source.text()), tags), tags, source), source, choice, table, gaps, ",")
+
+
+@batch_reader("json")
+@batch_reader("jsonl")
+def json_batches(source: Source, reading: Reading, *, spelling: Spelling) -> Iterator[Batch]:
+    tags = {name.casefold() for name in TableOptions().tag_columns(source.like)}
+    records, names = _records(source.streamed_text(reading.advance), tags), list[str]()
+    for batch in in_lists(records, batch_size(len(reading.features))):
+        # A key that the first rows have may be left out of all the later ones.
+        grid = _grid(batch, tags, source, names)
+        names = names or [grid.names[place] for place in reading.needed(grid.names).values()]
+        keys = dict.fromkeys(key for _, record in batch for key in record)
+        yield reading.of_cells(grid, spelling, ",", {key: [each.get(key) for _, each in batch] for key in keys})
+
+
+def _grid(records: Iterable[_Record], tags: Collection[str], source: Source, known: Iterable[str] = ()) -> Grid:
+    columns: dict[str, tuple[list[int], list[str], list[int]]] = {name: ([], [], []) for name in known}
+    lines: list[int] = []
+    for line, record in records:
         try:
             for name, value in _without_repeats(list(_values(record, "", tags))).items():
                 rows, cells, exact = columns.get(name) or columns.setdefault(name, ([], [], []))
@@ -59,30 +81,67 @@ def read_json(source: Source, *, choice: LabelChoice, table: TableOptions, gaps:
         arrays.append(pa.array([*cells, ""], TEXT).take(places))
         if exact:
             numbers[name] = np.bincount(exact, minlength=len(lines)) > 0
-    return data_of(Grid(list(columns), arrays, np.array(lines), exact=numbers), source, choice, table, gaps, ",")
+    return Grid(list(columns), arrays, np.array(lines), exact=numbers)
 
 
-def _records(source: Source, tags: Collection[str]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each with its line. They follow one another, or stand in an array, or in that of an only object."""
-    text, decoder = source.text(), json.JSONDecoder(object_pairs_hook=_without_repeats)
-    start = re.match(r"\s*(\[\s*(?=[{\]]))?", text)
-    assert start is not None
-    is_open, place, counted, line = bool(start[1]), start.end(), 0, 1
-    with source.advancing(len(text)) as advance:
-        while place < len(text) and not (is_open and text[place] == "]"):
-            line, is_first = line + text.count("\n", counted, place), not counted
-            advance(place - counted)
+class _Text:
+    """What is left of a text that comes in stretches. `line` is that of `place`."""
+
+    def __init__(self, stretches: Iterator[str]) -> None:
+        self._stretches, self.text, self.place, self.line = stretches, "", 0, 1
+
+    def extended(self) -> bool:
+        """By at least as much as is left, so that a long record is parsed only a few times."""
+        start = max(self.text.rfind("\n", 0, self.place) + 1, self.place - _SHOWN_COLUMNS)
+        parts, added = [self.text[start:]], 0
+        while added <= len(self.text) - self.place and (stretch := next(self._stretches, None)) is not None:
+            parts.append(stretch)
+            added += len(stretch)
+        self.text, self.place = "".join(parts), self.place - start
+        return bool(added)
+
+    def skip(self, pattern: re.Pattern[str]) -> re.Match[str]:
+        while (found := pattern.match(self.text, self.place)).end() + _AHEAD > len(self.text) and self.extended():  # type: ignore[union-attr]
+            pass
+        self.move_to((found := pattern.match(self.text, self.place)).end())  # type: ignore[union-attr]
+        return found  # type: ignore[return-value]
+
+    def move_to(self, place: int) -> None:
+        self.line, self.place = self.line + self.text.count("\n", self.place, place), place
+
+    @property
+    def sign(self) -> str:
+        return self.text[self.place : self.place + 1]
+
+    def value(self, is_open: bool) -> dict[str, Any]:
+        while True:
             try:
-                counted, (record, end) = place, decoder.raw_decode(text, place)
+                record, end = _DECODER.raw_decode(self.text, self.place)
                 if not isinstance(record, dict):
                     raise ValueError(f"it is {'a list, not one object' if isinstance(record, list) else 'no object'}")
+                self.move_to(end)
+                return record
+            except json.JSONDecodeError as error:
+                line = self.line + self.text.count("\n", self.place, error.pos)
+                may_go_on = self.text.find("\n", error.pos) < 0
+                if not (may_go_on and self.extended()):
+                    is_cut = self.text[self.place :].partition("\n")[0].count('"') > 1
+                    raise _unreadable(error, self.line if is_cut and not is_open else line) from None
             except (ValueError, RecursionError) as error:
-                is_cut = isinstance(error, json.JSONDecodeError) and text[place:].partition("\n")[0].count('"') > 1
-                raise _unreadable(error, line if is_cut and not is_open else getattr(error, "lineno", line)) from None
-            place = (_IN_AN_ARRAY if is_open else _SPACE).match(text, end).end()  # type: ignore[union-attr]
-            rows = _wrapped(record, tags) if is_first and not is_open and place == len(text) else [record]
-            yield from ((line, each) for each in rows)
-    if is_open and text[place:].strip() != "]":
+                raise _unreadable(error, self.line) from None
+
+
+def _records(stretches: Iterator[str], tags: Collection[str]) -> Iterator[_Record]:
+    """They follow one another, or stand in an array, or in that of an only object."""
+    rest = _Text(stretches)
+    is_open, is_first, line = bool(rest.skip(_START)[1]), True, 1
+    while rest.sign and not (is_open and rest.sign == "]"):
+        line, record = rest.line, rest.value(is_open)
+        rest.skip(_IN_AN_ARRAY if is_open else _SPACE)
+        rows = _wrapped(record, tags) if is_first and not is_open and not rest.sign else [record]
+        yield from ((line, each) for each in rows)
+        is_first = False
+    if is_open and (not rest.skip(_END)[1] or rest.sign):
         raise FormatError("its array does not end where the file does; get the file again.", line=line)
 
 
@@ -102,6 +161,9 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         repeated = Counter(key for key, _ in pairs).most_common(1)[0][0]
         raise ValueError(f"it has the key {show(repeated)} twice")
     return record
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
 
 
 def _values(record: dict[str, Any], prefix: str, tags: Collection[str]) -> Iterator[tuple[str, Any]]:
@@ -125,21 +187,37 @@ def _text(value: Any) -> str:
 
 @writer("jsonl", ".jsonl", ".ndjson")
 def write_json_lines(data: Data, path: Path, *, tags: str | None = None) -> None:
-    _write(data, path, tags, "", "\n", "\n")
+    _write(data, path, tags, _LINES)
 
 
 @writer("json", ".json")
 def write_json_array(data: Data, path: Path, *, tags: str | None = None) -> None:
-    _write(data, path, tags, "[\n", ",\n", "\n]\n")
+    _write(data, path, tags, _ARRAY)
 
 
-def _write(data: Data, path: Path, tags: str | None, opening: str, between: str, closing: str) -> None:
-    table, encoder = TableRows(data, path, tags, lists=True), json.JSONEncoder(ensure_ascii=False, default=iso_date)
+@batch_writer("jsonl", ".jsonl", ".ndjson")
+def json_line_chunks(parts: Iterator[Cells], signs: tuple[str, str, str] = _LINES) -> Iterator[bytes]:
+    return _chunks(((list(map(str, each.typed.columns)), rows_of(each.typed)) for each in parts), *signs)
 
-    def spelled(row: tuple[Any, ...]) -> str:
-        cells = (str(cell) if cell in (math.inf, -math.inf) else cell for cell in row)  # JSON has no infinity
-        return encoder.encode(dict(zip(table.names, cells, strict=True)))
 
-    rows = (between * (at > 0) + between.join(map(spelled, batch)) for at, batch in enumerate(table.batches()))
-    write_whole({path: map(str.encode, itertools.chain([opening], rows, [closing]))})
+@batch_writer("json", ".json")
+def json_array_chunks(parts: Iterator[Cells]) -> Iterator[bytes]:
+    return json_line_chunks(parts, _ARRAY)
+
+
+def _write(data: Data, path: Path, tags: str | None, signs: tuple[str, str, str]) -> None:
+    table = TableRows(data, path, tags, lists=True)
+    write_whole({path: _chunks(((table.names, batch) for batch in table.batches()), *signs)})
     table.announce_losses()
+
+
+def _chunks(batches: Iterable[tuple[list[str], Any]], opening: str, between: str, closing: str) -> Iterator[bytes]:
+    encoder = json.JSONEncoder(ensure_ascii=False, default=iso_date)
+
+    def spelled(names: list[str], row: tuple[Any, ...]) -> str:
+        cells = (str(cell) if cell in (math.inf, -math.inf) else cell for cell in row)  # JSON has no infinity
+        return encoder.encode(dict(zip(names, cells, strict=True)))
+
+    texts = filter(None, (between.join(spelled(names, row) for row in rows) for names, rows in batches))
+    parted = (between * (at > 0) + text for at, text in enumerate(texts))
+    return map(str.encode, itertools.chain([opening], parted, [closing]))

@@ -1,7 +1,10 @@
 """Parquet: anyone's tables, and our own files, which `own_parquet` lays out."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -16,9 +19,11 @@ from pymldr.core.label_hints import LabelsNeeded
 from pymldr.core.messages import Message, Remedy
 from pymldr.formats.files import write_whole
 from pymldr.formats.label_choice import LabelChoice
-from pymldr.formats.registry import reader, writer
+from pymldr.formats.registry import batch_reader, reader, writer
 from pymldr.formats.source import Source
 from pymldr.formats.tables.arrow_columns import frame_of
+from pymldr.formats.tables.batches import Batch, Cells, NotInBatches, Reading
+from pymldr.formats.tables.grid import batch_size
 from pymldr.formats.tables.reading import PLACEHOLDER_LABEL, TableOptions
 
 _DTYPES = {"number": float, "category": "category", "text": "string"}
@@ -28,7 +33,7 @@ _DTYPES = {"number": float, "category": "category", "text": "string"}
 def read_parquet(source: Source, *, choice: LabelChoice, table: TableOptions, gaps: Gaps) -> Data:
     from pymldr.formats.tables import own_parquet
 
-    try:
+    with _refusing_damage():
         content = _content(source)
         description = (content.schema.metadata or {}).get(own_parquet.KEY)
         if description is not None and not choice.option and table.tags is None and not table.types:
@@ -37,10 +42,6 @@ def read_parquet(source: Source, *, choice: LabelChoice, table: TableOptions, ga
         frame = frame_of(
             content, tags, source.limits, names_classes=not (tags and choice.option), keeps_lists=table.unlabelled
         )
-    except FormatError:
-        raise
-    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
-        raise FormatError(f"it is damaged, or is no Parquet file ({show(str(error))}); get it again.") from error
 
     names = list(frame.columns)
     table, choice = table.like(source.like, names, choice)
@@ -80,12 +81,44 @@ def read_parquet(source: Source, *, choice: LabelChoice, table: TableOptions, ga
     return replace(data, read_options={**data.read_options, "skipped": skipped})
 
 
-def _content(source: Source) -> pa.Table:
+@batch_reader("parquet")
+def parquet_batches(source: Source, reading: Reading) -> Iterator[Batch]:
+    from pymldr.formats.tables import own_parquet
+
+    with source.seekable() as raw, _refusing_damage():
+        file, n_done = _opened(raw, source)[0], 0
+        schema, tags = file.schema_arrow, TableOptions().tag_columns(source.like)
+        if own_parquet.KEY in (schema.metadata or {}) and not set(reading.columns) <= set(schema.names):
+            raise NotInBatches  # sparse features are not columns
+        parts = file.iter_batches(batch_size(len(reading.features)), use_threads=False)
+        for part in parts if file.metadata.num_rows else [schema.empty_table()]:
+            content = pa.table(part).replace_schema_metadata(schema.metadata)
+            content.validate(full=True)
+            frame = frame_of(content, tags, source.limits, names_classes=True, keeps_lists=True)
+            reading.needed(list(frame.columns))
+            own = content.select([at for at, name in enumerate(schema.names) if not name.startswith("__index_level_")])
+            reading.advance((n_done := n_done + len(content)) / max(file.metadata.num_rows, 1))
+            cells = own.replace_schema_metadata().to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
+            yield Batch(reading.conformed(frame), Cells(cells))
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except FormatError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
+        raise FormatError(f"it is damaged, or is no Parquet file ({show(str(error))}); get it again.") from error
+
+
+def _opened(raw: Any, source: Source) -> tuple[Any, int]:
+    """With the bytes that it unpacks to."""
     import pyarrow.parquet as pq
 
-    raw = pa.py_buffer(source.content())
     # In nanoseconds, the times that Spark writes would wrap around outside the years 1678 to 2261.
-    file = pq.ParquetFile(raw, page_checksum_verification=True, coerce_int96_timestamp_unit="ms")
+    options = {"page_checksum_verification": True, "coerce_int96_timestamp_unit": "ms"}
+    file = pq.ParquetFile(raw, buffer_size=2**16, pre_buffer=False, **options)
     footer = file.metadata
     source.limits._check("attributes", footer.num_columns, f"it has {footer.num_columns:,} columns")
     groups = [footer.row_group(place) for place in range(footer.num_row_groups)]
@@ -103,9 +136,13 @@ def _content(source: Source) -> pa.Table:
         for group, place, _ in texts:
             size += _decoded_size(coded.reader.read_row_group(group, [place], use_threads=False).column(0))
             source.limits._check("decompressed_bytes", size, f"it unpacks to {size:,} bytes or more")
-    parts = []
-    with source.advancing(len(groups), size=size) as advance:
-        for place in range(len(groups)):
+    return file, size
+
+
+def _content(source: Source) -> pa.Table:
+    (file, size), parts = _opened(pa.py_buffer(source.content()), source), []
+    with source.advancing(file.num_row_groups, size=size) as advance:
+        for place in range(file.num_row_groups):
             parts.append(file.read_row_group(place, use_threads=False))  # Arrow's threads outlive the read
             advance(1)
     content = pa.concat_tables(parts) if parts else file.read()

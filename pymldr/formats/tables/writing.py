@@ -1,14 +1,17 @@
-"""Stored data -> the rows of a table."""
+"""Stored data, or frames, -> the rows of a table."""
 
+import itertools
 from collections.abc import Iterator
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pymldr.core.arrays import dense
 from pymldr.core.data import Data
-from pymldr.core.errors import show
+from pymldr.core.errors import LossWarning, listing, show, warn
 from pymldr.core.schema import Attribute
 from pymldr.core.tags.matrix import needs_lists, tag_lists
 from pymldr.formats.files import announce_losses, require_room_for_cells
@@ -77,5 +80,46 @@ def _cells(feature: Attribute, values: np.ndarray) -> list[Any]:
     return cells.tolist()
 
 
+def under_one_header(frames: Iterator[pd.DataFrame]) -> tuple[list[str], Iterator[list[tuple[Any, ...]]]]:
+    """For a format whose columns are those of the first frame."""
+    first = next(frames)
+
+    def batches() -> Iterator[list[tuple[Any, ...]]]:
+        late: dict[str, None] = {}
+        for frame in itertools.chain([first], frames):
+            late |= dict.fromkeys(frame.columns.difference(first.columns))
+            yield rows_of(frame if frame.columns.equals(first.columns) else frame.reindex(columns=first.columns))
+        if late:
+            cause = f"the column {listing(list(late))} is left out, as none of the first rows has it."
+            warn(f"{cause} Write JSON Lines or Parquet to keep it.", LossWarning)
+
+    return list(map(str, first.columns)), batches()
+
+
+def rows_of(frame: pd.DataFrame) -> list[tuple[Any, ...]]:
+    return list(zip(*(cells_of(column) for _, column in frame.items()), strict=True))
+
+
+def cells_of(column: pd.Series) -> list[Any]:
+    """As those of `TableRows`, and dicts."""
+    return [None if gap else _plain(cell) for cell, gap in zip(column.tolist(), column.isna().tolist(), strict=True)]
+
+
+def _plain(cell: Any) -> Any:
+    if isinstance(cell, str | int | list | dict):
+        return cell
+    if isinstance(cell, float):
+        return int(cell) if cell.is_integer() and abs(cell) <= 2**53 else float(cell)
+    if isinstance(cell, datetime):
+        return cell.isoformat() if cell.tzinfo else datetime.combine(cell.date(), cell.time())
+    if isinstance(cell, date):
+        return datetime.combine(cell, time())
+    if isinstance(cell, np.generic | np.ndarray):
+        return _plain(cell.tolist())
+    return list(cell) if isinstance(cell, tuple | set | frozenset) else str(cell)
+
+
 def iso_date(moment: Any) -> str:
+    if not isinstance(moment, datetime) or moment.microsecond % 1000:  # as may be found in a carried column
+        return str(moment)
     return moment.isoformat(timespec="milliseconds").removesuffix(".000").removesuffix("T00:00:00")

@@ -1,0 +1,92 @@
+"""Writing Excel workbooks, in which text is never a formula."""
+
+import itertools
+import math
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pymldr.core.data import Data
+from pymldr.core.errors import show
+from pymldr.core.messages import Message, Remedy
+from pymldr.core.tags.matrix import as_json
+from pymldr.formats.files import write_whole
+from pymldr.formats.registry import batch_writer, writer
+from pymldr.formats.tables.batches import Cells
+from pymldr.formats.tables.excel import MOST_ROWS
+from pymldr.formats.tables.writing import TableRows, iso_date, under_one_header
+
+_MOST_COLUMNS, _LONGEST_TEXT = 16_384, 32_767
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_OTHER_FORMAT = Remedy("write CSV or Parquet.")
+_WIDTHS = (8, 60)  # of a column, in letters
+
+
+@writer("excel", ".xlsx")
+def write_excel(data: Data, path: Path, *, tags: str | None = None) -> None:
+    table = TableRows(data, path, tags)
+    remedy = Remedy(
+        "write Parquet, or pass {tags} to put the labels in one column.",
+        shell="write Parquet, or pass --tag-column to put the labels in one column.",
+    )
+    _check_size(len(data), len(table.names), remedy)
+    write_whole({path: _chunks(data.name, table.names, table.batches())})
+    table.announce_losses()
+
+
+@batch_writer("excel", ".xlsx")
+def excel_chunks(parts: Iterator[Cells]) -> Iterator[bytes]:
+    return _chunks("tagged", *under_one_header(each.typed for each in parts))
+
+
+def _check_size(n_rows: int, n_columns: int, remedy: Remedy) -> None:
+    if n_rows >= MOST_ROWS or n_columns > _MOST_COLUMNS:
+        room = f"a sheet holds {MOST_ROWS - 1:,} rows and {_MOST_COLUMNS:,} columns"
+        raise ValueError(Message(f"{room}, not {n_rows:,} and {n_columns:,};", remedy))
+
+
+def _chunks(title: str, names: list[str], batches: Iterable[list[tuple[Any, ...]]]) -> Iterator[bytes]:
+    import openpyxl
+    from openpyxl.utils import get_column_letter
+
+    book, rows = openpyxl.Workbook(write_only=True), itertools.chain([names], itertools.chain.from_iterable(batches))
+    sheet = book.create_sheet(re.sub(r"[^\w -]", " ", title)[:31].strip() or "data")
+    sheet.freeze_panes, first = "A2", list(itertools.islice(rows, 50))
+    for place, cells in enumerate(itertools.islice(zip(*first, strict=True), _MOST_COLUMNS), 1):
+        widest = max(len(str(cell)) for cell in cells)  # a date that lacks room shows as ####
+        sheet.column_dimensions[get_column_letter(place)].width = min(max(widest + 2, _WIDTHS[0]), _WIDTHS[1])
+    with tempfile.TemporaryFile() as file:
+        try:
+            for number, row in enumerate(itertools.chain(first, rows)):
+                _check_size(number, len(names), _OTHER_FORMAT)
+                sheet.append([_cell(sheet, name, value) for name, value in zip(names, row, strict=True)])
+        finally:
+            book.save(file)  # which also removes its own temporary file
+        file.seek(0)
+        yield from iter(partial(file.read, 2**20), b"")
+
+
+def _cell(sheet: Any, column: str, value: Any) -> Any:
+    from openpyxl.cell import WriteOnlyCell
+
+    if isinstance(value, list | dict):
+        value = as_json(value)
+    if isinstance(value, datetime) and value < datetime(1900, 3, 1):  # where Excel's calendar is wrong or ends
+        value = iso_date(value)
+    if isinstance(value, datetime) and value.time() == datetime.min.time():
+        value = value.date()
+    if type(value) is int and abs(value) > 2**53:  # as a number it would lose digits
+        value = str(value)
+    if not isinstance(value, str | float):
+        return value
+    text = _NOT_IN_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", str(value))
+    if len(text.encode("utf-16-le")) > 2 * _LONGEST_TEXT:
+        raise ValueError(f"{show(column)} has text longer than a cell's {_LONGEST_TEXT:,} characters; write CSV.")
+    cell = WriteOnlyCell(sheet, text)
+    # Left to itself, openpyxl takes text that starts with = for a formula, and rounds a number to 16 digits.
+    cell.data_type = "n" if isinstance(value, float) and math.isfinite(value) else "s"
+    return cell

@@ -1,0 +1,115 @@
+"""Cuts that reach a level of recall or of precision, calibrated on rows that the learner did not fit."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse import csr_array
+
+from pymldr.core.arrays import Matrix, dense, top_of_rows
+from pymldr.core.messages import Message, Remedy
+from pymldr.metrics.comparison import Comparison
+from pymldr.model.rules import Candidates, Rules
+
+LEVELS = (0.7, 0.8, 0.9, 0.95, 0.99)
+_MOST_ROWS, _MOST_SCORES, _NO_CHANCE = 5000, 100, 1e-3
+
+
+class Unsupported(ValueError):
+    """The held-out rows do not bear out a level."""
+
+
+class Promise(NamedTuple):
+    """Tags are those that reach the `cut`. For precision, `trusts_none` says if no tags is a sure answer too."""
+
+    kind: str
+    cut: float
+    trusts_none: bool = True
+
+    def unsure(self, given: csr_array, usual: csr_array) -> np.ndarray:
+        """The rows that need a person: a likely tag is held back, or there is none where there seldom is none."""
+        if self.kind == "recall":
+            return np.zeros(given.shape[0], bool)
+        return ((usual > given).sum(axis=1) > 0) | ((given.sum(axis=1) == 0) & (not self.trusts_none))
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Some training rows' labels, with what the learner made of them while it had not seen them. It has no features."""
+
+    truth: csr_array
+    unknown: csr_array | None
+    chosen: csr_array
+    scores: Matrix
+    is_blank: np.ndarray
+
+    @classmethod
+    def of(cls, whole: Comparison, is_blank: np.ndarray, seed: int) -> Self:
+        # In a random order, so that a file does not tell which row is which.
+        rows = np.random.default_rng(seed).permutation(len(is_blank))[:_MOST_ROWS]
+        part = whole.part(rows)
+        is_wide = sparse.issparse(part.scores) or part.scores.shape[1] > _MOST_SCORES
+        scores = top_of_rows(csr_array(part.scores), _MOST_SCORES, _NO_CHANCE) if is_wide else part.scores
+        return cls(csr_array(part.truth, dtype=bool), part.unknown, csr_array(part.predicted), scores, is_blank[rows])
+
+    def promise(self, kind: str, level: float, rules: Rules) -> Promise:
+        found = self._candidates(rules)
+        found = found if self.unknown is None else found.take(~_at(self.unknown, found))
+        found = found.take(np.argsort(-found.merits, kind="stable"))
+        is_true, ends = _at(self.truth, found), np.flatnonzero(found.merits != np.append(found.merits[1:], np.nan))
+        if kind == "recall":
+            # Conformal risk control (Angelopoulos et al. 2024): the row to come counts as one that is wholly missed.
+            sizes = self.truth.sum(axis=1)
+            reached = np.cumsum(is_true / sizes[found.rows].clip(1))[ends] / (np.count_nonzero(sizes) + 1)
+        else:
+            reached = _sure_share(np.cumsum(is_true)[ends], ends + 1)
+        if not (fitting := np.flatnonzero(reached >= level)).size:
+            raise _unsupported(kind, level, reached.max(initial=0), len(self.is_blank), rules)
+        cut = float(found.merits[ends[fitting[0 if kind == "recall" else -1]]])
+        is_left = (self.given(cut, rules) + rules.decisions(self.chosen, self.scores)).sum(axis=1) == 0
+        has_none = self.truth.sum(axis=1)[is_left & ~self.is_blank] == 0
+        return Promise(kind, cut, bool(len(has_none) and _sure_share(has_none.sum(), len(has_none)) >= level))
+
+    def given(self, cut: float, rules: Rules) -> csr_array:
+        return self._candidates(rules).reaching(cut, self.truth.shape)
+
+    def levels(self, rules: Rules) -> pd.DataFrame:
+        """NaN where a level is not supported."""
+        table = pd.DataFrame(np.nan, pd.Index(LEVELS, name="level"), ["rows_left_to_model", "tags_found", "tags_a_row"])
+        usual = rules.decisions(self.chosen, self.scores)
+        for level, kind in ((level, kind) for level in LEVELS for kind in ("precision", "recall")):
+            try:
+                promise = self.promise(kind, level, rules)
+            except Unsupported:
+                continue
+            given = self.given(promise.cut, rules)
+            if kind == "recall":
+                table.loc[level, "tags_a_row"] = given.nnz / given.shape[0]
+            else:
+                table.loc[level, "rows_left_to_model"] = np.mean(~(promise.unsure(given, usual) | self.is_blank))
+                table.loc[level, "tags_found"] = given.multiply(self.truth).sum() / max(self.truth.nnz, 1)
+        return table
+
+    def _candidates(self, rules: Rules) -> Candidates:
+        found = rules.applied(Candidates.of(self.scores))
+        return found.take(~self.is_blank[found.rows])
+
+
+def _at(matrix: csr_array, cells: Candidates) -> np.ndarray:
+    return np.ravel(dense(matrix[cells.rows, cells.labels])).astype(bool) if len(cells.rows) else np.zeros(0, bool)
+
+
+def _sure_share(hits: Any, size: Any) -> Any:
+    """With one more miss, and less a standard error: of many cuts, the one that just passes is mostly a lucky one."""
+    share = hits / (size + 1)
+    return share - np.sqrt(share * (1 - share) / size)
+
+
+def _unsupported(kind: str, level: float, best: float, n_rows: int, rules: Rules) -> Unsupported:
+    best = math.floor(100 * best) / 100
+    cause = f"a {kind} of {level:g} cannot be promised: the {n_rows:,} held-out rows support at most {best:g}"
+    remedy = Remedy(f"Pass {{{kind}}}, or train on more rows.", values={kind: best}) if best else "Train on more rows."
+    return Unsupported(Message(f"{cause}{' under these rules' * rules.need_scores}.", remedy))

@@ -1,0 +1,99 @@
+"""Why a model gives its tags, in the user's own columns and in whole words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from pymldr.core.arrays import by_falling, dense
+from pymldr.core.feature_table import FeatureTable
+from pymldr.core.selection import named_positions
+from pymldr.formats.tables.batches import Batch
+from pymldr.learning.parameters import NONE, check_values, whole
+from pymldr.model.decisions import Decider
+from pymldr.model.parts import ModelParts
+from pymldr.model.reasons import linear, shapley
+from pymldr.model.reasons.clues import Clue, Shares, empty_row, joined_signs
+from pymldr.model.reasons.lone import lone_clues
+
+_COLUMNS = ["row", "label", "feature", "contribution", "column", "value"]
+_ROWS_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The places of some labels, or None for those that are predicted, and how many reasons for each."""
+
+    labels: np.ndarray | None
+    top: int | None
+
+    @classmethod
+    def of(cls, names: Sequence[str], labels: Any, top: int | None) -> Self:
+        check_values("explain", {"top": (top, NONE | whole(1))})
+        return cls(None if labels is None else named_positions(labels, names, "label"), top)
+
+
+def of_rows(decider: Decider, batches: Iterator[Batch], wanted: Wanted) -> pd.DataFrame:
+    parts, records, n_before = decider.parts, list[tuple[Any, ...]](), 0
+    method, names = linear if linear.suits(parts) else shapley, parts.template.schema.label_names
+    for table, cells in batches:
+        index = cells.typed.index + n_before if n_before else cells.typed.index
+        for start in range(0, len(table), _ROWS_AT_ONCE):
+            some = table[start : start + _ROWS_AT_ONCE]
+            for row, shares in enumerate(method.shares(parts, some, _asked(decider, some, wanted))):
+                for place, label in enumerate(shares.labels):
+                    listed = _listed(shares, place, some[row : row + 1], wanted.top)
+                    records += [(index[start + row], names[label], *each) for each in listed]
+        n_before += len(table)
+    return _frame(records, _COLUMNS, method.NAME)
+
+
+def signs(parts: ModelParts, wanted: Wanted) -> pd.DataFrame:
+    """What each word or value adds to the score of a row that has nothing else."""
+    names = parts.template.schema.label_names
+    labels = np.arange(len(names)) if wanted.labels is None else wanted.labels
+    baseline = dense(parts.scores(empty_row(parts)))[0, labels]
+    clues, found = list[Clue](), list[pd.DataFrame]()
+    for some, table, commonness in lone_clues(parts):
+        scores = csr_array(parts.scores(table)[:, labels]).tocoo()
+        gains = scores.data - baseline[scores.col]
+        cells = {"place": scores.col, "clue": len(clues) + scores.row, "gain": gains}
+        found = [*found, pd.DataFrame(cells | {"strength": gains * commonness[scores.row]})[gains > 0]]
+        ranked = pd.concat(found).sort_values(["place", "strength"], ascending=[True, False], kind="stable")
+        found, clues = [ranked.groupby("place").head(wanted.top or len(ranked))], clues + some
+    records = [
+        (names[labels[place]], clues[clue].feature, gain, *clues[clue][:2])
+        for each in found
+        for place, clue, gain, _ in each.itertuples(index=False)
+    ]
+    return _frame(records, _COLUMNS[1:], "each sign alone in an empty row")
+
+
+def _asked(decider: Decider, table: FeatureTable, wanted: Wanted) -> list[np.ndarray]:
+    """For each row, the labels to explain; those that are predicted, best first."""
+    if wanted.labels is not None:
+        return [wanted.labels] * len(table)
+    chosen, scores, _ = decider(table)
+    tags = np.split(chosen.indices, chosen.indptr[1:-1])
+    return tags if scores is None else [own[by_falling(dense(scores[[row]])[0, own])] for row, own in enumerate(tags)]
+
+
+def _listed(shares: Shares, place: int, row: FeatureTable, top: int | None) -> Iterator[tuple[Any, ...]]:
+    clues, values = joined_signs(shares.clues, shares.values[:, place], row)
+    order = by_falling(values)
+    against = order[values[order] < 0]
+    shown = np.append(order[values[order] > 0][:top], against[-(top or len(order)) :])
+    yield from ((clues[each].feature, values[each], *clues[each][:2]) for each in shown)
+    if len(shown) < np.count_nonzero(values):
+        yield "(others)", values.sum() - values[shown].sum(), None, None
+    yield "(baseline)", shares.baselines[place], None, None
+
+
+def _frame(records: list[tuple[Any, ...]], columns: list[str], method: str) -> pd.DataFrame:
+    frame = pd.DataFrame(records, columns=columns, dtype=object)
+    frame = frame.assign(**{name: frame[name].infer_objects() for name in columns[:-2]}).astype({"contribution": float})
+    frame.attrs["method"] = method
+    return frame

@@ -1,0 +1,73 @@
+"""The exact reasons of our linear models: each clue's part of the margins, scaled to the score."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csr_array
+from scipy.special import expit, log_expit
+
+from pymldr.classifiers.linear.estimators import LabelTree, LinearClassifier
+from pymldr.core.arrays import dense
+from pymldr.core.feature_table import FeatureTable
+from pymldr.encoding.words import Words
+from pymldr.model.parts import ModelParts
+from pymldr.model.reasons.clues import Clue, Shares, empty_row, stated_values
+
+NAME = "linear weights"
+
+
+def suits(parts: ModelParts) -> bool:
+    """Several trees rank labels apart before they are averaged, so their weights do not add up."""
+    encoder, learner = parts.preparation.encoder, parts.learner
+    is_linear = type(learner) in (LinearClassifier, LabelTree) and len(learner._trees) == 1
+    return is_linear and encoder is not None and all(type(each) is Words for each in encoder._texts.fitted.values())
+
+
+def shares(parts: ModelParts, table: FeatureTable, asked: list[np.ndarray]) -> Iterator[Shares]:
+    clues, starts, changes = _changes(parts, table)
+    needed = np.unique(np.concatenate(asked))
+    weights, offsets, paths = parts.learner._paths(needed)
+    at_start = weights @ dense(parts.preparation(empty_row(parts)))[0] + offsets
+    by_feature = csr_array(weights.T)
+    for row, labels in enumerate(asked):
+        own = paths[np.searchsorted(needed, labels)]  # labels × levels
+        steps = dense((changes[starts[row] : starts[row + 1]] @ by_feature)[:, own.ravel()])
+        steps = steps.reshape(len(steps), *own.shape)
+        before, after = at_start[own], at_start[own] + steps.sum(axis=0)
+        # A score is the product of its path's sigmoids, so it is their logarithms that add up.
+        logs = (steps * _slope(log_expit, lambda at: expit(-at), before, after)).sum(axis=2)
+        first, last = log_expit(before).sum(axis=1), log_expit(after).sum(axis=1)
+        values = logs * _slope(np.exp, np.exp, first, last)
+        yield Shares(labels, clues[starts[row] : starts[row + 1]], values, np.exp(first))
+
+
+def _slope(curve: Any, derivative: Any, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """Of the line between two points of a curve. Parts that are scaled by it add up to the curve's rise."""
+    with np.errstate(all="ignore"):
+        return np.where(np.abs(end - start) > 1e-9, (curve(end) - curve(start)) / (end - start), derivative(start))
+
+
+def _changes(parts: ModelParts, table: FeatureTable) -> tuple[list[Clue], np.ndarray, csr_array]:
+    """All rows' clues, where each row's start, and what each clue adds to the numbers of an empty row."""
+    encoder = parts.preparation.encoder
+    assert encoder is not None
+    stated, sources = stated_values(parts, table).tocoo(), encoder._sources()
+    clues = [Clue.of(table.attributes[place], value) for place, value in zip(stated.col, stated.data, strict=True)]
+    head = csr_array(parts.preparation(table))[:, : len(sources)]
+    start = csr_array(parts.preparation(empty_row(parts)))[:, : len(sources)]
+    moved = (head - csr_array(np.ones((len(table), 1))) @ start).tocoo()
+    keys, wanted = (
+        rows.astype(np.int64) * table.shape[1] + places
+        for rows, places in ((stated.row, stated.col), (moved.row, sources[moved.col]))
+    )
+    is_stated = np.isin(wanted, keys)
+    cells = np.searchsorted(keys, wanted[is_stated]), moved.col[is_stated]
+    blocks, rows = [csr_array((moved.data[is_stated], cells), (len(clues), len(sources)))], [stated.row]
+    for name, words in encoder._texts.fitted.items():
+        places, found, block = words.by_word([each or "" for each in table.texts[name]])
+        clues, blocks, rows = clues + [Clue(name, word, True) for word in found], [*blocks, block], [*rows, places]
+    order = np.argsort(owners := np.concatenate(rows), kind="stable")
+    changes = csr_array(sparse.block_diag(blocks, "csr"))[order]
+    return [clues[place] for place in order], np.searchsorted(owners[order], np.arange(len(table) + 1)), changes
