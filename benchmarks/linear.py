@@ -116,7 +116,12 @@ def peers(quick: bool) -> None:
     for name, kind in LEARNERS.items():
         X, Y, X_test, Y_test = matrices(name, quick)
         ways = {
-            "pymldr": lambda *given, kind=kind: with_ours(kind, *given),
+            "pymldr": partial(with_ours, kind),
+            **(
+                {"pymldr, two trees": partial(with_ours, partial(kind, n_trees=2, prune=0.01))}
+                if kind is LabelTree
+                else {}
+            ),
             "napkinXC": with_napkinxc,
             "Omikuji": with_omikuji,
         }
@@ -129,12 +134,15 @@ def peers(quick: bool) -> None:
             rows.append([way, training, predicting, size / 1e6, *hits])
         columns = [name, "train", "predict", "MB", "P@1", "P@3", "P@5"]
         print((table := pd.DataFrame(rows, columns=columns).groupby(name, sort=False).median()).round(2))
-        ours, theirs = table.iloc[0], table.iloc[1:]
-        for column in ("train", "predict"):
-            verdict(f"{name}: {column}, times as fast as the faster", theirs[column].min() / ours[column], at_least=5)
-        for column in columns[-3:]:
-            verdict(f"{name}: {column} above the better", ours[column] - theirs[column].max(), at_least=-0.3)
-        verdict(f"{name}: size over napkinXC's", ours["MB"] / table.loc["napkinXC", "MB"], at_most=1)
+        theirs = table.iloc[-2:]
+        for way, ours in table.iloc[:-2].iterrows():
+            for column in ("train", "predict"):
+                verdict(
+                    f"{way}: {column}, times as fast as the faster", theirs[column].min() / ours[column], at_least=5
+                )
+            for column in columns[-3:]:
+                verdict(f"{way}: {column} above the better", ours[column] - theirs[column].max(), at_least=-0.3)
+            verdict(f"{way}: size over napkinXC's", ours["MB"] / table.loc["napkinXC", "MB"], at_most=1)
 
 
 def threads(quick: bool) -> None:

@@ -37,10 +37,11 @@ def sigmoids(evidence: Sequence[Evidence], counts: np.ndarray) -> np.ndarray:
     """The slope and offset of each label of these blocks, which has so many rows."""
     by_group = np.sum([each.by_group for each in evidence], axis=0, dtype=float)
     of_all = _fitted(by_group.sum(axis=0, keepdims=True), _USUAL, strength=0.3)
-    found = _fitted(by_group, of_all.repeat(_N_GROUPS, axis=0), strength=2)[_groups(counts)]
+    # Weaker priors give slightly better probabilities, but let noise reorder a row's best labels.
+    found = _fitted(by_group, of_all.repeat(_N_GROUPS, axis=0), strength=15)[_groups(counts)]
     are_common = [each.by_label.sum(axis=2).min(axis=1) >= _LEAST_ROWS for each in evidence]
     own = np.concatenate([each.by_label[common] for each, common in zip(evidence, are_common, strict=True)])
-    found[np.concatenate(are_common)] = _fitted(own, found[np.concatenate(are_common)], strength=30)
+    found[np.concatenate(are_common)] = _fitted(own, found[np.concatenate(are_common)], strength=150)
     return found
 
 
