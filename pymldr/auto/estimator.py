@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import time
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -36,6 +37,7 @@ from pymldr.learning.parallel import one_blas_thread
 from pymldr.learning.parameters import ESTIMATOR, FOLDS, NONE, POSITIVE, Rule, check_parameters, one_of, whole
 from pymldr.learning.sandbox import StoppableWorkers
 from pymldr.learning.seeding import draw_seed, generator
+from pymldr.learning.state import WithPlainState
 from pymldr.metrics.inputs import NamedLabels, label_names_of
 from pymldr.metrics.outputs import Use
 
@@ -51,7 +53,7 @@ _ALGORITHMS = Rule(
 )
 
 
-class AutoEnsemble(ClassifierMixin, BaseEstimator):
+class AutoEnsemble(WithPlainState, ClassifierMixin, BaseEstimator):
     """Finds a strong, diverse ensemble for labels or classes (after Voggesberger et al. 2023, 2025).
 
     It starts from the learner that `pymldr.train` chooses. It then tries many learners and data treatments, selects
@@ -203,7 +205,7 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
 
     def alternative(self, ensemble: int, X: Any, y: Any) -> Self:
         """A fitted copy that uses another row of `ensembles_`, such as a smaller one. X and y are those of `fit`."""
-        check_is_fitted(self, "fusion_")
+        self._check_has_trials()
         if ensemble not in self.ensembles_.index:
             raise ValueError(f"there is no ensemble {show(ensemble)}; choose a number from the index of ensembles_.")
         other, X = copy.copy(self), checked_features(self, X, reset=False)
@@ -223,7 +225,7 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
         """Each trial's score against how often it disagrees with the members, which are marked."""
         from pymldr.auto.plots import draw_diversity
 
-        check_is_fitted(self, "fusion_")
+        self._check_has_trials()
         return draw_diversity(self._pool, self._ensemble, self._held_out_truth, ax, title)
 
     def plot_sizes(self, *, ax: "Axes | None" = None, title: str = "Score by ensemble size") -> "Axes":
@@ -244,6 +246,31 @@ class AutoEnsemble(ClassifierMixin, BaseEstimator):
         if self._opening is None or self.searched_labels_ is None:
             return scores
         return self._opening.with_searched(self._opening.all_scores(encoded), scores)
+
+    def _for_storage(self) -> Self:
+        """Without each trial's scores of each row, which are most of its size."""
+
+        def slim(trials: list[Trial]) -> list[Trial]:
+            nothing = np.empty(0)
+            return [
+                replace(t, outcome=t.outcome and replace(t.outcome, scores=nothing, predicted=nothing)) for t in trials
+            ]
+
+        if not self._pool:
+            return self
+        stored, ensemble, opening = copy.copy(self), copy.copy(self._ensemble), copy.copy(self._opening)
+        ensemble.trials, ensemble.held_out = slim(ensemble.trials), None
+        if opening is not None:
+            del opening.held_out, opening.splits, opening.rows
+            ensemble.models = {n: opening if each is self._opening else each for n, each in ensemble.models.items()}
+        stored._trials, stored._pool, stored._ensemble, stored._opening = slim(self._trials), [], ensemble, opening
+        del stored._held_out_truth, stored._all_truth, stored.held_out_scores_, stored.held_out_rows_
+        return stored
+
+    def _check_has_trials(self) -> None:
+        check_is_fitted(self, "fusion_")
+        if not self._pool:
+            raise ValueError("a model from a file keeps only the ensemble that was chosen; do this before saving it.")
 
     def _fused_held_out(self) -> Matrix:
         """The ensemble's scores of `held_out_rows_`."""

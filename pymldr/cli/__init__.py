@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import typer
 
 import pymldr
-from pymldr.cli import explore, learn
+from pymldr.cli import explore, learn, tagging
 from pymldr.cli.messages import SHELL
 from pymldr.core.errors import EXPECTED_ERRORS, message_of
 from pymldr.core.messages import worded
@@ -25,6 +25,10 @@ for command in (
     explore.plot,
     explore.report,
     explore.convert,
+    tagging.train,
+    tagging.predict,
+    tagging.evaluate,
+    tagging.explain,
     learn.split,
     learn.compare,
     explore.gui,
@@ -36,7 +40,7 @@ for command in (
 def _start(
     context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Show it.")] = False
 ) -> None:
-    """Look into multi-label data. DATA is a file, or one of the bundled sets: birds, emotions, genbase."""
+    """Look into multi-label data, and learn to tag it. DATA is a file, or a bundled set: birds, emotions, genbase."""
     if version or context.invoked_subcommand is None:
         print(f"pymldr {pymldr.__version__}" if version else context.get_help())
         raise typer.Exit

@@ -6,21 +6,47 @@ from typing import Annotated, Any
 
 import typer
 
+import pymldr
 from pymldr import MLD, side_by_side
-from pymldr.cli.source import Format, TagColumn, split_names, takes_data, takes_reading_options
+from pymldr.cli.messages import SHELL
+from pymldr.cli.source import (
+    Format,
+    TagColumn,
+    Trust,
+    by_stem,
+    is_model,
+    open_all,
+    split_names,
+    takes_data,
+    takes_reading_options,
+)
 from pymldr.core.display import for_json, number, text_table
 from pymldr.formats.files import file_stem, write_whole
 
 _LABELS_IN_A_SUMMARY = 30
 
 
-@takes_data
+@takes_reading_options
 def summary(
-    datasets: dict[str, MLD],
+    options: dict[str, Any],
+    data: Annotated[
+        list[str], typer.Argument(metavar="DATA", help="Files, or birds, emotions or genbase; or a model.")
+    ],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every label.")] = False,
     extended: Annotated[bool, typer.Option("--extended", help="Add entropy, diversity and more on imbalance.")] = False,
+    trust: Trust = None,
 ) -> None:
-    """Print the measures and the labels, or the measures of several data sets side by side."""
+    """Print the measures and the labels, the measures of several data sets side by side, or what a model is."""
+    if any(map(is_model, data)):
+        if len(data) > 1 or extended or options.keys() - {"limits"}:
+            raise typer.BadParameter("a model is summarised alone, and takes no options for data.")
+        found = pymldr.load_model(data[0], trusted=trust or (), limits=options.get("limits")).summary()
+        print(json.dumps(found.to_dict(), indent=2) if as_json else found._text(SHELL))
+    else:
+        _summarise(by_stem(data, open_all(data, options)), as_json, extended)
+
+
+def _summarise(datasets: dict[str, MLD], as_json: bool, extended: bool) -> None:
     if as_json:
         found = [_as_json(mld, extended) for mld in datasets.values()]
         print(json.dumps(found if len(found) > 1 else found[0], indent=2))

@@ -3,7 +3,9 @@
 import csv
 import functools
 import inspect
-from collections.abc import Callable
+import zipfile
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +17,7 @@ from pymldr.datasets import BUNDLED
 from pymldr.formats.files import uncompressed_name
 
 Format = Annotated[str | None, typer.Option(help="If the output's suffix does not tell, such as meka or xc.")]
+Trust = Annotated[list[str] | None, typer.Option(help="A class of your own that the model may use; may repeat.")]
 TagColumn = Annotated[str | None, typer.Option(help="In a table, write the labels as tags in a column of this name.")]
 
 
@@ -93,7 +96,7 @@ def reading_options(
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _open_all(names: list[str], options: dict[str, Any]) -> list[MLD]:
+def open_all(names: list[str], options: dict[str, Any]) -> list[MLD]:
     if options and all(name in BUNDLED for name in names):
         raise typer.BadParameter(
             f"{names[0]} is a bundled set, which takes no reading options; for a file write ./{names[0]}."
@@ -101,19 +104,40 @@ def _open_all(names: list[str], options: dict[str, Any]) -> list[MLD]:
     return [load(name) if name in BUNDLED else read(name, **options) for name in names]
 
 
-def _by_stem(names: list[str], datasets: list[MLD]) -> dict[str, MLD]:
+def by_stem(names: list[str], datasets: list[MLD]) -> dict[str, MLD]:
     stems = [uncompressed_name(Path(name)).stem for name in names]
     return dict(zip(stems if len(set(stems)) == len(names) else names, datasets, strict=True))
 
 
-def takes_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's first parameter, the arguments for `read`, by their flags."""
-    flags = inspect.signature(reading_options).parameters.values()
+def takes_flags(
+    gather: Callable[..., Any], only: Collection[str] | None = None
+) -> Callable[[Any], Callable[..., None]]:
+    """Replace a command's first parameter by those of `gather`, whose result it gets."""
+    flags = [each for each in inspect.signature(gather).parameters.values() if only is None or each.name in only]
 
-    def run(**arguments: Any) -> None:
-        command(reading_options(**{each.name: arguments.pop(each.name) for each in flags}), **arguments)
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        first, *own = inspect.signature(command).parameters.values()
 
-    return _posing_as(run, command, [*list(inspect.signature(command).parameters.values())[1:], *flags])
+        def run(**arguments: Any) -> None:
+            gathered = gather(**{each.name: arguments.pop(each.name) for each in flags})
+            command(**{first.name: gathered}, **arguments)
+
+        return _posing_as(run, command, [*own, *flags])
+
+    return decorate
+
+
+def takes_reading_options(command: Callable[..., None], only: Collection[str] | None = None) -> Callable[..., None]:
+    """Its first parameter gets the arguments for `read`."""
+    return takes_flags(reading_options, only)(command)
+
+
+def is_model(name: str) -> bool:
+    if uncompressed_name(Path(name)).suffix.lower() == ".pymldr":
+        return True
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(name) as archive:
+        return "model.json" in archive.namelist()
+    return False
 
 
 def takes_data(command: Callable[..., None]) -> Callable[..., None]:
@@ -128,10 +152,10 @@ def takes_data(command: Callable[..., None]) -> Callable[..., None]:
     )
 
     def run(options: dict[str, Any], data: Any, **arguments: Any) -> None:
-        datasets = _open_all([data] if takes_one else data, options)
-        command(datasets[0] if takes_one else _by_stem(data, datasets), **arguments)
+        datasets = open_all([data] if takes_one else data, options)
+        command(datasets[0] if takes_one else by_stem(data, datasets), **arguments)
 
-    return takes_reading_options(_posing_as(run, command, [first, data, *own]))
+    return takes_reading_options(_posing_as(run, command, [first.replace(name="options"), data, *own]))
 
 
 def _posing_as(run: Any, command: Callable[..., None], parameters: list[inspect.Parameter]) -> Callable[..., None]:

@@ -10,12 +10,13 @@ from pymldr.ensembles.voting import vote
 from pymldr.learning.base import MultiLabelClassifier
 from pymldr.learning.features import InputKind, input_kind
 from pymldr.learning.members import PowersetMember
+from pymldr.learning.state import WithPlainState
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class SubsetEnsemble(MultiLabelClassifier):
+class SubsetEnsemble(WithPlainState, MultiLabelClassifier):
     estimator: Any
     voting: str
     cover: bool

@@ -56,16 +56,22 @@ def require_room_for_cells(n_rows: int, n_columns: int, path: Path) -> None:
     )
 
 
+def check_target(path: Path) -> Path:
+    """The file that writing would replace."""
+    target = path.resolve()
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"cannot write {path}: the folder {path.parent} does not exist; create it.")
+    if target.exists() and not target.is_file():
+        raise IsADirectoryError(f"cannot write {path}: it is a folder or a device; name a file.")
+    return target
+
+
 def write_whole(contents: Mapping[Path, Iterable[bytes]]) -> None:
     """Write each file beside its place and only then move them all there, so a failure leaves the old ones whole."""
     with ExitStack() as cleanup:
         drafts = {}
         for path, chunks in contents.items():
-            target = path.resolve()
-            if not target.parent.is_dir():
-                raise FileNotFoundError(f"cannot write {path}: the folder {path.parent} does not exist; create it.")
-            if target.exists() and not target.is_file():
-                raise IsADirectoryError(f"cannot write {path}: it is a folder or a device; name a file.")
+            target = check_target(path)
             draft = drafts[target] = target.with_name(f".pymldr-{uuid.uuid4().hex}.tmp")
             cleanup.callback(draft.unlink, missing_ok=True)
             try:

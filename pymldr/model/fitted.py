@@ -24,7 +24,7 @@ from pymldr.metrics.evaluation import chosen_metrics, label_table, metric_values
 from pymldr.metrics.inputs import as_weights
 from pymldr.metrics.outputs import NO_SCORES
 from pymldr.model import storage
-from pymldr.model.decisions import DOUBTS, RULES, Decided, Decider
+from pymldr.model.decisions import RULES, Decided, Decider
 from pymldr.model.new_rows import READING_OPTIONS, batches_of, file_batches, tagged_rows
 from pymldr.model.parts import ModelParts
 from pymldr.model.predictions import Predictions, Shape, checked_shape
@@ -226,11 +226,11 @@ class Model:
 
         def parts() -> Iterator[Cells]:
             for found, cells in self._decided(file_batches(path, self._parts, options, progress), decider):
-                counts.update(DOUBTS[found.doubts].tolist(), rows=len(found.doubts), tags=found.chosen.nnz)
-                yield Predictions(names, found, cells)._for_file(shape, format)
+                counts.update((batch := Predictions(names, found, cells))._counts())
+                yield batch._for_file(shape, format)
 
         write_batches(parts(), output, format)
-        return pd.Series({name: counts[name] for name in ("rows", "tags", *DOUBTS[1:])}, name="count")
+        return pd.Series(dict(counts), name="count")
 
     def explain(
         self, rows: Any = None, *, labels: Sequence[str] | str | None = None, top: int | None = 5, **options: Any

@@ -125,6 +125,10 @@ class Predictions:
         rows = [f"{at}  {'; '.join(map(repr, tags))}{f' ({doubt})' * bool(doubt)}" for (at, tags), doubt in shown]
         return "\n".join([f"Predictions for {counted(len(self), 'row')}", *rows, *["..."] * (len(self) > _ROWS_SHOWN)])
 
+    def _counts(self) -> dict[str, int]:
+        doubts = np.bincount(self._doubts, minlength=len(DOUBTS)).tolist()
+        return {"rows": len(self), "tags": self._chosen.nnz, **dict(zip(DOUBTS[1:], doubts[1:], strict=True))}
+
     def _for_file(self, shape: Shape, format: str) -> Cells:
         typed, spelled, delimiter = self._cells
         if spelled is not None and format in ("csv", "tsv"):

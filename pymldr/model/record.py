@@ -31,7 +31,7 @@ _SHOWN = ("micro_fmeasure", "macro_fmeasure", "micro_precision", "micro_recall",
 
 
 def with_record(parts: ModelParts, data: Data, options: Mapping[str, Any], trial: Trial | str) -> ModelParts:
-    """Text in place of the `trial` says why there is none."""
+    """Text in place of the `trial` says why there is none, unless none was wanted."""
     table = conformed(data.feature_table, parts.preparation.features)
     libraries = {"pymldr": pymldr, "scikit-learn": sklearn, "numpy": np, "scipy": scipy, "pandas": pd}
     record: dict[str, Any] = {
@@ -44,7 +44,7 @@ def with_record(parts: ModelParts, data: Data, options: Mapping[str, Any], trial
     }
     parts = replace(parts, profile=Profile.of(table), record=record)
     if isinstance(trial, str):
-        return replace(parts, notes=(*parts.notes, f"It has no cross-validated scores, as {trial}."))
+        return replace(parts, notes=(*parts.notes, *[f"It has no cross-validated scores, as {trial}."] * bool(trial)))
     is_blank, found = parts.preparation.clues(table)[1][trial.rows], trial.comparison
     found = found if gives_scores(parts.learner) else found.replace(scores=None)
     found = found.replace(predicted=without_rows(csr_array(found.predicted), is_blank))

@@ -196,7 +196,7 @@ class Recipe:
         if hasattr(learner, "_fused_held_out"):  # more folds would break its budget
             return rows.searched(learner, learner.scoring) if self.sampler is None else "it searched on resampled rows"
         if self.cv is None:
-            return "it was trained without inner folds"
+            return ""
         try:
             with collected_warnings():  # the fit on all rows has given them
                 return rows.tried(tuned.learner, self.cv, seed, n_jobs)

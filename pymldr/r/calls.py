@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+import pymldr
 from pymldr.core.errors import EXPECTED_ERRORS, PymldrWarning, listing, message_of
 from pymldr.core.messages import worded
 from pymldr.datasets import load
@@ -14,12 +15,12 @@ from pymldr.formats.rlang.parsing import parse
 from pymldr.formats.rlang.unparsing import unparse
 from pymldr.mld import MLD
 from pymldr.mld.reading import read
-from pymldr.r import learning
+from pymldr.r import learning, models
 from pymldr.r.exchange import to_python, to_r_value
 from pymldr.r.messages import R
 
 # The R package refuses a Python package that speaks another version of these calls.
-PROTOCOL = 1
+PROTOCOL = 2
 
 
 class Handle:
@@ -52,11 +53,16 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "as_mldr": lambda mld: mld,
     "evaluate": learning.evaluate,
     "split": learning.split,
-    "fit": lambda **arguments: Handle(learning.fit(**arguments)),
-    "describe": learning.describe,
-    "leaderboard": learning.leaderboard,
     "resample": learning.resample,
-    "predict": learning.predict,
+    "fit": lambda **arguments: Handle(models.fit(**arguments)),
+    "train": lambda **arguments: Handle(models.train(**arguments)),
+    "load_model": lambda **options: Handle(pymldr.load_model(**_options_of(pymldr.load_model, options))),
+    "save_model": lambda model, path: model.save(path),
+    "evaluate_model": models.evaluate,
+    **{
+        name: getattr(models, name)
+        for name in ("describe", "summary", "leaderboard", "predict", "predict_file", "explain")
+    },
 }
 
 

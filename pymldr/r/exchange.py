@@ -62,5 +62,10 @@ def to_r_value(value: Any) -> RValue:
     attributes = {"names": value.index} if isinstance(value, pd.Series) else {}
     array = np.atleast_1d(np.asarray(value))
     if array.dtype.kind in "OU":
-        return character(array, **attributes)
+        return character(
+            np.array([None if pd.isna([each]).all() else str(each) for each in array], object), **attributes
+        )
+    if array.dtype.kind == "M":
+        seconds = (array - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+        return vector(seconds, float, **{"class": ["POSIXct", "POSIXt"], "tzone": ["UTC"]})
     return vector(array, {"b": bool, "i": int, "u": int, "f": float}[array.dtype.kind], **attributes)

@@ -1,4 +1,4 @@
-protocol <- 1L
+protocol <- 2L
 
 import_calls <- function() reticulate::import("pymldr.r.calls", convert = FALSE)
 

@@ -14,6 +14,8 @@ from pymldr.learning.features import InputKind, as_numbers
 from pymldr.learning.members import logistic_regression
 from pymldr.learning.parallel import one_blas_thread
 from pymldr.learning.parameters import BOOLEAN, ESTIMATOR, NONE, POSITIVE, SEQUENCE, Rule, between, one_of, whole
+from pymldr.learning.state import WithPlainState
+from pymldr.metrics.inputs import NamedLabels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
 _RATIOS = Rule("a list of positive numbers", lambda v: SEQUENCE.holds(v) and len(v) > 0 and all(map(POSITIVE.holds, v)))
 
 
-class UndersamplingEnsemble(MultiLabelClassifier):
+class UndersamplingEnsemble(WithPlainState, MultiLabelClassifier):
     """A subclass has as parameters those of these settings that apply to it."""
 
     _rules: ClassVar[dict[str, Rule]] = {
@@ -53,8 +55,8 @@ class UndersamplingEnsemble(MultiLabelClassifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn two classes of any names from a vector, or each label of a 0/1 table."""
-        y = y if y is None or hasattr(y, "ndim") else np.asarray(y)
-        if y is not None and y.ndim == 2:
+        y = y if y is None or hasattr(y, "ndim") or isinstance(y, NamedLabels) else np.asarray(y)
+        if isinstance(y, NamedLabels) or getattr(y, "ndim", 0) == 2:
             return super().fit(X, y)
         classes, codes = checked_classes(self, X, y)
         if len(classes) != 2:

@@ -52,7 +52,7 @@ def empty_values(parts: ModelParts) -> np.ndarray:
     """
     preparation, profile = parts.preparation, parts.profile
     assert profile is not None
-    least, low, typical, *_ = profile.quantiles
+    least, _, typical, *_ = profile.quantiles
     is_zero = np.array([each.is_text or bool(each.member_of) for each in preparation.features])
     is_zero |= (
         (least == 0)

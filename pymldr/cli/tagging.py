@@ -1,0 +1,199 @@
+"""The commands that train a model, and use one."""
+
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import pymldr
+from pymldr import MLD
+from pymldr.cli.messages import SHELL
+from pymldr.cli.source import Format, Trust, split_names, takes_data, takes_flags, takes_reading_options
+from pymldr.core.display import for_json, printable, text_table
+from pymldr.core.errors import counted
+from pymldr.datasets import BUNDLED
+from pymldr.formats.files import check_target, file_stem
+from pymldr.formats.registry import reader
+
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file from pymldr train.")]
+Rows = Annotated[str, typer.Argument(metavar="DATA", help="A file, - for standard input, or a bundled set.")]
+_OF_NEW_ROWS = ("input_format", "sheet", "header", "delimiter", "decimal", "dayfirst", "encoding", "limits")
+
+
+def _rules(
+    top_k: Annotated[int | None, typer.Option(help="Give each row its best so many tags.")] = None,
+    at_least: Annotated[int | None, typer.Option(help="The fewest tags of a row.")] = None,
+    at_most: Annotated[int | None, typer.Option(help="The most tags of a row.")] = None,
+    parents: Annotated[bool | None, typer.Option(help="Whether a tag brings its parents in the training data.")] = None,
+    parent: Annotated[list[str] | None, typer.Option(help="CHILD=PARENT: one brings the other; may repeat.")] = None,
+    exclusive: Annotated[list[str] | None, typer.Option(help="a,b,c: a row has only one of them; may repeat.")] = None,
+    recall: Annotated[float | None, typer.Option(help="Hold this share of a row's true tags, such as 0.9.")] = None,
+    precision: Annotated[float | None, typer.Option(help="Give only tags of which this share is right.")] = None,
+) -> dict[str, Any]:
+    rules = dict(locals()) | {"exclusive": list(map(split_names, exclusive)) if exclusive else None}
+    if pairs := rules.pop("parent"):
+        if parents is not None or not all("=" in each for each in pairs):
+            raise typer.BadParameter("write it as CHILD=PARENT, and without --parents.", param_hint="--parent")
+        rules["parents"] = {}
+        for child, _, above in (each.partition("=") for each in pairs):
+            rules["parents"].setdefault(child, []).append(above)
+    return {name: value for name, value in rules.items() if value is not None}
+
+
+def _takes_new_rows(command: Callable[..., None]) -> Callable[..., None]:
+    return takes_flags(_rules)(takes_reading_options(command, only=_OF_NEW_ROWS))
+
+
+def _opened(model: Path, trust: list[str] | None, options: dict[str, Any]) -> "pymldr.Model":
+    return pymldr.load_model(model, trusted=trust or (), limits=options.get("limits"))
+
+
+def _for_predict(options: dict[str, Any]) -> dict[str, Any]:
+    return {"input_format" if name == "format" else name: value for name, value in options.items()}
+
+
+@takes_data
+def train(
+    mld: MLD,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="By default NAME.pymldr.")] = None,
+    estimator: Annotated[
+        str | None, typer.Option("--estimator", "-e", help="Such as MLkNN or 'RAkEL(k=4)'. By default one is chosen.")
+    ] = None,
+    scoring: Annotated[str | None, typer.Option(help="What to tune for; macro_fmeasure favours rare tags.")] = None,
+    group: Annotated[str | None, typer.Option(help="A column; rows with the same value stay in one fold.")] = None,
+    drop: Annotated[str | None, typer.Option(help="Columns to leave out: a,b,c. By default the identifiers.")] = None,
+    min_count: Annotated[int | None, typer.Option(help="Leave out the tags that fewer rows have.")] = None,
+    parent_separator: Annotated[str | None, typer.Option(help="With ::, the tag a::b brings the tag a.")] = None,
+    sampler: Annotated[str | None, typer.Option(help="Resample the rows, such as with MLROS.")] = None,
+    time_budget: Annotated[float | None, typer.Option(help="Search for a learner for so many seconds.")] = None,
+    cv: Annotated[int, typer.Option(help="The number of inner folds.")] = 3,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same model.")] = 0,
+    jobs: Annotated[int | None, typer.Option(help="Cores to use; -1 for all.")] = None,
+) -> None:
+    """Learn to tag rows like these, and save the model.
+
+    Example: pymldr train tickets.xlsx --tags Tags -o tickets.pymldr
+    """
+    from pymldr.model.catalog import parse_estimator
+
+    path = output or Path(f"{file_stem(mld.name)}.pymldr")
+    if reader.format_of(path):
+        raise typer.BadParameter(f"{path} is named like data; end a model's name in .pymldr.", param_hint="--output")
+    check_target(path)
+    mld = mld if parent_separator is None else mld.add_parents(separator=parent_separator)
+    mld = mld if min_count is None else mld.keep_labels(min_count=min_count)
+    print(f"Training on {counted(len(mld), 'row')} with {counted(len(mld.label_names), 'label')}.", file=sys.stderr)
+    options: dict[str, Any] = {
+        "scoring": scoring,
+        "group": group,
+        "drop": split_names(drop),
+        "time_budget": time_budget,
+    }
+    options |= {"sampler": sampler and parse_estimator(sampler), "cv": cv, "random_state": seed, "n_jobs": jobs}
+    model = pymldr.train(mld, estimator, **options)
+    model.save(path)
+    print(f"{model.summary()._text(SHELL)}\n\nWrote {path}")
+
+
+@_takes_new_rows
+def predict(
+    options: dict[str, Any],
+    rules: dict[str, Any],
+    model: ModelFile,
+    data: Rows,
+    output: Annotated[
+        str, typer.Option("--output", "-o", help="A .csv, .tsv, .xlsx, .json, .jsonl or .parquet; - prints CSV.")
+    ] = "-",
+    shape: Annotated[str, typer.Option(help="tags, indicators (a 0/1 column a label) or long (a row a tag).")] = "tags",
+    format: Format = None,
+    progress: Annotated[bool | None, typer.Option(help="By default a bar shows in a terminal.")] = None,
+    trust: Trust = None,
+) -> None:
+    """Tag new rows, and write them with their own columns.
+
+    Example: pymldr predict tickets.pymldr new.xlsx -o tagged.xlsx
+    """
+    opened, how = _opened(model, trust, options), dict[str, Any](shape=shape, format=format)
+    if data in BUNDLED:
+        found = opened.predict(pymldr.load(data), **rules, **_for_predict(options))
+        found.write(output, **how)
+        counts = found._counts()
+    else:
+        counts = opened.predict_file(data, output, progress=progress, **how, **rules, **_for_predict(options)).to_dict()
+    lines = [f"Gave {counted(counts.pop('tags'), 'tag')} to {counted(counts.pop('rows'), 'row')}."]
+    if doubts := [f"{count:,} {why}" for why, count in counts.items() if count]:
+        lines.append(f"Marked for review: {', '.join(doubts)}.")
+    print(" ".join(lines), *[f"Wrote {output}"] * (output != "-"), sep="\n", file=sys.stderr if output == "-" else None)
+
+
+@takes_flags(_rules)
+@takes_reading_options
+def evaluate(
+    options: dict[str, Any],
+    rules: dict[str, Any],
+    model: ModelFile,
+    data: Annotated[str, typer.Argument(metavar="DATA", help="Tagged rows that the model was not trained on.")],
+    metric: Annotated[list[str] | None, typer.Option(help="Only this one; may repeat.")] = None,
+    by_label: Annotated[bool, typer.Option("--by-label", help="A line for each label.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    trust: Trust = None,
+) -> None:
+    """Score a model on tagged rows, which are read as its training rows were.
+
+    Example: pymldr evaluate tickets.pymldr checked.xlsx
+    """
+    opened = _opened(model, trust, options)
+    test = pymldr.load(data) if data in BUNDLED and not options else pymldr.read(data, like=opened, **options)
+    result = opened.evaluate(test, metrics=metric or None, by_label=by_label, **rules)
+    table = result if by_label else result.to_frame()
+    if as_json:
+        found = {name: for_json(row) for name, row in table.to_dict("index").items()}
+        print(json.dumps(found if by_label else for_json(result.to_dict()), indent=2))
+        return
+    rows = ([name, *map(_figure, values)] for name, *values in table.itertuples())
+    print(f"{counted(len(test), 'row')} of {data}\n\n{text_table([[table.index.name, *table.columns], *rows])}")
+
+
+def _figure(value: float) -> str:
+    return str(value) if isinstance(value, int) else f"{value:.3f}".replace("nan", "NA")
+
+
+@_takes_new_rows
+def explain(
+    options: dict[str, Any],
+    rules: dict[str, Any],
+    model: ModelFile,
+    data: Annotated[str | None, typer.Argument(metavar="[DATA]", help="New rows, or - for standard input.")] = None,
+    labels: Annotated[str | None, typer.Option(help="Only these, even where they are not predicted: a,b,c.")] = None,
+    top: Annotated[int, typer.Option(help="How many reasons for a tag, and how many against.")] = 5,
+    output: Annotated[str | None, typer.Option("--output", "-o", help="Write a table, as predict does.")] = None,
+    trust: Trust = None,
+) -> None:
+    """Give the reasons for each row's tags, or without DATA each label's strongest signs.
+
+    Example: pymldr explain tickets.pymldr new.xlsx --top 3
+    """
+    from pymldr.formats.streams import output_format, write_batches
+    from pymldr.formats.tables.batches import Cells
+
+    rows, format = pymldr.load(data) if data in BUNDLED else data, output and output_format(output, None)
+    given = {name: value for name, value in _for_predict(options).items() if data or name != "limits"}
+    table = _opened(model, trust, options).explain(rows, labels=split_names(labels), top=top, **rules, **given)
+    method, table = table.attrs["method"], table.assign(row=table["row"] + 1) if data else table
+    if output and format:
+        write_batches(iter([Cells(table)]), output, format)
+        print(f"Method: {method}.", *[f"Wrote {output}"] * (output != "-"), sep="\n", file=sys.stderr)
+        return
+    for key, reasons in table.groupby(["row", "label"] if data else ["label"], sort=False):
+        title = f"Row {key[0]}, {key[1]}: {reasons['contribution'].sum():.2f}" if data else key[0]
+        lines = (f"  {each.contribution:+.2f}  {_clue(each)}" for each in reasons.itertuples())
+        print(*map(printable, [title, *lines]), sep="\n")
+    print(f"Method: {method}.")
+
+
+def _clue(reason: Any) -> str:
+    value = f"{reason.value:.4g}" if isinstance(reason.value, float) else str(reason.value).removesuffix(" 00:00:00")
+    return f"{reason.feature} = {value}" if reason.feature == reason.column else reason.feature

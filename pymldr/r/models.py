@@ -1,0 +1,87 @@
+"""The R package's calls that train a model, and use one."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import pymldr
+from pymldr.core.messages import worded
+from pymldr.mld import MLD
+from pymldr.r.learning import estimator
+from pymldr.r.messages import R
+
+
+def fit(mld: MLD, learner: dict[str, Any], seed: int) -> Any:
+    return pymldr.train(mld, estimator(learner), cv=None, random_state=seed)
+
+
+def train(mld: MLD, seed: int, learner: Any = None, sampler: Any = None, **options: Any) -> Any:
+    return pymldr.train(
+        mld, learner and estimator(learner), sampler=sampler and estimator(sampler), random_state=seed, **options
+    )
+
+
+def describe(model: Any) -> dict[str, Any]:
+    own = [model.learner.describe()] if hasattr(model.learner, "describe") else []
+    text = "\n".join([*own, *(worded(note, R) for note in model.notes)])
+    return {"name": type(model.learner).__name__, "text": text or None}
+
+
+def summary(model: Any) -> dict[str, Any]:
+    found = model.summary()
+    known = found.to_dict()
+    named = {name: pd.Series(known[name]) for name in ("columns", "labels", "versions")}
+    return known | named | {"scores": found.scores, "levels": found.levels.reset_index(), "text": found._text(R)}
+
+
+def leaderboard(model: Any) -> pd.DataFrame:
+    if not hasattr(model.learner, "leaderboard_"):
+        raise ValueError('only AutoEnsemble has a leaderboard; fit one with fit_mld(x, "AutoEnsemble").')
+    return model.learner.leaderboard_.reset_index()
+
+
+def predict(model: Any, output: str, rows: Any = None, file: str | None = None, **options: Any) -> Any:
+    found = model.predict(_rows(rows, file), **_from_r(options))
+    if output == "lists":  # in the labels' order
+        places = {name: place for place, name in enumerate(model.label_names)}
+        return [np.array(sorted(names, key=places.__getitem__), dtype=object) for names in found.tags]
+    if output != "table":
+        return found.indicators if output == "frame" else found.scores.astype(float)
+    frame, width = found.to_frame(), found._cells.typed.shape[1]
+    *lists, review = frame.columns[width:]
+    added = {
+        name: [np.array(each, kind) for each in frame[name]] for name, kind in zip(lists, (object, float), strict=False)
+    }
+    own = None if isinstance(rows, pd.DataFrame) else frame.iloc[:, :width]  # R has that as it was
+    return {"own": own, "added": added | {review: frame[review].to_numpy()}}
+
+
+def predict_file(model: Any, path: str, output: str, **options: Any) -> pd.Series:
+    return model.predict_file(path, output, **_from_r(options))
+
+
+def evaluate(model: Any, test: Any, **options: Any) -> Any:
+    return model.evaluate(test, **options)
+
+
+def explain(model: Any, rows: Any = None, file: str | None = None, **options: Any) -> dict[str, Any]:
+    options = _from_r(options) | ({"top": None} if options.get("top") == np.inf else {})
+    table = model.explain(_rows(rows, file), **options)
+    values = table["value"].map(lambda each: None if each is None else str(each)).astype(object)
+    table = table.assign(value=values, **({"row": table["row"].astype(int) + 1} if "row" in table else {}))
+    return {"table": table, "method": table.attrs["method"]}
+
+
+def _rows(rows: Any, file: str | None) -> Any:
+    """R has no vector of one, so a lone string is a text."""
+    return file or ([rows] if isinstance(rows, str) else rows)
+
+
+def _from_r(options: dict[str, Any]) -> dict[str, Any]:
+    sheet, limits = options.get("sheet"), options.get("limits")
+    return (
+        options
+        | ({"sheet": sheet - 1} if isinstance(sheet, int) else {})
+        | ({"limits": pymldr.Limits(**limits)} if limits else {})
+    )

@@ -1,0 +1,96 @@
+fit_mld <- function(x, .learner, ..., seed = draw_seed()) {
+  chosen <- as_learner(.learner, ...)
+  as_model(call_python("fit", list(mld = check_mld(x), learner = chosen, seed = seed)), chosen)
+}
+
+train_mld <- function(x, learner = NULL, ..., sampler = NULL, seed = draw_seed()) {
+  chosen <- lapply(Filter(Negate(is.null), list(learner = learner, sampler = sampler)), as_learner)
+  as_model(call_python("train", c(list(mld = check_mld(x), seed = seed), chosen, named_options(...))))
+}
+
+save_model <- function(object, path) {
+  call_python("save_model", list(model = python_model(object), path = path.expand(path)))
+  invisible(path)
+}
+
+load_model <- function(path, trusted = NULL, limits = NULL) {
+  as_model(call_python("load_model", list(path = path.expand(path), trusted = trusted, limits = limits)))
+}
+
+predict.pymldr_model <- function(object, newdata = NULL, type = c("labels", "scores", "names", "frame"), ..., file = NULL) {
+  output <- c(labels = "frame", scores = "scores", names = "lists", frame = "table")[[match.arg(type)]]
+  if (is.null(newdata) && is.null(file)) stop("Give the rows to tag, as newdata or as file.", call. = FALSE)
+  result <- call_python("predict", c(model_and_rows(object, newdata, file), output = output, named_options(...)))
+  if (output != "table") return(if (is.data.frame(result)) as.matrix(result) else result)
+  frame <- if (is.data.frame(newdata)) newdata else result$own
+  for (name in names(result$added)) frame[[name]] <- result$added[[name]]
+  frame
+}
+
+predict_file <- function(object, path, output, ...) {
+  files <- list(model = python_model(object), path = path.expand(path), output = path.expand(output))
+  invisible(call_python("predict_file", c(files, named_options(...))))
+}
+
+evaluate_model <- function(object, test, ...) {
+  test <- if (is.character(test)) path.expand(test) else if (is.data.frame(test)) test else check_mld(test)
+  call_python("evaluate_model", c(list(model = python_model(object), test = test), named_options(...)))
+}
+
+explain_model <- function(object, newdata = NULL, ..., file = NULL) {
+  result <- call_python("explain", c(model_and_rows(object, newdata, file), named_options(...)))
+  structure(result$table, method = result$method)
+}
+
+leaderboard <- function(object) call_python("leaderboard", list(model = python_model(object)))
+
+summary.pymldr_model <- function(object, ...) {
+  structure(call_python("summary", list(model = python_model(object))), class = "summary.pymldr_model")
+}
+
+print.summary.pymldr_model <- function(x, ...) {
+  writeLines(x$text)
+  invisible(x)
+}
+
+print.pymldr_model <- function(x, ...) {
+  cat("A fitted", x$learner$name, "from pymldr\n")
+  writeLines(as.character(x$description))
+  invisible(x)
+}
+
+as_model <- function(model, chosen = NULL) {
+  found <- call_python("describe", list(model = model))
+  if (is.null(chosen)) chosen <- learner(found$name)
+  structure(list(learner = chosen, python = model, description = found$text), class = "pymldr_model")
+}
+
+python_model <- function(model) {
+  if (!inherits(model, "pymldr_model")) {
+    stop("Expected a model from train_mld(), fit_mld() or load_model().", call. = FALSE)
+  }
+  if (reticulate::py_is_null_xptr(model$python)) {
+    stop("saveRDS does not keep a model; fit it again, and keep it with save_model().", call. = FALSE)
+  }
+  model$python
+}
+
+model_and_rows <- function(object, newdata, file) {
+  if (!is.null(newdata) && !is.null(file)) stop("Give newdata or file, not both.", call. = FALSE)
+  if (is.character(newdata) && length(newdata) == 1 && grepl("[.][a-z]+$", newdata) && file.exists(newdata)) {
+    warning("newdata is taken for a text; to tag the file of that name, pass it as file.", call. = FALSE)
+  }
+  is_plain <- is.null(newdata) || is.data.frame(newdata) || is.character(newdata)
+  rows <- if (is.character(newdata)) unname(newdata) else if (is_plain) newdata else check_mld(newdata)
+  list(model = python_model(object), rows = rows, file = if (!is.null(file)) path.expand(file))
+}
+
+# Names would be lost from a vector, such as that of parents.
+named_options <- function(...) {
+  options <- list(...)
+  if (length(options) && (is.null(names(options)) || !all(nzchar(names(options))))) {
+    stop("Name every option, as in top_k = 3.", call. = FALSE)
+  }
+  if (is.character(options[["parents"]])) options$parents <- split(unname(options$parents), names(options$parents))
+  options
+}

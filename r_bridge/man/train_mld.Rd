@@ -1,0 +1,49 @@
+\name{train_mld}
+\alias{train_mld}
+\alias{save_model}
+\alias{load_model}
+\alias{evaluate_model}
+\alias{summary.pymldr_model}
+\title{Train a model, keep it, and score it}
+\description{
+\code{train_mld} chooses and tunes a learner on inner folds, unless one is named. \code{save_model} writes the file that
+Python and the command line use too, and \code{load_model} opens it without running any code from it.
+}
+\usage{
+train_mld(x, learner = NULL, ..., sampler = NULL, seed = draw_seed())
+
+save_model(object, path)
+
+load_model(path, trusted = NULL, limits = NULL)
+
+evaluate_model(object, test, ...)
+
+\method{summary}{pymldr_model}(object, ...)
+}
+\arguments{
+\item{x}{An mldr object.}
+\item{learner, sampler}{A name, or a \code{\link{learner}()}.}
+\item{...}{For \code{train_mld}: \code{scoring}, \code{group}, \code{drop}, \code{cv}, \code{time_budget} and
+\code{n_jobs}. For \code{evaluate_model}: \code{metrics}, \code{by_label}, and the rules of
+\code{\link{predict.pymldr_model}}.}
+\item{seed}{By default drawn from R's generator, so that \code{\link{set.seed}} applies.}
+\item{object}{A model. \code{\link{saveRDS}} does not keep one.}
+\item{path}{A model's file.}
+\item{trusted}{The full names of Python classes of your own that the file may use.}
+\item{limits}{A list, as in \code{\link{read_mld}}.}
+\item{test}{Tagged rows that the model was not trained on: an mldr object, a data.frame or a file's name.}
+}
+\value{\code{train_mld} and \code{load_model} give a \code{pymldr_model}, and \code{evaluate_model} a named vector, or by
+label a data.frame. \code{summary} gives a list with the \code{data}, \code{options}, \code{versions}, cross-validated
+\code{scores}, and the \code{levels} of precision and recall that can be promised.}
+\examples{
+\donttest{
+if (pymldr_available()) {
+  parts <- split_mld(load_mld("emotions"))
+  path <- save_model(train_mld(parts$train, "MLkNN"), tempfile(fileext = ".pymldr"))
+  model <- load_model(path)
+  summary(model)
+  evaluate_model(model, parts$test, metrics = "micro_recall", recall = 0.9)
+}
+}
+}
