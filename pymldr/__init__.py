@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pymldr.core.errors import AbsentLabelsWarning, FormatError, LossWarning, MissingLabelsWarning, PymldrWarning
 from pymldr.core.measures import Measures
+from pymldr.core.version import __version__ as __version__
 from pymldr.datasets import load
 from pymldr.datasets.fetching import fetch
 from pymldr.formats.limits import Limits
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
     from pymldr.model.predictions import Predictions
     from pymldr.model.summary import ModelSummary
     from pymldr.model.training import train
-
-__version__ = "0.1.0"
 
 __all__ = [
     "MLD",

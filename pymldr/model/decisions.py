@@ -7,14 +7,14 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import Matrix, entries_where
+from pymldr.core.arrays import Matrix
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.messages import Message, Remedy
 from pymldr.learning.parameters import NONE, Rule, check_values
 from pymldr.metrics.outputs import gives_scores
 from pymldr.model.parts import ModelParts
 from pymldr.model.promises import Promise
-from pymldr.model.rules import Candidates, Rules
+from pymldr.model.rules import Rules, without_rows
 
 RULES = ("top_k", "at_least", "at_most", "parents", "exclusive", "recall", "precision")
 DOUBTS = np.array(["", "unsure", "no known word", "nothing to go on"], object)
@@ -61,10 +61,6 @@ class Decider:
         is_wordless, is_blank = self.parts.preparation.clues(table)
         chosen, is_unsure = self.rules.decisions(own, ranked), np.zeros(len(table), bool)
         if self.promise is not None and ranked is not None:
-            usual, chosen = chosen, self.rules.applied(Candidates.of(ranked)).reaching(self.promise.cut, own.shape)
+            usual, chosen = chosen, self.promise.tags(own, ranked, self.rules)
             is_unsure = self.promise.unsure(chosen, usual)
         return Decided(without_rows(chosen, is_blank), scores, np.select([is_blank, is_wordless, is_unsure], [3, 2, 1]))
-
-
-def without_rows(chosen: csr_array, is_blank: np.ndarray) -> csr_array:
-    return entries_where(chosen, chosen.data.astype(bool) & ~np.repeat(is_blank, np.diff(chosen.indptr)))

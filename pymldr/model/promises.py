@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from pymldr.core.arrays import Matrix, dense, top_of_rows
 from pymldr.core.messages import Message, Remedy
 from pymldr.metrics.comparison import Comparison
-from pymldr.model.rules import Candidates, Rules
+from pymldr.model.rules import CHOSEN, Candidates, Rules, without_rows
 
 LEVELS = (0.7, 0.8, 0.9, 0.95, 0.99)
 _MOST_ROWS, _MOST_SCORES, _NO_CHANCE = 5000, 100, 1e-3
@@ -28,6 +28,9 @@ class Promise(NamedTuple):
     kind: str
     cut: float
     trusts_none: bool = True
+
+    def tags(self, usual: Matrix, scores: Matrix, rules: Rules) -> csr_array:
+        return _candidates(self.kind, usual, scores, rules).reaching(self.cut, usual.shape)
 
     def unsure(self, given: csr_array, usual: csr_array) -> np.ndarray:
         """The rows that need a person: a likely tag is held back, or there is none where there seldom is none."""
@@ -56,7 +59,8 @@ class HeldOut:
         return cls(csr_array(part.truth, dtype=bool), part.unknown, csr_array(part.predicted), scores, is_blank[rows])
 
     def promise(self, kind: str, level: float, rules: Rules) -> Promise:
-        found = self._candidates(rules)
+        found = _candidates(kind, self.chosen, self.scores, rules)
+        found = found.take(~self.is_blank[found.rows])
         found = found if self.unknown is None else found.take(~_at(self.unknown, found))
         found = found.take(np.argsort(-found.merits, kind="stable"))
         is_true, ends = _at(self.truth, found), np.flatnonzero(found.merits != np.append(found.merits[1:], np.nan))
@@ -69,12 +73,9 @@ class HeldOut:
         if not (fitting := np.flatnonzero(reached >= level)).size:
             raise _unsupported(kind, level, reached.max(initial=0), len(self.is_blank), rules)
         cut = float(found.merits[ends[fitting[0 if kind == "recall" else -1]]])
-        is_left = (self.given(cut, rules) + rules.decisions(self.chosen, self.scores)).sum(axis=1) == 0
+        is_left = rules.decisions(self.chosen, self.scores).sum(axis=1) == 0
         has_none = self.truth.sum(axis=1)[is_left & ~self.is_blank] == 0
         return Promise(kind, cut, bool(len(has_none) and _sure_share(has_none.sum(), len(has_none)) >= level))
-
-    def given(self, cut: float, rules: Rules) -> csr_array:
-        return self._candidates(rules).reaching(cut, self.truth.shape)
 
     def levels(self, rules: Rules) -> pd.DataFrame:
         """NaN where a level is not supported."""
@@ -85,7 +86,7 @@ class HeldOut:
                 promise = self.promise(kind, level, rules)
             except Unsupported:
                 continue
-            given = self.given(promise.cut, rules)
+            given = without_rows(promise.tags(self.chosen, self.scores, rules), self.is_blank)
             if kind == "recall":
                 table.loc[level, "tags_a_row"] = given.nnz / given.shape[0]
             else:
@@ -93,9 +94,13 @@ class HeldOut:
                 table.loc[level, "tags_found"] = given.multiply(self.truth).sum() / max(self.truth.nnz, 1)
         return table
 
-    def _candidates(self, rules: Rules) -> Candidates:
-        found = rules.applied(Candidates.of(self.scores))
-        return found.take(~self.is_blank[found.rows])
+
+def _candidates(kind: str, usual: Matrix, scores: Matrix, rules: Rules) -> Candidates:
+    """For precision, tags are only held back: a modest level is no reason to add doubtful ones."""
+    if kind == "recall":
+        return rules.applied(Candidates.of(scores))
+    found = rules.applied(Candidates.of(scores, usual))
+    return found.take(found.merits >= CHOSEN)
 
 
 def _at(matrix: csr_array, cells: Candidates) -> np.ndarray:

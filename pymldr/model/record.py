@@ -13,18 +13,17 @@ import scipy
 import sklearn
 from scipy.sparse import csr_array
 
-import pymldr
+from pymldr.core import version
 from pymldr.core.columns.matching import conformed
 from pymldr.core.data import Data
 from pymldr.core.display import for_json
 from pymldr.metrics.evaluation import chosen_metrics, metric_values
 from pymldr.metrics.outputs import gives_scores
 from pymldr.metrics.scoring import scoring_metric
-from pymldr.model.decisions import without_rows
 from pymldr.model.parts import ModelParts
 from pymldr.model.profile import Profile
 from pymldr.model.promises import HeldOut
-from pymldr.model.rules import Rules
+from pymldr.model.rules import Rules, without_rows
 from pymldr.model.tuning import Trial
 
 _SHOWN = ("micro_fmeasure", "macro_fmeasure", "micro_precision", "micro_recall", "subset_accuracy", "hamming_loss")
@@ -33,7 +32,7 @@ _SHOWN = ("micro_fmeasure", "macro_fmeasure", "micro_precision", "micro_recall",
 def with_record(parts: ModelParts, data: Data, options: Mapping[str, Any], trial: Trial | str) -> ModelParts:
     """Text in place of the `trial` says why there is none, unless none was wanted."""
     table = conformed(data.feature_table, parts.preparation.features)
-    libraries = {"pymldr": pymldr, "scikit-learn": sklearn, "numpy": np, "scipy": scipy, "pandas": pd}
+    libraries = {"pymldr": version, "scikit-learn": sklearn, "numpy": np, "scipy": scipy, "pandas": pd}
     record: dict[str, Any] = {
         "trained": datetime.now(UTC).date().isoformat(),
         "data": {"name": data.name, "rows": len(data), "tags_a_row": data.labels.nnz / len(data)},

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import Matrix
+from pymldr.core.arrays import Matrix, entries_where
 from pymldr.core.errors import counted, listing, show
 from pymldr.core.messages import Message, Remedy
 from pymldr.core.selection import named_positions
@@ -135,6 +135,10 @@ class Rules:
         cells = raised.rows * self.lineage.shape[0] + raised.labels
         order = np.lexsort((-raised.merits, cells))
         return raised.take(order[np.diff(cells[order], prepend=-1) > 0])
+
+
+def without_rows(chosen: csr_array, is_blank: np.ndarray) -> csr_array:
+    return entries_where(chosen, chosen.data.astype(bool) & ~np.repeat(is_blank, np.diff(chosen.indptr)))
 
 
 def _hierarchy(template: Template, parents: Any) -> Mapping[str, Any]:

@@ -62,9 +62,7 @@ def to_r_value(value: Any) -> RValue:
     attributes = {"names": value.index} if isinstance(value, pd.Series) else {}
     array = np.atleast_1d(np.asarray(value))
     if array.dtype.kind in "OU":
-        return character(
-            np.array([None if pd.isna([each]).all() else str(each) for each in array], object), **attributes
-        )
+        return character([str(each) if isinstance(each, list | np.ndarray) else each for each in array], **attributes)
     if array.dtype.kind == "M":
         seconds = (array - np.datetime64(0, "s")) / np.timedelta64(1, "s")
         return vector(seconds, float, **{"class": ["POSIXct", "POSIXt"], "tzone": ["UTC"]})

@@ -39,7 +39,7 @@ def test_a_pages_python_runs_from_top_to_bottom(page, tmp_path):
 @pytest.mark.parametrize("page", ["README.md", "docs/command-line.md"])
 def test_the_commands_run(page, tmp_path):
     """But for those that install and test, which brought us here."""
-    commands = re.findall(r"\bpymldr [^&\n]+", "\n".join(code_blocks(ROOT / page, "sh")))
+    commands = re.findall(r"(?<!\.)\bpymldr [^&\n]+", "\n".join(code_blocks(ROOT / page, "sh")))
     run(["sh", "-ec", "\n".join(commands)], tmp_path)
     assert any(tmp_path.iterdir())
 

@@ -67,7 +67,7 @@ def signs(parts: ModelParts, wanted: Wanted) -> pd.DataFrame:
     records = [
         (names[labels[place]], clues[clue].feature, gain, *clues[clue][:2])
         for each in found
-        for place, clue, gain, _ in each.itertuples(index=False)
+        for place, clue, gain, _ in each.iloc[np.lexsort((-each["gain"].round(2), each["place"]))].itertuples(False)
     ]
     return _frame(records, _COLUMNS[1:], "each sign alone in an empty row")
 
