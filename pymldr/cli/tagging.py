@@ -33,7 +33,8 @@ def _rules(
     recall: Annotated[float | None, typer.Option(help="Hold this share of a row's true tags, such as 0.9.")] = None,
     precision: Annotated[float | None, typer.Option(help="Give only tags of which this share is right.")] = None,
 ) -> dict[str, Any]:
-    rules = dict(locals()) | {"exclusive": list(map(split_names, exclusive)) if exclusive else None}
+    rules: dict[str, Any] = dict(locals())
+    rules |= {"exclusive": list(map(split_names, exclusive)) if exclusive else None}
     if pairs := rules.pop("parent"):
         if parents is not None or not all("=" in each for each in pairs):
             raise typer.BadParameter("write it as CHILD=PARENT, and without --parents.", param_hint="--parent")

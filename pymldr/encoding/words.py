@@ -114,6 +114,9 @@ class Terms:
         values *= np.repeat(length / np.sqrt(np.maximum(squares, 1)), np.diff(counts.indptr))
         return csr_array((values, counts.indices, counts.indptr), counts.shape)
 
+    def __getstate__(self) -> dict[str, np.ndarray]:
+        return {"terms": self.terms, "weights": self.weights}
+
     @cached_property
     def _index(self) -> pd.Index:
         return pd.Index(self.terms, self.terms.dtype)

@@ -18,7 +18,7 @@ from pymldr.model.rules import Rules, without_rows
 
 RULES = ("top_k", "at_least", "at_most", "parents", "exclusive", "recall", "precision")
 DOUBTS = np.array(["", "unsure", "no known word", "nothing to go on"], object)
-_LEVEL = NONE | Rule("a share between 0 and 1, such as 0.9", lambda v: isinstance(v, float | np.floating) and 0 < v < 1)
+_LEVEL = NONE | Rule("a share between 0 and 1, such as 0.9", lambda v: isinstance(v, float) and 0 < v < 1)
 
 
 class Decided(NamedTuple):

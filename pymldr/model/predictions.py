@@ -146,7 +146,7 @@ class Predictions:
         elif shape == "long":
             sizes = np.diff(self._chosen.indptr)
             rows, gaps = np.repeat(rows, sizes.clip(1)), self._chosen.indptr[:-1][sizes == 0]
-            added = {"tag": np.insert(np.array(self._names, object)[labels], gaps, None)}
+            added = {"tag": np.insert(np.array(self._names, object)[labels], gaps, np.array(None))}
             added |= {} if self._scores is None else {"score": np.insert(scores, gaps, np.nan)}
         else:
             added = {"tags": self.tags} | ({} if self._scores is None else {"scores": self._by_row(scores, "scores")})

@@ -86,7 +86,7 @@ class Profile:
 
 
 def _n_empty(table: FeatureTable) -> np.ndarray:
-    if sparse.issparse(table.matrix):
+    if not isinstance(table.matrix, np.ndarray):
         counts = np.bincount(table.matrix.indices[np.isnan(table.matrix.data)], minlength=table.shape[1])
     else:
         counts = np.isnan(table.matrix).sum(axis=0)
@@ -127,8 +127,8 @@ class Watch:
             (self._has_risen(self._n_outside, 2 * self._rare) & (kinds == "numeric"), self._n_outside, _OUTSIDE),
         ):
             if names := [self._features[place].name for place in np.flatnonzero(is_marked)]:
-                share = f"{counts[is_marked].min() / self._n_rows:.0%} of them{' or more' * (len(names) > 1)}"
-                yield f"the column {listing(names, 5)} {what} in {share}"
+                many = f"{counts[is_marked].min() / self._n_rows:.0%} of them{' or more' * (len(names) > 1)}"
+                yield f"the column {listing(names, 5)} {what} in {many}"
         for name, (n_unseen, n_words) in self._words.items():
             share, usual = n_unseen / max(n_words, 1), self._profile.vocabularies[name].unseen
             if share >= max(0.5, min(usual + _TELLING_RISE, (1 + usual) / 2)) and usual < 0.9:

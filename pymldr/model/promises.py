@@ -73,6 +73,7 @@ class HeldOut:
         if not (fitting := np.flatnonzero(reached >= level)).size:
             raise _unsupported(kind, level, reached.max(initial=0), len(self.is_blank), rules)
         cut = float(found.merits[ends[fitting[0 if kind == "recall" else -1]]])
+        cut = CHOSEN if kind == "precision" and reached[-1] >= level else cut
         is_left = rules.decisions(self.chosen, self.scores).sum(axis=1) == 0
         has_none = self.truth.sum(axis=1)[is_left & ~self.is_blank] == 0
         return Promise(kind, cut, bool(len(has_none) and _sure_share(has_none.sum(), len(has_none)) >= level))
@@ -98,8 +99,8 @@ class HeldOut:
 def _candidates(kind: str, usual: Matrix, scores: Matrix, rules: Rules) -> Candidates:
     """For precision, tags are only held back: a modest level is no reason to add doubtful ones."""
     if kind == "recall":
-        return rules.applied(Candidates.of(scores))
-    found = rules.applied(Candidates.of(scores, usual))
+        return rules.candidates(scores)
+    found = rules.candidates(scores, usual)
     return found.take(found.merits >= CHOSEN)
 
 

@@ -33,7 +33,7 @@ class Candidates(NamedTuple):
         if not sparse.issparse(scores):
             merits = scores if chosen is None else scores + CHOSEN * csr_array(chosen).toarray()
             return cls(*np.divmod(np.arange(scores.size), scores.shape[1]), np.ravel(merits).astype(float))
-        cells = (scores if chosen is None else scores + CHOSEN * csr_array(chosen)).tocoo()
+        cells = sparse.coo_array(scores if chosen is None else scores + CHOSEN * csr_array(chosen))
         return cls(cells.row.astype(np.intp), cells.col.astype(np.intp), cells.data.astype(float))
 
     def take(self, which: np.ndarray) -> "Candidates":
@@ -97,7 +97,9 @@ class Rules:
     def are_none(self) -> bool:
         return not self.need_scores and not self._depths.any()
 
-    def applied(self, candidates: Candidates) -> Candidates:
+    def candidates(self, scores: Matrix, chosen: Matrix | None = None) -> Candidates:
+        """A fixed number of tags goes by the scores alone."""
+        candidates = Candidates.of(scores, None if self.least == self.most else chosen)
         candidates = self._without_losers(candidates) if self.claims.size else candidates
         candidates = self._with_ancestors(candidates) if self._depths.any() else candidates
         if not (self.least or self.most):
@@ -111,7 +113,7 @@ class Rules:
         if self.are_none:
             return csr_array(chosen)
         scores = scores if self.need_scores else csr_array(chosen.shape)
-        return self.applied(Candidates.of(scores, chosen)).reaching(CHOSEN, chosen.shape)  # type: ignore[arg-type]
+        return self.candidates(scores, chosen).reaching(CHOSEN, chosen.shape)  # type: ignore[arg-type]
 
     @cached_property
     def _depths(self) -> np.ndarray:
@@ -119,7 +121,7 @@ class Rules:
 
     def _without_losers(self, candidates: Candidates) -> Candidates:
         """From a row's best down, a label is struck out if a better one has claimed its group for another member."""
-        places = np.flatnonzero((self.claims >= 0).any(axis=1)[candidates.labels])
+        places = np.flatnonzero(self.claims.max(axis=1)[candidates.labels] >= 0)
         ranks, is_kept = candidates.take(places).ranks(self._depths), np.ones(len(candidates.rows), bool)
         holders = np.full((candidates.rows.max(initial=0) + 1, self.claims.shape[1]), -1, np.int32)
         for turn in np.split(places[np.argsort(ranks, kind="stable")], np.cumsum(np.bincount(ranks))[:-1]):

@@ -108,7 +108,8 @@ def test_whatever_a_search_may_choose_is_trusted(emotions):
         settings = {key: each[0] if isinstance(each, list) else each.usual for key, each in entry.settings.items()}
         settings |= {key: 3 for key in ("n_estimators", "max_iter") if key in settings}
         way = "binary relevance" if entry.kind == "classes" else None
-        member = FittedMember(table, Configuration(name, settings, TREATMENTS[place % 4], way))
+        treatment = TREATMENTS[-1 if "naive" in name.lower() else place % 4]
+        member = FittedMember(table, Configuration(name, settings, treatment, way))
         assert np.array_equal(foreign.loaded(skops.io.dumps(member), set()).scores(table.X), member.scores(table.X))
 
 

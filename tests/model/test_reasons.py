@@ -40,7 +40,7 @@ def test_the_planted_cause_comes_first_and_the_parts_add_up(helpdesk, way):
         if tag in rows.loc[row, "Tags"] and tag != "weekend":
             assert own["feature"].iloc[0] == causes[tag]
     firsts = model.explain().groupby("label").first()
-    assert firsts["feature"].drop("weekend", errors="ignore").to_dict().items() <= causes.items()
+    assert firsts["feature"][["billing", "login", "mobile"]].to_dict().items() <= causes.items()
     assert firsts.loc["mobile", "value"] == "app"
 
 

@@ -25,7 +25,7 @@ GROUPS = [["b", "d", "f"], ["c", "g"]]
 
 def one_by_one(scores, chosen, least, most, lineage, groups):
     """Take the tags best first, each after its ancestors, unless it clashes with one before."""
-    taken = []
+    taken, chosen = [], set() if least == most else chosen
     for name in sorted(NAMES, key=lambda each: (each not in chosen, -scores[each])):
         wanted = {*(each for each, _ in taken), *lineage.get(name, name)}
         if all(len(wanted.intersection(group)) < 2 for group in groups):

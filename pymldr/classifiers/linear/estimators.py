@@ -141,7 +141,7 @@ class _Linear(WithInnerFolds):
 
         They are those of the first tree.
         """
-        weights, offsets, paths, nodes = [], [], [], labels
+        weights, offsets, paths, nodes = [], list[np.ndarray](), [], labels
         for level in self._trees[0][::-1]:
             n_nodes, (used, places) = len(self.classes_), np.unique(nodes, return_inverse=True)
             slopes, bias = (level.by_node(each, n_nodes, 0.0)[used] for each in (level.slopes, level.bias))

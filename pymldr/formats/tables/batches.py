@@ -141,9 +141,11 @@ class Reading:
 
     def _carried(self, name: Any, cells: pd.Series) -> pd.Series:
         texts = pa.array((cells := _or_missing(cells)).array)
+        if texts.null_count == len(texts):
+            return _series(pa.nulls(len(texts)))
         if name not in self._not_numbers and pc.all(pc.match_substring_regex(texts, _PLAIN_NUMBER)).as_py():
             return _series(texts.cast(pa.float64() if pc.any(pc.match_substring(texts, ".")).as_py() else pa.int64()))
-        self._not_numbers |= {name} if texts.null_count < len(texts) else set()
+        self._not_numbers.add(name)
         return cells
 
 

@@ -48,7 +48,7 @@ def json_batches(source: Source, reading: Reading, *, spelling: Spelling) -> Ite
     records, names = _records(source.streamed_text(reading.advance), tags), list[str]()
     for batch in in_lists(records, batch_size(len(reading.features))):
         # A key that the first rows have may be left out of all the later ones.
-        grid = _grid(batch, tags, source, names)
+        grid = _grid(batch, tags, source, names if batch else reading.columns)
         names = names or [grid.names[place] for place in reading.needed(grid.names).values()]
         keys = dict.fromkeys(key for _, record in batch for key in record)
         yield reading.of_cells(grid, spelling, ",", {key: [each.get(key) for _, each in batch] for key in keys})

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
+from scipy.special import logit
 
 from pymldr.core.arrays import by_falling, dense
 from pymldr.core.feature_table import FeatureTable
@@ -21,6 +22,7 @@ from pymldr.model.reasons.lone import lone_clues
 
 _COLUMNS = ["row", "label", "feature", "contribution", "column", "value"]
 _ROWS_AT_ONCE = 500
+_USUAL_WORDS = 100
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,17 @@ def signs(parts: ModelParts, wanted: Wanted) -> pd.DataFrame:
     """What each word or value adds to the score of a row that has nothing else."""
     names = parts.template.schema.label_names
     labels = np.arange(len(names)) if wanted.labels is None else wanted.labels
-    baseline = dense(parts.scores(empty_row(parts)))[0, labels]
+    baselines: dict[str | None, np.ndarray] = {None: dense(parts.scores(empty_row(parts)))[0, labels]}
     clues, found = list[Clue](), list[pd.DataFrame]()
-    for some, table, commonness in lone_clues(parts):
-        scores = csr_array(parts.scores(table)[:, labels]).tocoo()
-        gains = scores.data - baseline[scores.col]
+    for text, some, table, commonness in lone_clues(parts):
+        scores = csr_array(parts.scores(table)[:, labels])
+        if text not in baselines:  # a model may never have seen an empty text, and give it any score
+            baselines[text] = np.minimum(baselines[None], np.median(dense(scores[:_USUAL_WORDS]), axis=0))
+        scores = scores.astype(float).tocoo()
+        gains = scores.data - baselines[text][scores.col]
+        odds = np.subtract(*logit(np.clip([scores.data, scores.data - gains], 1e-3, 1 - 1e-15)))  # as scores near 1 tie
         cells = {"place": scores.col, "clue": len(clues) + scores.row, "gain": gains}
-        found = [*found, pd.DataFrame(cells | {"strength": gains * commonness[scores.row]})[gains > 0]]
+        found = [*found, pd.DataFrame(cells | {"strength": odds * commonness[scores.row]})[gains > 0]]
         ranked = pd.concat(found).sort_values(["place", "strength"], ascending=[True, False], kind="stable")
         found, clues = [ranked.groupby("place").head(wanted.top or len(ranked))], clues + some
     records = [

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import by_falling
+from pymldr.core.arrays import by_falling, dense
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.schema import Attribute
 from pymldr.encoding.words import UNSPACED_SIGN, WORD
@@ -95,7 +95,7 @@ def stated_values(parts: ModelParts, table: FeatureTable) -> csr_array:
     """Stores the cells that an empty row lacks, even those that are 0."""
     empty, matrix = empty_values(parts), table.matrix
     filled = np.flatnonzero(empty)
-    block = matrix[:, filled].toarray() if sparse.issparse(matrix) else matrix[:, filled]
+    block = dense(matrix[:, filled])
     rows, places = np.nonzero(~np.isnan(block) & (block != empty[filled]))
     rest = sparse.coo_array(matrix)
     is_rest = (empty[rest.col] == 0) & (np.nan_to_num(rest.data) != 0)

@@ -13,8 +13,8 @@ from pymldr.model.reasons.clues import Clue, rows_with
 _ROWS_AT_ONCE = 2000
 
 
-def lone_clues(parts: ModelParts) -> Iterator[tuple[list[Clue], FeatureTable, np.ndarray]]:
-    """In batches, with a weight for each that favours a common word over its rare spellings."""
+def lone_clues(parts: ModelParts) -> Iterator[tuple[str | None, list[Clue], FeatureTable, np.ndarray]]:
+    """In batches: the text column, if they are words; the clues; their rows; and weights that favour common words."""
     features, profile = parts.preparation.features, parts.profile
     assert profile is not None
     cells = [
@@ -26,13 +26,18 @@ def lone_clues(parts: ModelParts) -> Iterator[tuple[list[Clue], FeatureTable, np
         some = cells[start : start + _ROWS_AT_ONCE]
         places, values = zip(*some, strict=True)
         stated = csr_array((np.array(values, float), places, np.arange(len(some) + 1)), (len(some), len(features)))
-        yield [Clue.of(features[at], value) for at, value in some], rows_with(parts, stated, {}), np.ones(len(some))
+        yield (
+            None,
+            [Clue.of(features[at], value) for at, value in some],
+            rows_with(parts, stated, {}),
+            np.ones(len(some)),
+        )
     for name, vocabulary in profile.vocabularies.items():
         signs, n_texts = vocabulary.signs
         for start in range(0, len(signs), _ROWS_AT_ONCE):
             words, counts = signs[start : start + _ROWS_AT_ONCE].tolist(), n_texts[start : start + _ROWS_AT_ONCE]
             table = rows_with(parts, csr_array((len(words), len(features))), {name: words})
-            yield [Clue(name, word, True) for word in words], table, counts / (counts + 5)
+            yield name, [Clue(name, word, True) for word in words], table, counts / (counts + 5)
 
 
 def _telling_values(feature: Attribute, quantiles: np.ndarray) -> list[float]:

@@ -13,8 +13,8 @@ from pymldr.model.parts import ModelParts
 
 def check_parts(parts: ModelParts) -> None:
     n_labels, learner, held_out = len(parts.template.schema.labels), parts.learner, parts.held_out
-    by_label = [parts.frequencies.counts, *[parts.thresholds] * (parts.thresholds is not None)]
-    _require(all(each.shape == (n_labels,) for each in by_label), "labels")
+    by_label = (parts.frequencies.counts, parts.thresholds)
+    _require(all(each is None or each.shape == (n_labels,) for each in by_label), "labels")
     _require(
         parts.profile is not None and parts.profile.quantiles.shape == (5, len(parts.preparation.features)), "columns"
     )
