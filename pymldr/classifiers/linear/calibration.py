@@ -14,6 +14,8 @@ _USUAL = np.array([[3.0, 0.0]])  # slope and offset, without any evidence
 _MARGINS = (np.arange(BINS) - BINS / 2 + 0.5) * BIN_WIDTH
 _TERMS = np.column_stack([_MARGINS, np.ones(BINS)])
 _NEWTON_STEPS = 20
+# The priors' strengths. Loose ones give better probabilities, but among many labels let noise reorder the best.
+_FEW_LABELS, _LOOSE, _FIRM = 64, (2, 30), (15, 150)
 
 
 class Evidence(NamedTuple):
@@ -37,11 +39,11 @@ def sigmoids(evidence: Sequence[Evidence], counts: np.ndarray) -> np.ndarray:
     """The slope and offset of each label of these blocks, which has so many rows."""
     by_group = np.sum([each.by_group for each in evidence], axis=0, dtype=float)
     of_all = _fitted(by_group.sum(axis=0, keepdims=True), _USUAL, strength=0.3)
-    # Weaker priors give slightly better probabilities, but let noise reorder a row's best labels.
-    found = _fitted(by_group, of_all.repeat(_N_GROUPS, axis=0), strength=15)[_groups(counts)]
+    of_group, of_label = _FIRM if len(counts) > _FEW_LABELS else _LOOSE
+    found = _fitted(by_group, of_all.repeat(_N_GROUPS, axis=0), strength=of_group)[_groups(counts)]
     are_common = [each.by_label.sum(axis=2).min(axis=1) >= _LEAST_ROWS for each in evidence]
     own = np.concatenate([each.by_label[common] for each, common in zip(evidence, are_common, strict=True)])
-    found[np.concatenate(are_common)] = _fitted(own, found[np.concatenate(are_common)], strength=150)
+    found[np.concatenate(are_common)] = _fitted(own, found[np.concatenate(are_common)], strength=of_label)
     return found
 
 
