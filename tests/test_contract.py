@@ -35,12 +35,21 @@ MULTI_LABEL_EXEMPTIONS = {
     "check_classifiers_one_label": "it fits on a vector, and Y must be a table",
     "check_classifier_not_supporting_multiclass": "it fits on a vector, and Y must be a table",
     "check_classifiers_regression_target": "it fits on a vector, and Y must be a table",
+    "check_classifiers_one_label_sample_weights": "it fits on a vector, and Y must be a table",
+    "check_decision_proba_consistency": "it fits on a vector, and Y must be a table",
+    "check_sample_weights_not_an_array": "its classes are 1 and 2",
+    "check_sample_weights_pandas_series": "its classes are 1 and 2",
+    **dict.fromkeys(
+        ["check_sample_weight_equivalence_on_dense_data", "check_sample_weight_equivalence_on_sparse_data"],
+        "a repeated row falls in other folds of the calibration; test_linear compares the weights",
+    ),
     "check_classifiers_multilabel_output_format_predict_proba": "it forbids scores of exactly 0 or 1, which votes give",
 }
 
 # check_classifier_multioutput wants predict to be the rounded scores.
 NOT_ROUNDED_SCORES = {
     **dict.fromkeys(["ThresholdTuner", "AutoEnsemble"], "its thresholds are not 0.5"),
+    "LinearClassifier": "it decides by its calibrated probabilities, not by the sign of its margins",
     **dict.fromkeys(["LabelPowerset", "PrunedSets"], "it predicts the likeliest labelset"),
     **dict.fromkeys(
         ["BRkNN", "EPS", "RAkEL", "EvolutionaryEnsemble"], "half of the votes suffice, and 0.5 rounds to 0"
@@ -108,6 +117,8 @@ def test_scikit_learns_checks(name, monkeypatch):
         exemptions = MULTI_LABEL_EXEMPTIONS if takes_labels(estimator) else {}
     if name in NOT_ROUNDED_SCORES:
         exemptions = exemptions | {"check_classifier_multioutput": NOT_ROUNDED_SCORES[name]}
+    if name == "AutoEnsemble":
+        exemptions["check_classifiers_train"] = NOT_ROUNDED_SCORES[name]
     results = estimator_checks.check_estimator(estimator, expected_failed_checks=exemptions, on_fail=None)
     assert {each["check_name"]: repr(each["exception"])[:300] for each in results if each["status"] == "failed"} == {}
     assert sum(each["status"] == "passed" for each in results) > 25

@@ -167,6 +167,8 @@ def checked_truth(estimator: Any, X: Any, y: Any) -> tuple[Matrix, Any]:
         raise ValueError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
     Y, unknown = as_truth(y, "Y")
     refuse_unknown(None if getattr(estimator, "_honours_unknown", False) else unknown, type(estimator).__name__)
+    if unknown is not None and unknown.nnz == Y.shape[0] * Y.shape[1]:
+        raise ValueError("every cell of Y is NaN, or unknown, so there is nothing to learn; tag some rows first.")
     require_same_rows(X.shape[0], Y.shape[0])
     if (
         isinstance(X, pd.DataFrame)

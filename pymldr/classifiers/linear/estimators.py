@@ -239,8 +239,6 @@ class LinearClassifier(_Linear):
 
     Attributes
     ----------
-    coef_, intercept_
-        Labels × features, sparse, and a number for each label: those of `decision_function`.
     n_iter_
         The sweeps of the slowest block.
 
@@ -275,6 +273,7 @@ class LinearClassifier(_Linear):
 
     @property
     def coef_(self) -> csr_array:
+        """The weights of `decision_function`, as a sparse matrix of labels × features."""
         check_is_fitted(self, "n_iter_")
         shape = (len(self.classes_), len(self._scaling.factors))
         weights = self._trees[0][0].weights(shape) if self._trees else csr_array(shape)
@@ -282,6 +281,7 @@ class LinearClassifier(_Linear):
 
     @property
     def intercept_(self) -> np.ndarray:
+        """What `decision_function` adds for each label."""
         return self._by_label("bias", -1.0) - self.coef_[:, self._scaling.places] @ self._scaling.centres
 
     def decision_function(self, X: Any) -> np.ndarray:
