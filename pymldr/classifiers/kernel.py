@@ -7,6 +7,7 @@ import numpy as np
 from scipy import linalg
 from scipy.special import expit
 
+from pymldr.classifiers.linear.calibration import logits
 from pymldr.classifiers.linear.estimators import LinearClassifier
 from pymldr.core.arrays import dense, with_unknown
 from pymldr.learning.base import WithInnerFolds
@@ -80,13 +81,13 @@ class KernelClassifier(WithInnerFolds):
                 mapped[rows] = linalg.solve_triangular(factor, self._kernel(ranks[rows]).T, lower=True).T
             linear = LinearClassifier(C=self.C, scale=False, prune=0, random_state=draw_seed(rng), n_jobs=self.n_jobs)
             linear.fit(mapped, with_unknown(Y, self._unknown), self._groups)
-            slopes, offsets = linear._sigmoids()
-            self._weights = linalg.solve_triangular(factor, dense(linear.coef_).T * slopes, lower=True, trans="T")
-        self._offsets = linear.intercept_ * slopes + offsets
+            self._weights = linalg.solve_triangular(factor, dense(linear.coef_).T, lower=True, trans="T")
+        self._biases, self._curves = linear.intercept_, linear._curves()
 
     def _scores(self, X: Any) -> np.ndarray:
         ranks = ranks_among(self._quantiles, dense(X))
-        return expit(np.vstack([self._kernel(part) @ self._weights for part in _parts(ranks)]) + self._offsets)
+        margins = np.vstack([self._kernel(part) @ self._weights for part in _parts(ranks)]) + self._biases
+        return expit(logits(margins, self._curves))
 
 
 def _parts(rows: np.ndarray) -> list[np.ndarray]:

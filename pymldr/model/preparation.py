@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from pymldr.core.arrays import dense
 from pymldr.core.columns.matching import conformed
@@ -49,6 +50,13 @@ class Preparation:
         if not _varies(X.matrix if isinstance(X, FeatureTable) else X):
             raise _nothing_to_learn("those that are no identifiers are the same in every row")
         return preparation, X
+
+    def refitted(self, table: FeatureTable) -> tuple["Preparation", Any]:
+        """The same steps fitted on other rows, with their X."""
+        encoder = clone(self.encoder)
+        parts = encoder._fit(table)
+        preparation = Preparation(self.kind, encoder._features, encoder)
+        return preparation, preparation._finished(parts)
 
     @property
     def has_words(self) -> bool:

@@ -1,7 +1,7 @@
 """The fits on the training rows and on their inner folds, by which a learner and its thresholds are chosen."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -26,6 +26,7 @@ from pymldr.model_selection.splitters import folds
 from pymldr.model_selection.thresholds import threshold_metric
 
 USUAL_SCORING = "micro_fmeasure"
+_ROWS_KEPT = 20_000  # in the encoded folds on which settings are compared
 _LEAST_ROWS = 10  # of a label, for a threshold of its own
 
 
@@ -51,6 +52,7 @@ class TrainingRows:
     groups: np.ndarray | None
     preparation: Preparation
     sampler: Any
+    _folds: dict[bytes, tuple["TrainingRows", Any]] = field(default_factory=dict)
 
     def fit(self, learner: Any, rows: np.ndarray | None = None) -> Any:
         """On these rows, resampled. Rows that grew from one row share a group, so no later fold parts them."""
@@ -99,7 +101,25 @@ class TrainingRows:
         return folds(cv, self.data.labels, self.data.labels, seed, self.groups)
 
     def _held_out_scores(self, learner: Any, train: np.ndarray, test: np.ndarray) -> Matrix:
-        return kept_scores(self.fit(learner, train), take_rows(self.X, test), use="thresholds")
+        return kept_scores(*self._of_fold(learner, train, test), use="thresholds")
+
+    def _of_fold(self, learner: Any, train: np.ndarray, test: np.ndarray) -> tuple[Any, Any]:
+        """The learner fitted on one part, and the X of the other.
+
+        Words are learned anew too. A held-out text whose rare words were all known would score lower than a new one.
+        """
+        if not self.preparation.has_words:
+            return self.fit(learner, train), take_rows(self.X, test)
+        if (found := self._folds.get(key := train.tobytes())) is None:
+            data = self.data.take_rows(train)
+            preparation, X = self.preparation.refitted(data.feature_table)
+            if not preparation.has_words:
+                return self.fit(learner, train), take_rows(self.X, test)
+            own = TrainingRows(data, X, self.left_out, take_rows(self.groups, train), preparation, self.sampler)
+            found = own, preparation(self.data.feature_table[test])
+            if len(self._folds) * len(train) < _ROWS_KEPT:
+                self._folds[key] = found
+        return found[0].fit(learner), found[1]
 
     def tried(self, learner: Any, cv: Any, seed: int, n_jobs: int | None) -> Trial:
         """Of a learner that makes its own decisions."""
@@ -119,7 +139,8 @@ class TrainingRows:
         return _with_decisions(Trial(rows, self._compared(rows, scores)), np.arange(len(rows)) % 3, metric, options)
 
     def _held_out_outputs(self, learner: Any, train: np.ndarray, test: np.ndarray) -> tuple[Matrix, Matrix | None]:
-        return outputs_of(self.fit(learner, train), None, take_rows(self.X, test))[:2]
+        fitted, X = self._of_fold(learner, train, test)
+        return outputs_of(fitted, None, X)[:2]
 
     def _compared(self, rows: np.ndarray, scores: Matrix | None, decisions: Matrix | None = None) -> Comparison:
         held_out = Comparison.of(self.data.label_values[rows], y_score=scores, y_pred=decisions)

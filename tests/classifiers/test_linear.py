@@ -163,3 +163,15 @@ def test_gamma_is_relative_to_the_mean_distance():
     X = np.random.default_rng(0).normal(size=(30, 4))
     mean = ((X[:, None] - X) ** 2).sum(axis=2).mean()
     np.testing.assert_allclose(Kernel.of("rbf", 2.5, X)(X[:5]), rbf_kernel(X[:5], X, gamma=2.5 / mean))
+
+
+def test_the_surest_tags_are_right_as_often_as_they_say():
+    """A cause that is always there, and often a false alarm, makes the logit level off."""
+    rng = np.random.default_rng(0)
+    cues = rng.random((24_000, 12)) < 0.03
+    strengths = cues * rng.uniform(0.3, 1, cues.shape)
+    Y = rng.random(cues.shape) < np.where(cues, 0.7, 0.003)
+    X = sparse.csr_array(np.hstack([strengths, (rng.random((24_000, 150)) < 0.05) * 0.3]))
+    scores = LinearClassifier(scale=False, random_state=0).fit(X[:8000], Y[:8000]).predict_proba(X[8000:])
+    surest = scores > np.quantile(scores, 0.99)
+    assert scores[surest].mean() == pytest.approx(Y[8000:][surest].mean(), abs=0.1)

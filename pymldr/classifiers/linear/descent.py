@@ -13,6 +13,7 @@ from pymldr.learning.compiling import compiled
 _SWEEPS_OF_THE_UNSETTLED = 3  # after each sweep of all rows
 _NEGLIGIBLE = 0.2  # of the tolerance: a smaller gradient is not worth a write to the weights
 BINS, BIN_WIDTH = 80, 0.05  # of held-out margins, around 0
+KNEE = -0.6  # the margin at which a calibrated logit bends
 
 
 @compiled(inner=True)

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from pymldr.classifiers.linear import clustering
 from pymldr.classifiers.linear.blocks import Block, Rows, Solver, stored_rows
+from pymldr.classifiers.linear.calibration import logits
 from pymldr.classifiers.linear.levels import Layout, Level, best_leaves
 from pymldr.classifiers.linear.scaling import Scaling
 from pymldr.core.arrays import by_falling, dense, stack_rows, top_of_rows
@@ -136,22 +137,22 @@ class _Linear(WithInnerFolds):
             for (order, _), own in zip(trees, layouts, strict=True)
         ]
 
-    def _paths(self, labels: np.ndarray) -> tuple[csr_array, np.ndarray, np.ndarray]:
-        """Weights and offsets that give some nodes' logits from X; and labels × levels, the nodes on the way to each.
-
-        They are those of the first tree.
+    def _paths(self, labels: np.ndarray) -> tuple[csr_array, np.ndarray, np.ndarray, np.ndarray]:
+        """Of some nodes of the first tree, the weights and biases that give their margins from X, and their curves;
+        and labels × levels, the places of those on the way to each label.
         """
-        weights, offsets, paths, nodes = [], list[np.ndarray](), [], labels
+        weights, biases, curves, paths, nodes = [], list[np.ndarray](), [], [], labels
         for level in self._trees[0][::-1]:
             n_nodes, (used, places) = len(self.classes_), np.unique(nodes, return_inverse=True)
-            slopes, bias = (level.by_node(each, n_nodes, 0.0)[used] for each in (level.slopes, level.bias))
             own = level.weights((n_nodes, len(self._scaling.factors)))[used] @ sparse.diags_array(self._scaling.factors)
-            bias -= own[:, self._scaling.places] @ self._scaling.centres
-            paths.append(places + sum(map(len, offsets)))
-            weights.append(sparse.diags_array(slopes) @ own)
-            offsets.append(slopes * bias + level.by_node(level.offsets, n_nodes, _NEVER)[used].clip(_NEVER))
+            paths.append(places + sum(map(len, biases)))
+            weights.append(own)
+            biases.append(
+                level.by_node(level.bias, n_nodes, 0.0)[used] - own[:, self._scaling.places] @ self._scaling.centres
+            )
+            curves.append(level.curves(n_nodes)[:, used].clip(_NEVER))
             nodes = level.by_node(np.repeat(level.parents[:, None], level.nodes.shape[1], 1), n_nodes, 0)[nodes]
-        return csr_array(sparse.vstack(weights)), np.concatenate(offsets), np.column_stack(paths)
+        return csr_array(sparse.vstack(weights)), np.concatenate(biases), np.hstack(curves), np.column_stack(paths)
 
     def _scaled(self, X: Any) -> csr_array:
         X = self._scaling(X)
@@ -282,7 +283,9 @@ class LinearClassifier(_Linear):
     @property
     def intercept_(self) -> np.ndarray:
         """What `decision_function` adds for each label."""
-        return self._by_label("bias", -1.0) - self.coef_[:, self._scaling.places] @ self._scaling.centres
+        shifts = self.coef_[:, self._scaling.places] @ self._scaling.centres
+        level = self._trees[0][0] if self._trees else None
+        return (-1.0 if level is None else level.by_node(level.bias, len(self.classes_), -1.0)) - shifts
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The margins, as rows × labels. That of a label which no training row had is -1."""
@@ -294,17 +297,11 @@ class LinearClassifier(_Linear):
         return self._trees[0][0].margins(self._scaling(X), len(self.classes_)).astype(float)
 
     def _scores(self, X: Any) -> np.ndarray:
-        slopes, offsets = self._sigmoids()
-        return expit(self._margins(X) * slopes + offsets)
+        return expit(logits(self._margins(X), self._curves()))
 
-    def _sigmoids(self) -> tuple[np.ndarray, np.ndarray]:
-        return self._by_label("slopes", 0.0), self._by_label("offsets", -np.inf)
-
-    def _by_label(self, name: str, otherwise: float) -> np.ndarray:
-        if not self._trees:
-            return np.full(len(self.classes_), otherwise)
-        level = self._trees[0][0]
-        return level.by_node(getattr(level, name), len(self.classes_), otherwise)
+    def _curves(self) -> np.ndarray:
+        n_labels = len(self.classes_)
+        return self._trees[0][0].curves(n_labels) if self._trees else np.tile([[0], [-np.inf], [0]], n_labels)
 
     def _layouts(self, rows: Rows, labels: csc_array, rng: np.random.Generator) -> list[tuple[Any, list[np.ndarray]]]:
         # A block of rare labels soon has few rows left to learn from.

@@ -9,7 +9,8 @@ from scipy.sparse import coo_array, csc_array, csr_array
 
 from pymldr.classifiers.linear.blocks import Block, Rows, Solver, stored_rows
 from pymldr.classifiers.linear.calibration import sigmoids
-from pymldr.classifiers.linear.lanes import LANES, above, lane_table, load, lowest_bit, store
+from pymldr.classifiers.linear.descent import KNEE
+from pymldr.classifiers.linear.lanes import LANES, above, lane_table, larger, load, lowest_bit, store
 from pymldr.learning.compiling import compiled
 
 
@@ -51,16 +52,17 @@ class Level:
     counts: np.ndarray
     lanes: np.ndarray
     values: np.ndarray
-    nodes: np.ndarray  # this and the next three are blocks × lanes
+    nodes: np.ndarray  # this and the next four are blocks × lanes
     bias: np.ndarray
     slopes: np.ndarray
     offsets: np.ndarray
+    bends: np.ndarray
 
     @classmethod
     def of(cls, layout: Layout, blocks: Sequence[Block], names: np.ndarray) -> Self:
         parents, starts, stops = np.array(layout.spans).T
         is_used = np.arange(LANES) < (stops - starts)[:, None]
-        nodes, curves = np.full(is_used.shape, -1, np.int32), np.zeros((2, *is_used.shape), np.float32)
+        nodes, curves = np.full(is_used.shape, -1, np.int32), np.zeros((3, *is_used.shape), np.float32)
         curves[1] = -np.inf
         nodes[is_used] = names
         curves[:, is_used] = sigmoids([each.evidence for each in blocks], np.diff(layout.positive.indptr)).T
@@ -78,6 +80,11 @@ class Level:
         result = np.full(n_nodes, otherwise)
         result[self.nodes[self.nodes >= 0]] = values[self.nodes >= 0]
         return result
+
+    def curves(self, n_nodes: int) -> np.ndarray:
+        """As `logits` takes them. A node that it lacks has the probability 0."""
+        parts = ((self.slopes, 0.0), (self.offsets, -np.inf), (self.bends, 0.0))
+        return np.array([self.by_node(values, n_nodes, otherwise) for values, otherwise in parts])
 
     def margins(self, X: csr_array, n_nodes: int) -> np.ndarray:
         """Of a level under the root. A node that it lacks has the margin -1."""
@@ -123,7 +130,7 @@ def _visit(
 ) -> None:
     """A block at a time, so that its weights stay in the cache. Without room in `best`, `scores` gets all margins."""
     starts, row_features, row_values = rows
-    parents, feature_starts, weight_starts, features, counts, lanes, values, nodes, bias, slopes, offsets = level
+    parents, feature_starts, weight_starts, features, counts, lanes, values, nodes, bias, slopes, offsets, bends = level
     visitor_starts, visitor_rows, visitor_scores = visitors
     for block in range(len(parents)):
         first, end = visitor_starts[parents[block]], visitor_starts[parents[block] + 1]
@@ -143,7 +150,8 @@ def _visit(
                 for weight in range(place >> 7, (place >> 7) + (place & 127)):
                     room[0, lanes[np.uint64(weight)]] += value * values[np.uint64(weight)]
             if len(best):
-                store(room, 0, load(room, 0) * load(slopes, block) + load(offsets, block))
+                bent = larger(load(room, 0) - KNEE, 0.0) * load(bends, block)
+                store(room, 0, load(room, 0) * load(slopes, block) + load(offsets, block) + bent)
                 _keep_best(room, nodes, block, reached, scores, best, row)
             else:
                 for lane in range(LANES):

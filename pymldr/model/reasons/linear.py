@@ -1,13 +1,13 @@
 """The exact reasons of our linear models: each clue's part of the margins, scaled to the score."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csr_array
-from scipy.special import expit, log_expit
+from scipy.special import log_expit
 
+from pymldr.classifiers.linear.calibration import logits
 from pymldr.classifiers.linear.estimators import LabelTree, LinearClassifier
 from pymldr.core.arrays import dense
 from pymldr.core.feature_table import FeatureTable
@@ -28,25 +28,25 @@ def suits(parts: ModelParts) -> bool:
 def shares(parts: ModelParts, table: FeatureTable, asked: list[np.ndarray]) -> Iterator[Shares]:
     clues, starts, changes = _changes(parts, table)
     needed = np.unique(np.concatenate(asked))
-    weights, offsets, paths = parts.learner._paths(needed)
-    at_start = weights @ dense(parts.preparation(empty_row(parts)))[0] + offsets
+    weights, biases, curves, paths = parts.learner._paths(needed)
+    at_start = weights @ dense(parts.preparation(empty_row(parts)))[0] + biases
     by_feature = csr_array(weights.T)
     for row, labels in enumerate(asked):
         own = paths[np.searchsorted(needed, labels)]  # labels × levels
         steps = dense((changes[starts[row] : starts[row + 1]] @ by_feature)[:, own.ravel()])
         steps = steps.reshape(len(steps), *own.shape)
-        before, after = at_start[own], at_start[own] + steps.sum(axis=0)
-        # A score is the product of its path's sigmoids, so it is their logarithms that add up.
-        logs = (steps * _slope(log_expit, lambda at: expit(-at), before, after)).sum(axis=2)
-        first, last = log_expit(before).sum(axis=1), log_expit(after).sum(axis=1)
-        values = logs * _slope(np.exp, np.exp, first, last)
-        yield Shares(labels, clues[starts[row] : starts[row + 1]], values, np.exp(first))
+        margins = np.array([at_start[own], at_start[own] + steps.sum(axis=0)])
+        # A score is the product of its path's probabilities, so it is their logarithms that add up.
+        logs = log_expit(logits(margins, curves[:, own]))
+        scores = np.exp(logs.sum(axis=2))
+        values = (steps * _slope(logs, margins)).sum(axis=2) * _slope(scores, logs.sum(axis=2))
+        yield Shares(labels, clues[starts[row] : starts[row + 1]], values, scores[0])
 
 
-def _slope(curve: Any, derivative: Any, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """Of the line between two points of a curve. Parts that are scaled by it add up to the curve's rise."""
-    with np.errstate(all="ignore"):
-        return np.where(np.abs(end - start) > 1e-9, (curve(end) - curve(start)) / (end - start), derivative(start))
+def _slope(heights: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Of the line between two points of a rising curve. Parts that are scaled by it add up to the curve's rise."""
+    rise, run = heights[1] - heights[0], places[1] - places[0]
+    return np.maximum(rise / np.where(run == 0, 1, run), 1e-12)  # which keeps their order where the curve is flat
 
 
 def _changes(parts: ModelParts, table: FeatureTable) -> tuple[list[Clue], np.ndarray, csr_array]:

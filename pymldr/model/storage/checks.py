@@ -31,7 +31,7 @@ def check_parts(parts: ModelParts) -> None:
 
 def _is_sound(level: Level, n_features: int, n_labels: int) -> bool:
     shape, ends = (len(level.parents), LANES), np.append(0, np.cumsum(level.counts, dtype=np.int64))
-    tables = (level.bias, level.slopes, level.offsets)
+    tables = (level.bias, level.slopes, level.offsets, level.bends)
     return (
         all(each.shape == shape and each.dtype == np.float32 and each.flags.c_contiguous for each in tables)
         and level.nodes.shape == shape

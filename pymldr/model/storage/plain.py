@@ -68,10 +68,13 @@ _KINDS = {
     "label tree": _Kind(LabelTree, f"n_trees leaf_size beam_width {_SOLVER}", _LINEAR, _PLAIN),
     "scaling": _Kind(Scaling, "places centres factors"),
     "level": _Kind(
-        Level, "parents feature_starts weight_starts features counts lanes values nodes bias slopes offsets"
+        Level, "parents feature_starts weight_starts features counts lanes values nodes bias slopes offsets bends"
     ),
     "kernel classifier": _Kind(
-        KernelClassifier, "C gamma n_landmarks random_state", f"{_FITTED} _quantiles _kernel _weights _offsets", _PLAIN
+        KernelClassifier,
+        "C gamma n_landmarks random_state",
+        f"{_FITTED} _quantiles _kernel _weights _biases _curves",
+        _PLAIN,
     ),
     "kernel": _Kind(Kernel, "name gamma rows spread"),
 }
