@@ -113,6 +113,7 @@ def test_whatever_a_search_may_choose_is_trusted(emotions):
         assert np.array_equal(foreign.loaded(skops.io.dumps(member), set()).scores(table.X), member.scores(table.X))
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 @pytest.mark.parametrize("name", ["default", "LabelTree", "KernelClassifier", "MLkNN", "RAkEL"])
 def test_files_of_version_1_open(name):
     expected = json.loads((TESTS / "model/model-v1/expected.json").read_text())[name]
