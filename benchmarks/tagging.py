@@ -57,7 +57,7 @@ def saved(quick: bool) -> None:
 
 def promises(quick: bool) -> None:
     comments = pymldr.read(shared("data/text/goemotions-train.csv.xz"), tags="emotions")
-    sets = {name: paper_set(name) for name in ("emotions", "scene", "enron", "medical")} | {"goemotions": comments[::4]}
+    sets = {name: paper_set(name) for name in ("emotions", "enron", "medical")} | {"goemotions": comments[::4]}
     records = []
     for name, mld in sets.items():
         for seed in range(100, 105) if quick else range(20):
