@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pymldr.core.errors import FormatError, PymldrWarning, collected_warnings, show, suggestion, warn
+from pymldr.core.label_hints import LabelsNeeded
 from pymldr.core.messages import Message
 from pymldr.core.to_frames import own_columns
 from pymldr.formats.files import write_whole
@@ -39,8 +40,11 @@ def read_batches(source: Source, reading: Reading, format: str | None, options: 
 
 
 def _of_whole(source: Source, reading: Reading, format: str, options: Mapping[str, Any]) -> Iterator[Batch]:
-    with collected_warnings() as notes:
-        table = read(source, format, {**options, "missing_labels": "keep"}).feature_table
+    try:
+        with collected_warnings() as notes:
+            table = read(source, format, {**options, "missing_labels": "keep"}).feature_table
+    except LabelsNeeded:
+        raise FormatError(f"the {format} format needs the labels' columns; add them with ? in each row.") from None
     for note in notes:
         if "label" not in note:  # they are not used
             warn(note, PymldrWarning)

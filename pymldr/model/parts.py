@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pymldr.core.arrays import Matrix
+from pymldr.core.errors import show
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.template import Template
 from pymldr.metrics.comparison import reaching
@@ -36,6 +37,9 @@ class ModelParts:
         if not len(table):
             nothing = np.zeros((0, len(self.template.schema.labels)))
             return nothing > 0, *[nothing if gives_scores(self.learner) else None] * 2  # type: ignore[return-value]
+        if self.preparation.kind == "numbers" and (places := (abs(table.matrix) == np.inf).nonzero()[1]).size:
+            name = table.attributes[places[0]].name
+            raise ValueError(f"the column {show(name)} holds an infinite number; correct it, or leave the cell empty.")
         return outputs_of(self.learner, self.thresholds, self.preparation(table), every_score=every_score)
 
     def scores(self, table: FeatureTable) -> Matrix:

@@ -147,7 +147,9 @@ def test_a_fault_is_named_and_leaves_the_old_file(helpdesk_model, new, tmp_path,
     (output := tmp_path / f"out.{suffix}").write_text("old")
     with pytest.raises(FormatError, match=f"new.{suffix}.*lacks the column 'Team'"):
         helpdesk_model.predict_file(saved(new.drop(columns="Team"), suffix), output)
-    with pytest.raises(FormatError, match="'Hours'.*'soon'"):
+    with pytest.raises(ValueError, match="'Hours' holds an infinite number"):
+        helpdesk_model.predict_file(saved(new.assign(Hours="inf"), suffix), output)
+    with pytest.raises(FormatError, match="'Hours'.*'soon'(?!.*types)"):
         helpdesk_model.predict_file(saved(new.assign(Hours=["1"] * 199 + ["soon"]), suffix), output)
     with pytest.raises(ValueError, match="is being tagged"):
         helpdesk_model.predict_file(output, output)

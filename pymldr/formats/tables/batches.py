@@ -14,7 +14,7 @@ from pymldr.core.columns.cells import Typing
 from pymldr.core.columns.matching import conformed, places_by_name, source_columns
 from pymldr.core.errors import FormatError, listing, message_of
 from pymldr.core.feature_table import FeatureTable
-from pymldr.core.messages import Message, Remedy
+from pymldr.core.messages import Message, Option, Remedy, options_in
 from pymldr.core.schema import Attribute
 from pymldr.core.to_frames import table_frame
 from pymldr.formats.tables.features import typed_cells
@@ -123,7 +123,12 @@ class Reading:
         exact = {name: grid.exact[grid.names[at]] for name, at in places.items() if grid.names[at] in grid.exact}
         columns = [(name, _series(grid.columns[place])) for name, place in places.items()]
         typing = Typing(spelling.decimal, spelling.dayfirst, delimiter, list(self._known.values()))
-        table = typed_cells(columns, len(grid.lines), replace(grid, exact=exact), typing, {}, keeps_lists=True)
+        try:
+            table = typed_cells(columns, len(grid.lines), replace(grid, exact=exact), typing, {}, keeps_lists=True)
+        except FormatError as error:
+            if Option("types") in options_in(error.problem):  # here the model has settled them
+                error.problem = Message(error.problem.cause, "correct it, or leave the cell empty.")  # type: ignore[attr-defined]
+            raise
         for found in table.attributes:
             self._keep_spelling(found, grid)
         return table
