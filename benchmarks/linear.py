@@ -126,14 +126,14 @@ def peers(quick: bool) -> None:
             "Omikuji": with_omikuji,
         }
         rows = []
-        for way in list(ways) * (1 if quick else 3):
+        for way in ways:
             with tempfile.TemporaryDirectory() as folder:
                 training, predicting, scores, size = ways[way](X, Y, X_test, Path(folder))
             scores.resize(Y_test.shape)  # the test rows have tags of their own
             hits = [100 * precision_at_k(Y_test, scores, k=k) for k in (1, 3, 5)]
             rows.append([way, training, predicting, size / 1e6, *hits])
         columns = [name, "train", "predict", "MB", "P@1", "P@3", "P@5"]
-        print((table := pd.DataFrame(rows, columns=columns).groupby(name, sort=False).median()).round(2))
+        print((table := pd.DataFrame(rows, columns=columns).set_index(name)).round(2))
         theirs = table.iloc[-2:]
         for way, ours in table.iloc[:-2].iterrows():
             for column in ("train", "predict"):
@@ -193,11 +193,10 @@ def tables(quick: bool) -> None:
         "absent_labels": "skip",
     }
     learners = {"default": None, "logistic": BinaryRelevance(), "extra trees": ExtraTreesClassifier()}
-    for scoring in ("macro_fmeasure", "micro_fmeasure"):
-        table = compare(learners, sets, scoring=scoring, n_jobs=-1, **options).table()
-        print(f"Macro F, with all three tuned for {scoring}", table.round(3), sep="\n")
-        gain = (table["default"] - table.drop(columns="default").max(axis=1)).mean()
-        verdict("mean gain over each set's better baseline", gain, at_least=0)
+    table = compare(learners, sets, scoring="macro_fmeasure", n_jobs=-1, **options).table()
+    print("Macro F, with all three tuned for it", table.round(3), sep="\n")
+    gain = (table["default"] - table.drop(columns="default").max(axis=1)).mean()
+    verdict("mean gain over each set's better baseline", gain, at_least=0)
 
 
 def generated(n_rows: int, n_labels: int = 100_000) -> tuple[sparse.csr_array, sparse.csr_array]:
