@@ -1,11 +1,13 @@
 """The R package's calls that train a model, and use one."""
 
+import inspect
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import pymldr
+from pymldr.core.errors import listing
 from pymldr.core.messages import worded
 from pymldr.mld import MLD
 from pymldr.r.learning import estimator
@@ -62,7 +64,11 @@ def predict_file(model: Any, path: str, output: str, **options: Any) -> pd.Serie
 
 
 def evaluate(model: Any, test: Any, **options: Any) -> Any:
-    return model.evaluate(test, **options)
+    """An mldr object does not remember how it was read, so a file may need `tags` and the like again."""
+    reading = {name: options.pop(name) for name in list(options) if name in inspect.signature(pymldr.read).parameters}
+    if reading and not isinstance(test, str):
+        raise TypeError(f"{listing(list(reading))} is for reading a file, but the rows are already read; leave it out.")
+    return model.evaluate(pymldr.read(test, like=model, **_from_r(reading)) if reading else test, **options)
 
 
 def explain(model: Any, rows: Any = None, file: str | None = None, **options: Any) -> dict[str, Any]:

@@ -5,7 +5,7 @@ fit_mld <- function(x, .learner, ..., seed = draw_seed()) {
 
 train_mld <- function(x, learner = NULL, ..., sampler = NULL, seed = draw_seed()) {
   chosen <- lapply(Filter(Negate(is.null), list(learner = learner, sampler = sampler)), as_learner)
-  as_model(call_python("train", c(list(mld = check_mld(x), seed = seed), chosen, named_options(...))))
+  as_model(call_python("train", c(list(mld = check_mld(x), seed = seed), chosen, model_options(...))))
 }
 
 save_model <- function(object, path) {
@@ -20,7 +20,7 @@ load_model <- function(path, trusted = NULL, limits = NULL) {
 predict.pymldr_model <- function(object, newdata = NULL, type = c("labels", "scores", "names", "frame"), ..., file = NULL) {
   output <- c(labels = "frame", scores = "scores", names = "lists", frame = "table")[[match.arg(type)]]
   if (is.null(newdata) && is.null(file)) stop("Give the rows to tag, as newdata or as file.", call. = FALSE)
-  result <- call_python("predict", c(model_and_rows(object, newdata, file), output = output, named_options(...)))
+  result <- call_python("predict", c(model_and_rows(object, newdata, file), output = output, model_options(...)))
   if (output != "table") return(if (is.data.frame(result)) as.matrix(result) else result)
   frame <- if (is.data.frame(newdata)) newdata else result$own
   for (name in names(result$added)) frame[[name]] <- result$added[[name]]
@@ -29,16 +29,16 @@ predict.pymldr_model <- function(object, newdata = NULL, type = c("labels", "sco
 
 predict_file <- function(object, path, output, ...) {
   files <- list(model = python_model(object), path = path.expand(path), output = path.expand(output))
-  invisible(call_python("predict_file", c(files, named_options(...))))
+  invisible(call_python("predict_file", c(files, model_options(...))))
 }
 
 evaluate_model <- function(object, test, ...) {
   test <- if (is.character(test)) path.expand(test) else if (is.data.frame(test)) test else check_mld(test)
-  call_python("evaluate_model", c(list(model = python_model(object), test = test), named_options(...)))
+  call_python("evaluate_model", c(list(model = python_model(object), test = test), model_options(...)))
 }
 
 explain_model <- function(object, newdata = NULL, ..., file = NULL) {
-  result <- call_python("explain", c(model_and_rows(object, newdata, file), named_options(...)))
+  result <- call_python("explain", c(model_and_rows(object, newdata, file), model_options(...)))
   structure(result$table, method = result$method)
 }
 
@@ -86,7 +86,7 @@ model_and_rows <- function(object, newdata, file) {
 }
 
 # Names would be lost from a vector, such as that of parents.
-named_options <- function(...) {
+model_options <- function(...) {
   options <- list(...)
   if (length(options) && (is.null(names(options)) || !all(nzchar(names(options))))) {
     stop("Name every option, as in top_k = 3.", call. = FALSE)

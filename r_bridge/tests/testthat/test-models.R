@@ -24,7 +24,7 @@ test_that("a model is trained, kept, and used on texts, frames and files", {
   output <- tempfile(fileext = ".csv")
   expect_equal(predict_file(model, path, output, shape = "long")[["tags"]], 120)
   expect_equal(nrow(read.csv(output)), 120)
-  expect_equal(evaluate_model(model, path)[["micro_fmeasure"]], 1)
+  expect_equal(evaluate_model(model, path, tags = "tags")[["micro_fmeasure"]], 1)
 
   reasons <- explain_model(model, c("", "my parcel"), top = Inf)
   expect_equal(as.list(reasons[1, 1:3]), list(row = 2L, label = "shipping", feature = "body: parcel"), ignore_attr = TRUE)
