@@ -40,6 +40,7 @@ def load_model(path: str | PathLike[str], *, trusted: Iterable[Any] = (), limits
     Parameters
     ----------
     path : path
+        The model's file.
     trusted : list, optional
         Classes and functions from outside pymldr and scikit-learn that the file may use, or their full names. The
         error for a file that needs some lists them.
@@ -294,6 +295,7 @@ class Model:
         Parameters
         ----------
         path : path
+            A file of that name is replaced. With .gz added, it is compressed.
 
         Examples
         --------

@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-import pymldr
 from pymldr.core.errors import EXPECTED_ERRORS, PymldrWarning, listing, message_of
 from pymldr.core.messages import worded
 from pymldr.datasets import load
@@ -56,7 +55,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "resample": learning.resample,
     "fit": lambda **arguments: Handle(models.fit(**arguments)),
     "train": lambda **arguments: Handle(models.train(**arguments)),
-    "load_model": lambda **options: Handle(pymldr.load_model(**_options_of(pymldr.load_model, options))),
+    "load_model": lambda **options: Handle(models.load(**options)),
     "save_model": lambda model, path: model.save(path),
     "evaluate_model": models.evaluate,
     **{

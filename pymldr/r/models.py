@@ -6,22 +6,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import pymldr
 from pymldr.core.errors import listing
 from pymldr.core.messages import worded
+from pymldr.formats.limits import Limits
 from pymldr.mld import MLD
+from pymldr.mld.reading import read
 from pymldr.r.learning import estimator
 from pymldr.r.messages import R
 
 
 def fit(mld: MLD, learner: dict[str, Any], seed: int) -> Any:
-    return pymldr.train(mld, estimator(learner), cv=None, random_state=seed)
+    return train(mld, seed, learner, cv=None)
 
 
 def train(mld: MLD, seed: int, learner: Any = None, sampler: Any = None, **options: Any) -> Any:
-    return pymldr.train(
-        mld, learner and estimator(learner), sampler=sampler and estimator(sampler), random_state=seed, **options
-    )
+    from pymldr.model import training
+
+    learner, sampler = (each and estimator(each) for each in (learner, sampler))
+    return training.train(mld, learner, sampler=sampler, random_state=seed, **options)
+
+
+def load(path: str, **options: Any) -> Any:
+    from pymldr.model.fitted import load_model
+
+    return load_model(path, **_from_r(options))
 
 
 def describe(model: Any) -> dict[str, Any]:
@@ -65,10 +73,10 @@ def predict_file(model: Any, path: str, output: str, **options: Any) -> pd.Serie
 
 def evaluate(model: Any, test: Any, **options: Any) -> Any:
     """An mldr object does not remember how it was read, so a file may need `tags` and the like again."""
-    reading = {name: options.pop(name) for name in list(options) if name in inspect.signature(pymldr.read).parameters}
+    reading = {name: options.pop(name) for name in list(options) if name in inspect.signature(read).parameters}
     if reading and not isinstance(test, str):
         raise TypeError(f"{listing(list(reading))} is for reading a file, but the rows are already read; leave it out.")
-    return model.evaluate(pymldr.read(test, like=model, **_from_r(reading)) if reading else test, **options)
+    return model.evaluate(read(test, like=model, **_from_r(reading)) if reading else test, **options)
 
 
 def explain(model: Any, rows: Any = None, file: str | None = None, **options: Any) -> dict[str, Any]:
@@ -89,5 +97,5 @@ def _from_r(options: dict[str, Any]) -> dict[str, Any]:
     return (
         options
         | ({"sheet": sheet - 1} if isinstance(sheet, int) else {})
-        | ({"limits": pymldr.Limits(**limits)} if limits else {})
+        | ({"limits": Limits(**limits)} if limits else {})
     )

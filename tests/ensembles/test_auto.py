@@ -290,7 +290,8 @@ def test_ctrl_c_after_the_search_loses_nothing(wine, monkeypatch, stage):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(f"pymldr.auto.{stage}", interrupt)
-    model = AutoEnsemble(n_trials=2, random_state=0).fit(wine[0], wine[2])
+    algorithms = ["kernel ridge"] if stage == "search.refit" else None  # the start needs no refit
+    model = AutoEnsemble(n_trials=2, algorithms=algorithms, random_state=0).fit(wine[0], wine[2])
     assert "interrupted" in model.describe()
     assert model.score(wine[1], wine[3]) > 0.9
 

@@ -79,7 +79,7 @@ def test_train_compare_and_the_gui_agree(helpdesk):
 def test_rows_come_in_any_form(helpdesk, tmp_path):
     model, frame = train(helpdesk, BinaryRelevance()), helpdesk_frame(30, seed=1).drop(columns="Tags")
     expected = model.predict(frame)
-    assert expected.to_frame().columns.tolist() == [*frame, "tags", "scores"]
+    assert expected.to_frame().columns.tolist() == [*frame, "tags", "scores", "review"]
     assert expected.to_frame()["Ticket No"].equals(frame["Ticket No"])
     for tags, scores, (_, every) in zip(
         expected.tags, expected.to_frame()["scores"], expected.scores.iterrows(), strict=True
@@ -135,7 +135,7 @@ def test_inner_folds_part_neither_groups_nor_copies(learner, sampler, size):
     Spy.seen.clear()
     model = train(mld, learner, scoring="micro_fmeasure", sampler=sampler, group="who" if size > 1 else None)
     assert model.feature_names == ["row"]
-    assert len(Spy.seen) == 3
+    assert len(Spy.seen) == (3 if isinstance(learner, Spy) else 18)  # a tuner is cross-validated as a whole, too
     for fitted_on, judged_on in Spy.seen:
         assert not set(fitted_on // size) & set(judged_on // size)
     assert any(len(set(rows)) < len(rows) for rows, _ in Spy.seen) == (sampler is not None)
