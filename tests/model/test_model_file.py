@@ -118,7 +118,7 @@ def test_whatever_a_search_may_choose_is_trusted(emotions):
 def test_files_of_version_1_open(name):
     expected = json.loads((TESTS / "model/model-v1/expected.json").read_text())[name]
     found = model_fixtures.outcome(pymldr.load_model(TESTS / f"model/model-v1/{name}.pymldr"))
-    np.testing.assert_allclose(found.pop("scores"), expected.pop("scores"), atol=1e-6)
+    np.testing.assert_allclose(found.pop("scores"), expected.pop("scores"), atol=1e-4)  # processors round float32 apart
     assert found == expected
 
 
