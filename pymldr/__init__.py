@@ -17,6 +17,8 @@ from pymldr.mld.overview import side_by_side
 from pymldr.mld.reading import read, read_rows
 
 if TYPE_CHECKING:
+    from pymldr.checking.report import ModelReport
+    from pymldr.checking.review import Review, review
     from pymldr.model.fitted import Model, load_model
     from pymldr.model.predictions import Predictions
     from pymldr.model.summary import ModelSummary
@@ -32,15 +34,18 @@ __all__ = [
     "Measures",
     "MissingLabelsWarning",
     "Model",
+    "ModelReport",
     "ModelSummary",
     "Predictions",
     "PymldrWarning",
+    "Review",
     "evaluate",
     "fetch",
     "load",
     "load_model",
     "read",
     "read_rows",
+    "review",
     "side_by_side",
     "train",
 ]
@@ -51,6 +56,9 @@ _LAZY = {
     "ModelSummary": "model.summary",
     "load_model": "model.fitted",
     "Predictions": "model.predictions",
+    "ModelReport": "checking.report",
+    "Review": "checking.review",
+    "review": "checking.review",
     "train": "model.training",
 }
 _SUBPACKAGES = (

@@ -33,11 +33,11 @@ LAYERS = [
     "ensembles",
     "auto",
     "model",
-    "experiments",
+    "checking experiments",
     "gui r",
     "cli",
 ]
-SHORTCUTS = {("mld", "encoding"), ("mld", "report"), ("ensembles", "auto")}
+SHORTCUTS = {("mld", "encoding"), ("mld", "report"), ("mld", "checking"), ("ensembles", "auto"), ("model", "checking")}
 
 
 def signature(function):

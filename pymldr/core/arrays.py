@@ -90,6 +90,11 @@ def entries_where(matrix: csr_array, chosen: np.ndarray) -> csr_array:
     return result
 
 
+def values_at(matrix: Matrix, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """One float for each cell. SciPy gives a matrix instead if there is no cell."""
+    return np.ravel(dense(matrix[rows, columns])).astype(float) if len(rows) else np.empty(0)
+
+
 def with_unknown(labels: Any, unknown: csr_array | None) -> Any:
     """Labels with NaN in the unknown cells."""
     return labels if unknown is None or not unknown.nnz else csr_array(labels, dtype=float) + unknown * np.nan

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import Matrix, dense
+from pymldr.core.arrays import Matrix, dense, values_at
 
 _CELLS_AT_ONCE = 2**19
 
@@ -62,7 +62,7 @@ class Ranks:
     def over_all(cls, truth: Matrix, scores: Matrix, unknown: Matrix | None, weights: np.ndarray | None) -> "Ranks":
         """All cells as one row. `weights` are those of the rows."""
         rows, columns = truth.nonzero()
-        own = np.asarray(dense(scores[rows, columns]), float).ravel() if len(rows) else np.empty(0)
+        own = values_at(scores, rows, columns)
         order = np.argsort(-own)
         rising, own_weights = own[order][::-1], np.ones(len(rows)) if weights is None else weights[rows[order]]
         above, through, width, higher, lowest = *np.zeros((2, len(rows))), 0.0, np.full(len(rows), np.inf), np.inf

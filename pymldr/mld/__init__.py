@@ -366,6 +366,39 @@ class MLD(HoldsData):
         """
         return self._of(tidying.stated_parents(self._data, mapping, separator))
 
+    def apply_review(
+        self, path: str | PathLike[str], *, sheet: str | int | None = None, encoding: str | None = None
+    ) -> "MLD":
+        """Make the changes that a person accepted in a sheet from `Review.write`, and no others.
+
+        Parameters
+        ----------
+        path : path
+            The sheet. It may have been sorted, filtered, shortened, given more columns, or saved as CSV.
+        sheet, encoding
+            As in `pymldr.read`.
+
+        Returns
+        -------
+        MLD
+
+        Raises
+        ------
+        FormatError
+            If the sheet was made from other data, or a decision is unclear.
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> pymldr.review(emotions, pymldr.classifiers.MLkNN()).write("check.csv")
+        >>> pd.read_csv("check.csv").head(1).assign(decision="accept").to_csv("checked.csv", index=False)
+        >>> int((emotions.apply_review("checked.csv").dataset != emotions.dataset).sum().sum())
+        1
+        """
+        from pymldr.checking.sheet import applied
+
+        return self._of(applied(self._data, path, {"sheet": sheet, "encoding": encoding}))
+
     def __add__(self, other: "MLD") -> "MLD":
         """The rows of both, which must have the same structure."""
         return self._of(self._data.join(other._data)) if isinstance(other, MLD) else NotImplemented

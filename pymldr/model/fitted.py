@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,9 @@ from pymldr.model.parts import ModelParts
 from pymldr.model.predictions import Predictions, Shape, checked_shape
 from pymldr.model.profile import Watch
 from pymldr.model.summary import ModelSummary
+
+if TYPE_CHECKING:
+    from pymldr.checking.report import ModelReport
 
 _MANY_LABELS = 100
 
@@ -353,6 +356,40 @@ class Model:
             result = metric_values(comparison, chosen, {"absent_labels": "skip"} | options)
         result.attrs["unseen_labels"] = sorted(set(names).difference(self.label_names))
         return result
+
+    def report(self, test: Any, *, by: Any = None, learning_curve: Any = None, **rules: Any) -> "ModelReport":
+        """Scores with their intervals, and where the model fails. It shows in a notebook, and saves as one page.
+
+        Parameters
+        ----------
+        test : MLD, DataFrame or path
+            Tagged rows that the model was not trained on.
+        by : str or array, optional
+            Also give the scores for each value of this column. Dates go by period, and many numbers by fifths.
+        learning_curve : MLD, DataFrame or path, optional
+            The training rows, which a model does not keep. Its learner is trained anew on ever more of them.
+        **rules
+            Those of `predict`, such as `top_k` or `precision`.
+
+        Returns
+        -------
+        ModelReport
+
+        Examples
+        --------
+        >>> birds = pymldr.load("birds")
+        >>> report = pymldr.train(birds[::2], pymldr.classifiers.MLkNN()).report(birds[1::2], by="location")
+        >>> int(report.slices["rows"].sum())
+        322
+        """
+        from pymldr.checking.report import ModelReport
+
+        if foreign := sorted(rules.keys() - set(RULES)):
+            raise TypeError(f"there is no option {listing(foreign)}; {suggestion(foreign[0], RULES)}")
+        if isinstance(learning_curve, bool):
+            raise TypeError("a model does not keep its training rows; pass them as learning_curve, or leave it out.")
+        training = None if learning_curve is None else tagged_rows(learning_curve, self)
+        return ModelReport(self, tagged_rows(test, self), by, training, rules)
 
     def __repr__(self) -> str:
         inventory = f"{counted(len(self.feature_names), 'feature')}, {counted(len(self.label_names), 'label')}"

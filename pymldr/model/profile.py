@@ -72,7 +72,7 @@ class Profile:
     vocabularies: dict[str, Vocabulary]
 
     @classmethod
-    def of(cls, table: FeatureTable) -> Self:
+    def of(cls, table: FeatureTable, *, words: bool = True) -> Self:
         if sparse.issparse(table.matrix):
             filled = table.matrix.copy()
             np.nan_to_num(filled.data, copy=False)
@@ -81,7 +81,7 @@ class Profile:
         else:
             frame = pd.DataFrame(table.matrix, copy=False)
             quantiles = frame.quantile([0, 0.05, 0.5, 0.95, 1], interpolation="nearest").fillna(0).to_numpy(float)
-        free = (each.name for each in table.attributes if each.kind == "string")
+        free = (each.name for each in table.attributes if each.kind == "string" and words)
         return cls(_n_empty(table) / len(table), quantiles, {name: Vocabulary.of(table.texts[name]) for name in free})
 
 

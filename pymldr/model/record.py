@@ -26,7 +26,7 @@ from pymldr.model.promises import HeldOut
 from pymldr.model.rules import Rules, without_rows
 from pymldr.model.tuning import Trial
 
-_SHOWN = ("micro_fmeasure", "macro_fmeasure", "micro_precision", "micro_recall", "subset_accuracy", "hamming_loss")
+HEADLINE = ("micro_fmeasure", "macro_fmeasure", "micro_precision", "micro_recall", "subset_accuracy", "hamming_loss")
 
 
 def with_record(parts: ModelParts, data: Data, options: Mapping[str, Any], trial: Trial | str) -> ModelParts:
@@ -48,8 +48,8 @@ def with_record(parts: ModelParts, data: Data, options: Mapping[str, Any], trial
     found = found if gives_scores(parts.learner) else found.replace(scores=None)
     found = found.replace(predicted=without_rows(csr_array(found.predicted), is_blank))
     decided = found.replace(predicted=Rules.of(parts.template).decisions(found.predicted, found.scores))
-    metric, own = scoring_metric(options["scoring"] or _SHOWN[0])
-    shown = chosen_metrics(dict.fromkeys([metric.name, *_SHOWN]), own, with_training=True)
+    metric, own = scoring_metric(options["scoring"] or HEADLINE[0])
+    shown = chosen_metrics(dict.fromkeys([metric.name, *HEADLINE]), own, with_training=True)
     record["scores"] = for_json(metric_values(decided, shown, {"absent_labels": "skip", **own}).dropna().to_dict())
     record["data"]["held_out_rows"] = len(np.unique(trial.rows))
     return (

@@ -89,17 +89,27 @@ def train(
     >>> "protein" in model.feature_names
     False
     """
-    if not isinstance(mld, MLD):
-        raise TypeError(f"train takes an MLD, not {type(mld).__name__}; make one with pymldr.read or pymldr.MLD.")
-    learner = parse_estimator(learner) if isinstance(learner, str) else learner
+    learner, seed = checked_start("train", mld, learner, random_state)
     recipe = Recipe(None if learner is None else for_several_labels(learner), scoring, sampler, text, cv, time_budget)
-    check_values("train", {"random_state": (random_state, SEED)})
-    seed = int(random_state) if isinstance(random_state, Integral) else draw_seed(generator(random_state))
     roles = Roles.of(mld._data, drop, group, learner)
     rows, tuned, parts = recipe.parts(mld._data, roles, seed, n_jobs)
     options = {"learner": learner, "scoring": scoring, "group": group, "sampler": sampler, "text": text, "drop": drop}
     options |= {"cv": cv, "time_budget": time_budget, "random_state": seed}
     return Model(with_record(parts, mld._data, options, recipe.trial(rows, tuned, parts.learner, seed, n_jobs)))
+
+
+def checked_start(who: str, mld: Any, learner: Any, random_state: Any) -> tuple[Any, int]:
+    """The learner, which may have been named, and the seed."""
+    if not isinstance(mld, MLD):
+        raise TypeError(f"{who} takes an MLD, not {type(mld).__name__}; make one with pymldr.read or pymldr.MLD.")
+    check_values(who, {"random_state": (random_state, SEED)})
+    seed = int(random_state) if isinstance(random_state, Integral) else draw_seed(generator(random_state))
+    return parse_estimator(learner) if isinstance(learner, str) else learner, seed
+
+
+def require_labels(data: Data) -> None:
+    if not data.labels.nnz:
+        raise ValueError(f"no row of {data.name} has a label, so there is nothing to learn; tag some first.")
 
 
 @dataclass(frozen=True)
@@ -203,19 +213,21 @@ class Recipe:
         except ValueError as error:  # as when a fold has too few rows for this learner
             return f"an inner fold failed ({str(error).rstrip('.')})"
 
+    def rows(self, data: Data, roles: Roles, learner: Any, seed: int) -> TrainingRows:
+        require_labels(data)
+        text = None if self.text is None else seeded(self.text, seed)
+        preparation, X = Preparation.fit(input_kind(learner), data.feature_table, data.schema, roles.left_out, text)
+        sampler = None if self.sampler is None else seeded(self.sampler, seed)
+        return TrainingRows(data, X, roles.left_out, roles.groups, preparation, sampler)
+
     def parts(self, data: Data, roles: Roles, seed: int, n_jobs: int | None) -> tuple[TrainingRows, Tuned, ModelParts]:
-        if not data.labels.nnz:
-            raise ValueError(f"no row of {data.name} has a label, so there is nothing to learn; tag some first.")
         scoring = USUAL_SCORING if self.scoring is None else self.scoring
         learner = self.learner
         if self.time_budget is not None:
             from pymldr.auto.estimator import AutoEnsemble
 
             learner = AutoEnsemble(time_budget=self.time_budget, scoring=scoring)
-        text = None if self.text is None else seeded(self.text, seed)
-        preparation, X = Preparation.fit(input_kind(learner), data.feature_table, data.schema, roles.left_out, text)
-        sampler = None if self.sampler is None else seeded(self.sampler, seed)
-        rows = TrainingRows(data, X, roles.left_out, roles.groups, preparation, sampler)
+        rows = self.rows(data, roles, learner, seed)
         if learner is None:
             tuned = rows.chosen(scoring, self.cv, seed, n_jobs)
         elif self.scoring is None or getattr(learner, "_tunes_thresholds", False):
@@ -225,4 +237,4 @@ class Recipe:
         notes = (*tuned.notes, *["The rows' weights are not used."] * (data.weights is not None), *roles.notes)
         template = Template(data.schema, data.read_options, frozenset(roles.left_out), keeps_columns=True)
         learner, frequencies = rows.fit(tuned.learner), Frequencies.of(data.labels)
-        return rows, tuned, ModelParts(template, preparation, learner, tuned.thresholds, frequencies, notes)
+        return rows, tuned, ModelParts(template, rows.preparation, learner, tuned.thresholds, frequencies, notes)

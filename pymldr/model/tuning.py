@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pymldr.auto.start import Choice, Chooser, Split, first_choices
+from pymldr.auto.start import Chooser, Split, Start, first_choices
 from pymldr.core.arrays import Matrix, dense, stack_rows
 from pymldr.core.data import Data, refuse_unknown
 from pymldr.core.errors import counted
@@ -74,56 +74,56 @@ class TrainingRows:
             groups = sources if groups is None or sources is None else groups[sources]
         return fitted(seeded(learner, 0), X, Y, self.data.schema.label_names, groups)
 
-    def chosen(self, scoring: Any, cv: Any, seed: int, n_jobs: int | None) -> Tuned:
+    def start(self, scoring: Any, splits: Sequence[Split], seed: int, n_jobs: int | None) -> Start:
         metric, options = tuning_metric(scoring)
-
-        def built(choice: Choice) -> Any:
-            return choice.build(random_state=seed, n_jobs=n_jobs)
-
-        start = Chooser(
-            self._splits(cv, seed),
-            lambda choice, train, test: self._held_out_scores(built(choice), train, test),
+        return Chooser(
+            splits,
+            lambda choice, *split: self._held_out_scores(choice.build(random_state=seed, n_jobs=n_jobs), *split),
             lambda rows, scores: merit(self._compared(rows, scores), metric, options),
         ).start(first_choices(self.X, self.data.labels.shape[1], has_words=self.preparation.has_words))
+
+    def chosen(self, scoring: Any, cv: Any, seed: int, n_jobs: int | None) -> Tuned:
+        metric, start = tuning_metric(scoring)[0], self.start(scoring, self.splits(cv, seed), seed, n_jobs)
+        learner = start.choice.build(random_state=seed, n_jobs=n_jobs)
         note = f"Chose {start.choice}, the best in {metric.name} of {counted(start.n_tried, 'setting')} on inner folds."
         scoring = USUAL_SCORING if metric.formula is None else scoring
-        tuned = self._tuned(built(start.choice), *tuning_metric(scoring), start.splits, start.scores)
+        tuned = self._tuned(learner, *tuning_metric(scoring), start.splits, start.scores)
         return tuned._replace(notes=[note, *tuned.notes])
 
     def with_thresholds(self, learner: Any, scoring: Any, cv: Any, seed: int, n_jobs: int | None) -> Tuned:
         metric, options = threshold_metric("train", scoring, learner)
-        splits, outer_jobs = self._splits(cv, seed), 1 if _takes_jobs(learner) else n_jobs
+        splits, outer_jobs = self.splits(cv, seed), 1 if _takes_jobs(learner) else n_jobs
         learner = with_jobs(learner, n_jobs)
         scores = each_result(TrainingRows._held_out_scores, (self, learner), splits, n_jobs=outer_jobs)
         return self._tuned(learner, metric, options, splits, stack_rows(scores))
 
-    def _splits(self, cv: Any, seed: int) -> list[Split]:
+    def splits(self, cv: Any, seed: int) -> list[Split]:
         return folds(cv, self.data.labels, self.data.labels, seed, self.groups)
 
     def _held_out_scores(self, learner: Any, train: np.ndarray, test: np.ndarray) -> Matrix:
-        return kept_scores(*self._of_fold(learner, train, test), use="thresholds")
+        return kept_scores(*self.of_fold(learner, train, test)[:2], use="thresholds")
 
-    def _of_fold(self, learner: Any, train: np.ndarray, test: np.ndarray) -> tuple[Any, Any]:
-        """The learner fitted on one part, and the X of the other.
+    def of_fold(self, learner: Any, train: np.ndarray, test: np.ndarray) -> tuple[Any, Any, Preparation]:
+        """The learner fitted on one part, the X of the other, and what made that.
 
         Words are learned anew too. A held-out text whose rare words were all known would score lower than a new one.
         """
         if not self.preparation.has_words:
-            return self.fit(learner, train), take_rows(self.X, test)
+            return self.fit(learner, train), take_rows(self.X, test), self.preparation
         if (found := self._folds.get(key := train.tobytes())) is None:
             data = self.data.take_rows(train)
             preparation, X = self.preparation.refitted(data.feature_table)
             if not preparation.has_words:
-                return self.fit(learner, train), take_rows(self.X, test)
+                return self.fit(learner, train), take_rows(self.X, test), self.preparation
             own = TrainingRows(data, X, self.left_out, take_rows(self.groups, train), preparation, self.sampler)
             found = own, preparation(self.data.feature_table[test])
             if len(self._folds) * len(train) < _ROWS_KEPT:
                 self._folds[key] = found
-        return found[0].fit(learner), found[1]
+        return found[0].fit(learner), found[1], found[0].preparation
 
     def tried(self, learner: Any, cv: Any, seed: int, n_jobs: int | None) -> Trial:
         """Of a learner that makes its own decisions."""
-        splits, outer_jobs = self._splits(cv, seed), 1 if hasattr(learner, "n_jobs") else n_jobs
+        splits, outer_jobs = self.splits(cv, seed), 1 if hasattr(learner, "n_jobs") else n_jobs
         decisions, scores = zip(
             *each_result(TrainingRows._held_out_outputs, (self, learner), splits, n_jobs=outer_jobs), strict=True
         )
@@ -139,7 +139,7 @@ class TrainingRows:
         return _with_decisions(Trial(rows, self._compared(rows, scores)), np.arange(len(rows)) % 3, metric, options)
 
     def _held_out_outputs(self, learner: Any, train: np.ndarray, test: np.ndarray) -> tuple[Matrix, Matrix | None]:
-        fitted, X = self._of_fold(learner, train, test)
+        fitted, X, _ = self.of_fold(learner, train, test)
         return outputs_of(fitted, None, X)[:2]
 
     def _compared(self, rows: np.ndarray, scores: Matrix | None, decisions: Matrix | None = None) -> Comparison:

@@ -21,14 +21,14 @@ def feature_findings(data: Data, attributes: pd.DataFrame) -> Iterator[Finding]:
     names = tuple(identifiers(data.feature_table))
     described = np.flatnonzero(~attributes["attribute"].isin(names))
     rest = data.take_columns(features=described) if names else data
-    yield from _leaks(rest)
+    yield from leak_findings(rest)
     yield from _identifiers(names, len(data))
     yield from _conflicts(rest, names)
     yield from _constant(attributes, len(data))
     yield from _missing(attributes, len(data))
 
 
-def _leaks(data: Data) -> Iterator[Finding]:
+def leak_findings(data: Data) -> Iterator[Finding]:
     found, n_rows = leaks(data)
     if names := tuple(dict.fromkeys(each.feature for each in found)):
         listed = [

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from pymldr.core.errors import show
+
 _MOST_NAMED = 5
 
 
@@ -35,6 +37,23 @@ class Finding:
 
     def __str__(self) -> str:
         return f"{self.title}. {self.text} Next: {self.next_step}"
+
+
+class WithFindings:
+    _findings: Sequence[Finding]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Problems first, then notes."""
+        return list(self._findings)
+
+    def __contains__(self, kind: object) -> bool:
+        return any(each.kind == kind for each in self.findings)
+
+    def __getitem__(self, kind: str) -> Finding:
+        if kind not in self:
+            raise KeyError(f"there is no finding {show(kind)}; the kinds are {[each.kind for each in self.findings]}.")
+        return next(each for each in self.findings if each.kind == kind)
 
 
 def quoted(name: str) -> str:

@@ -42,6 +42,10 @@ def _filled_columns(frame: pd.DataFrame) -> pd.Index:
     return frame.columns[(frame.notna() & (frame != "")).any()] if len(frame) else frame.columns
 
 
+def _cells(frame: pd.DataFrame) -> list[list[str]]:
+    return [[figure(cell, 3) for cell in row] for row in frame.itertuples(index=False)]
+
+
 @cache
 def templates() -> Any:
     import jinja2
@@ -55,6 +59,8 @@ def templates() -> Any:
     )
     environment.filters["figure"] = figure
     environment.filters["filled_columns"] = _filled_columns
+    environment.filters["cells"] = _cells
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.tests["numeric"] = pd.api.types.is_numeric_dtype
     return environment
 

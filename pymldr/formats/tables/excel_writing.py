@@ -4,11 +4,13 @@ import itertools
 import math
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from pymldr.core.data import Data
 from pymldr.core.errors import show
@@ -24,6 +26,7 @@ _MOST_COLUMNS, _LONGEST_TEXT = 16_384, 32_767
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _OTHER_FORMAT = Remedy("write CSV or Parquet.")
 _WIDTHS = (8, 60)  # of a column, in letters
+_WIDEST_IN_A_FORM = 45
 
 
 @writer("excel", ".xlsx")
@@ -43,14 +46,44 @@ def excel_chunks(parts: Iterator[Cells]) -> Iterator[bytes]:
     return _chunks("tagged", *under_one_header(each.typed for each in parts))
 
 
+def form_chunks(title: str, frame: pd.DataFrame, column: str, choices: Sequence[str]) -> Iterator[bytes]:
+    """For a person to fill in: long texts wrap, each heading has a filter, and one column offers the choices."""
+    from openpyxl.styles import Alignment, Font, PatternFill
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    letter, last = get_column_letter(frame.columns.get_loc(column) + 1), len(frame) + 1
+    wrapping, bold, tint = Alignment(vertical="top", wrap_text=True), Font(bold=True), PatternFill("solid", "FFF8DC")
+
+    def prepare(sheet: Any) -> None:
+        sheet.auto_filter.ref = f"A1:{get_column_letter(frame.shape[1])}{last}"
+        cells = f"{letter}2:{letter}{max(last, 2)}"
+        sheet.data_validations.append(DataValidation("list", f'"{",".join(choices)}"', allow_blank=True, sqref=cells))
+        for dimension in sheet.column_dimensions.values():
+            dimension.width = min(dimension.width + 3, _WIDEST_IN_A_FORM)  # with room for the filter's button
+
+    def dress(cell: Any, name: str, is_heading: bool) -> None:
+        cell.alignment = wrapping
+        if is_heading:
+            cell.font = bold
+        if name == column:
+            cell.fill = tint
+
+    return _chunks(title, *under_one_header(iter([frame])), (prepare, dress))
+
+
 def _check_size(n_rows: int, n_columns: int, remedy: Remedy) -> None:
     if n_rows >= MOST_ROWS or n_columns > _MOST_COLUMNS:
         room = f"a sheet holds {MOST_ROWS - 1:,} rows and {_MOST_COLUMNS:,} columns"
         raise ValueError(Message(f"{room}, not {n_rows:,} and {n_columns:,};", remedy))
 
 
-def _chunks(title: str, names: list[str], batches: Iterable[list[tuple[Any, ...]]]) -> Iterator[bytes]:
+def _chunks(
+    title: str, names: list[str], batches: Iterable[list[tuple[Any, ...]]], look: Any = None
+) -> Iterator[bytes]:
+    """`look` is a function that prepares the sheet, and one that dresses a cell."""
     import openpyxl
+    from openpyxl.cell import Cell, WriteOnlyCell
     from openpyxl.utils import get_column_letter
 
     book, rows = openpyxl.Workbook(write_only=True), itertools.chain([names], itertools.chain.from_iterable(batches))
@@ -59,11 +92,17 @@ def _chunks(title: str, names: list[str], batches: Iterable[list[tuple[Any, ...]
     for place, cells in enumerate(itertools.islice(zip(*first, strict=True), _MOST_COLUMNS), 1):
         widest = max(len(str(cell)) for cell in cells)  # a date that lacks room shows as ####
         sheet.column_dimensions[get_column_letter(place)].width = min(max(widest + 2, _WIDTHS[0]), _WIDTHS[1])
+    if look:
+        look[0](sheet)
     with tempfile.TemporaryFile() as file:
         try:
             for number, row in enumerate(itertools.chain(first, rows)):
                 _check_size(number, len(names), _OTHER_FORMAT)
-                sheet.append([_cell(sheet, name, value) for name, value in zip(names, row, strict=True)])
+                line = [_cell(sheet, name, value) for name, value in zip(names, row, strict=True)]
+                for place, cell in enumerate(line) if look else ():
+                    line[place] = cell if isinstance(cell, Cell) else WriteOnlyCell(sheet, cell)
+                    look[1](line[place], names[place], not number)
+                sheet.append(line)
         finally:
             book.save(file)  # which also removes its own temporary file
         file.seek(0)

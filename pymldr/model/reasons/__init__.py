@@ -23,6 +23,7 @@ from pymldr.model.reasons.lone import lone_clues
 _COLUMNS = ["row", "label", "feature", "contribution", "column", "value"]
 _ROWS_AT_ONCE = 500
 _USUAL_WORDS = 100
+_FEW, _TELLING = 3, 0.2  # clues in a sentence, and their least share of the strongest
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,20 @@ def of_rows(decider: Decider, batches: Iterator[Batch], wanted: Wanted) -> pd.Da
                     records += [(index[start + row], names[label], *each) for each in listed]
         n_before += len(table)
     return _frame(records, _COLUMNS, method.NAME)
+
+
+def in_words(parts: ModelParts, table: FeatureTable, labels: np.ndarray, are_for: np.ndarray) -> list[str]:
+    """For each row and its one label, the few clues that speak most for it, or most against."""
+    method, found = linear if linear.suits(parts) else shapley, list[str]()
+    for start in range(0, len(table), _ROWS_AT_ONCE):
+        some = table[start : start + _ROWS_AT_ONCE]
+        for row, shares in enumerate(method.shares(parts, some, list(labels[start : start + len(some), None]))):
+            clues, values = joined_signs(shares.clues, shares.values[:, 0], some[row : row + 1])
+            values = values if are_for[start + row] else -values
+            best = by_falling(values)[:_FEW]
+            best = best[values[best] > _TELLING * values.max(initial=0)]
+            found.append(", ".join(dict.fromkeys(str(clues[each]) for each in best)))
+    return found
 
 
 def signs(parts: ModelParts, wanted: Wanted) -> pd.DataFrame:

@@ -35,6 +35,10 @@ class Clue(NamedTuple):
     def feature(self) -> str:
         return f"{self.column}: {self.value}" if self.is_word else self.column
 
+    def __str__(self) -> str:
+        value = f"{self.value:.4g}" if isinstance(self.value, float) else str(self.value).removesuffix(" 00:00:00")
+        return f"“{value}”" if self.is_word else f"{self.column} = {value}"
+
 
 class Shares(NamedTuple):
     """Of one row. For each of `labels`, `values` has a column over the `clues`, which leads from baseline to score."""

@@ -1,0 +1,1 @@
+"""Where the tags are wrong (`review`), and where a model is (`report`)."""

@@ -1,0 +1,170 @@
+"""The report on a model: how good it is on tagged rows, and where it fails."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pymldr.checking.report import intervals, mistakes, tables
+from pymldr.checking.report.learning_curve import retrained
+from pymldr.checking.report.slices import slice_names
+from pymldr.core.data import Data
+from pymldr.core.display import for_json, printable, text_table
+from pymldr.core.errors import counted, show, suggestion
+from pymldr.core.messages import PYTHON, Wording, worded
+from pymldr.metrics.evaluation import label_table
+from pymldr.metrics.outputs import NO_SCORES
+from pymldr.model.decisions import Decider
+from pymldr.model.fitted import Model
+from pymldr.model.training import Roles
+from pymldr.report import rendering
+from pymldr.report.page import Page
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_TABLES = ("scores", "labels", "confusions", "calibration", "trade", "slices", "mistakes", "learning_curve")
+_PLOTS = ("confusions", "calibration", "trade", "slices", "learning_curve")
+
+
+class ModelReport(Page):
+    """How good a model is on tagged rows, and where it fails. `Model.report` makes one.
+
+    It shows in a notebook, prints its scores, and saves as one file. A table is empty if the learner gives no scores
+    for it, or if it was not asked for.
+
+    Attributes
+    ----------
+    scores : DataFrame
+        By metric, the `value`, its 95% bootstrap interval from `low` to `high`, and the `baseline` of giving every
+        row the commonest tags.
+    labels : DataFrame
+        By label, the commonest first: its `support` here, its `training` rows, how often it is `given`, and its
+        `precision`, `recall`, `fmeasure` and `threshold`.
+    confusions : DataFrame
+        In how many `rows` one tag is `missed` and another wrongly `given`, and their `share` of the first one's rows.
+    calibration : DataFrame
+        For each tenth of the scale, the number of `scores`, their `mean`, and the share that are `true`.
+    trade : DataFrame
+        The `precision`, `recall` and `tags_a_row` at some values of one `threshold` for all labels.
+    slices : DataFrame
+        For each value of `by`: its `rows`, and micro `fmeasure` with its interval, `precision` and `recall`.
+    learning_curve : DataFrame
+        By the number of training `rows`, `micro_fmeasure` with its interval, and `macro_fmeasure`.
+    notes : list of str
+        What a reader must know to read the figures rightly.
+
+    Examples
+    --------
+    >>> emotions = pymldr.load("emotions")
+    >>> report = pymldr.train(emotions[::2], pymldr.classifiers.MLkNN()).report(emotions[1::2])
+    >>> report.scores.loc["micro_fmeasure", ["value", "baseline"]].round(1).tolist()
+    [0.6, 0.5]
+    >>> report.save("model.html")
+    """
+
+    def __init__(self, model: Model, test: Data, by: Any, training: Data | None, rules: Mapping[str, Any]) -> None:
+        parts, self._model, self._test = model._parts, model, test
+        slices, groups = None if by is None else slice_names(test, by), _groups(model, test)
+        self._comparison, self._names, self.notes = model._compared(test, Decider.of(parts, **rules))
+        found, names = self._comparison, self._names
+        self._commonest = [model.label_names[each] for each in intervals.commonest(parts.frequencies)]
+        self._rules = {name: value for name, value in rules.items() if value is not None}
+
+        self.scores = intervals.headline(found, np.isin(names, self._commonest), groups)
+        self.labels = tables.by_label(label_table(found.replace(scores=None), names), found, model.thresholds)
+        self.confusions = tables.confusions(found, names)
+        self.calibration, self.trade = tables.calibration(found), tables.trade(found)
+        self.slices = tables.by_slice(found, slices, groups)
+        self.learning_curve, curve_notes = retrained(model, training, test, groups)
+        self.notes += curve_notes
+        if found.scores is None:
+            self.notes.append(f"{type(model.learner).__name__} {NO_SCORES}")
+        if groups is not None:
+            self.notes.append("The intervals draw whole groups of rows, as the model's training held them together.")
+
+    @cached_property
+    def mistakes(self) -> pd.DataFrame:
+        """The surest ones: the `row`, the `mistake`, its `tag` and `score`, `why`, and the row's `tags` and `text`."""
+        return mistakes.most_confident(self._model._parts, self._test, self._comparison, self._names)
+
+    def plot(self, kind: str, *, ax: "Axes | None" = None, title: str | None = None) -> "Axes":
+        """Draw one of the tables.
+
+        Parameters
+        ----------
+        kind : {"confusions", "calibration", "trade", "slices", "learning_curve"}
+            The table's name.
+
+        Returns
+        -------
+        Axes
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> report = pymldr.train(emotions[::2], pymldr.classifiers.MLkNN()).report(emotions[1::2])
+        >>> report.plot("trade").get_xlabel()
+        'Recall'
+        """
+        from pymldr.checking.report import plots
+
+        if kind not in _PLOTS:
+            raise ValueError(f"there is no plot {show(kind)}; {suggestion(kind, _PLOTS)}")
+        return plots.drawn(kind, getattr(self, kind), self.scores["value"], ax, title)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Each table as a list of its rows, and the notes, with None for what is undefined."""
+        found = {name: list(map(for_json, table.to_dict("records"))) for name, table in self._tables().items()}
+        return found | {"notes": list(map(str, self.notes))}
+
+    def __repr__(self) -> str:
+        return self._text(PYTHON)
+
+    def _text(self, wording: Wording) -> str:
+        rows = (
+            [str(name), f"{value:.3f}", f"{low:.3f} to {high:.3f}", f"{baseline:.3f}"]
+            for name, value, low, high, baseline in self.scores.itertuples()
+        )
+        table = text_table([["metric", "value", "95% interval", "baseline"], *rows])
+        return "\n".join(
+            [printable(self._inventory), table, *(printable(worded(each, wording)) for each in self.notes)]
+        )
+
+    def _tables(self) -> dict[str, pd.DataFrame]:
+        found = {name: getattr(self, name) for name in _TABLES}
+        return {name: table.reset_index(drop=table.index.name is None) for name, table in found.items()}
+
+    @property
+    def _inventory(self) -> str:
+        sizes = f"{counted(len(self._test), 'row')} of {self._test.name}, {counted(len(self._names), 'label')}"
+        rules = "".join(f", {name.replace('_', ' ')}: {value}" for name, value in self._rules.items())
+        return f"{type(self._model.learner).__name__} on {sizes}{rules}"
+
+    @cached_property
+    def _html(self) -> str:
+        shown, record = self._tables(), self._model._parts.record or {}
+        shown["mistakes"]["row"] += 1
+        draw: dict[str, Callable[[], Any]] = {kind: partial(self.plot, kind) for kind in _PLOTS if len(shown[kind])}
+        return (
+            rendering.templates()
+            .get_template("model.html")
+            .render(
+                name=record["data"]["name"],
+                inventory=self._inventory,
+                record=record,
+                notes=[getattr(each, "cause", each) for each in self.notes],
+                training_notes=[getattr(each, "cause", each) for each in self._model.notes],
+                commonest=self._commonest,
+                tables=shown,
+                pictures={kind: rendering.picture(each) for kind, each in draw.items()},
+            )
+        )
+
+
+def _groups(model: Model, test: Data) -> np.ndarray | None:
+    """Rows that were alike enough to share a fold are no independent evidence here either."""
+    group = (model._parts.record or {})["options"].get("group")
+    return Roles.of(test, [], group).groups if group in test.schema.feature_names else None

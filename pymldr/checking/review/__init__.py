@@ -1,0 +1,204 @@
+"""`review`: the rows whose tags are probably wrong, and what else is amiss with the tags."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pymldr.checking import sheet
+from pymldr.checking.review import duplicates, scoring
+from pymldr.checking.review.context import Context
+from pymldr.checking.review.suggestions import suggested
+from pymldr.checking.review.suspects import suspects_in
+from pymldr.checking.review.tag_findings import same_tags, tag_findings, tag_table, word_leaks
+from pymldr.checking.review.twins import words_in
+from pymldr.checking.showing import row_tags, row_texts
+from pymldr.core.data import Data
+from pymldr.core.display import for_json, printable
+from pymldr.core.errors import counted, listing
+from pymldr.core.messages import PYTHON, Wording, worded
+from pymldr.learning.parameters import ESTIMATOR, FOLDS, NONE, check_values, whole
+from pymldr.mld import MLD
+from pymldr.mld.reading import read
+from pymldr.model.catalog import for_several_labels
+from pymldr.model.training import Recipe, Roles, checked_start, require_labels
+from pymldr.report.feature_findings import leak_findings
+from pymldr.report.finding import WithFindings
+from pymldr.report.spellings import spelling_findings
+
+_USUAL_FOLDS, _FEWEST_ROWS = 5, 10
+_SHOWN = 5
+
+
+def review(
+    mld: MLD,
+    learner: Any = None,
+    *,
+    scores: Any = None,
+    test: Any = None,
+    group: Any = None,
+    text: Any = None,
+    drop: Sequence[str] | str | None = None,
+    cv: Any = None,
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+) -> "Review":
+    """Find the rows whose tags are probably wrong. Nothing is changed.
+
+    Parameters
+    ----------
+    mld : MLD
+        The tagged rows. Each is scored by a fit that has not seen it.
+    learner, group, text, drop
+        As in `train`.
+    scores : DataFrame or array, optional
+        Your own probabilities instead, rows × labels, dense or sparse. Each must come from a fit that has not seen
+        its row, as those of scikit-learn's `cross_val_predict` do.
+    test : MLD or path, optional
+        Also look for its rows among those of `mld`.
+    cv : int or splitter, optional
+        The folds. By default five.
+    random_state : int, default=0
+        It seeds the folds and the learner.
+
+    Returns
+    -------
+    Review
+
+    Examples
+    --------
+    >>> posts = pd.DataFrame({"body": [f"{text} {n}" for n in range(30) for text in ("late parcel", "wrong invoice")]})
+    >>> topics = ["shipping", "billing"] * 30
+    >>> topics[7] = "shipping"
+    >>> found = pymldr.review(pymldr.MLD(posts.assign(topic=topics), tags="topic"))
+    >>> sorted(found.suggestions[["row", "action", "tag"]].values.tolist())
+    [[7, 'add', 'billing'], [7, 'remove', 'shipping']]
+    """
+    learner, seed = checked_start("review", mld, learner, random_state)
+    rules = {"learner": (learner, NONE | ESTIMATOR), "text": (text, NONE | ESTIMATOR), "cv": (cv, NONE | FOLDS)}
+    check_values("review", rules)
+    data, test = mld._data, read(test, like=mld) if isinstance(test, str | PathLike) else test
+    if not isinstance(test, MLD | None):
+        raise TypeError(f"test must be an MLD or a file, not {type(test).__name__}.")
+    _require_evidence(data)
+    for_a_fit = {"learner": learner, "group": group, "text": text, "cv": cv}
+    if scores is not None and (given := [name for name, value in for_a_fit.items() if value is not None]):
+        raise ValueError(f"{listing(given)} is for making scores, but they are given; leave out one or the other.")
+    roles, test_data = Roles.of(data, drop, group, learner), None if test is None else test._data
+    shared = duplicates.twins_in_test(data, roles.left_out, test_data)  # first, as that file may be refused
+    if scores is None:
+        recipe = Recipe(None if learner is None else for_several_labels(learner), text=text, cv=cv or _USUAL_FOLDS)
+        scored = scoring.by_folds(data, recipe, roles, seed, n_jobs)
+    else:
+        scored = scoring.of_user(data, scores)
+    return Review(data, scored, roles, seed, shared, test_data)
+
+
+def _require_evidence(data: Data) -> None:
+    require_labels(data)
+    if len(data) < _FEWEST_ROWS:
+        raise ValueError(f"{data.name} has only {counted(len(data), 'row')}; a review takes at least {_FEWEST_ROWS}.")
+    if data.labels.nnz + data.unknown_cells.nnz == np.prod(data.labels.shape):
+        raise ValueError(f"every row of {data.name} has every label, so none can stand out; add rows that lack some.")
+
+
+class Review(WithFindings):
+    """A model's doubts about some tagged rows. `review` makes one. Rows are given by their positions.
+
+    ``review["same_tags"]`` is the finding of that kind, and ``"same_tags" in review`` whether there is one.
+
+    Attributes
+    ----------
+    rows : DataFrame
+        Every row, the most suspect first: the chance that its tags are wrong (`suspicion`), its `tags` and `text`.
+    suggestions : DataFrame
+        The model's: the `row`, the `action` ("add" or "remove"), the `tag`, how `sure` it is, and `why`. The surest
+        come first, each with the others of its row. None is less than 0.2 sure.
+    duplicates : DataFrame
+        Each `row` and `twin` that are nearly the same but differ in tags, with their `likeness`, tags and texts.
+    shared_rows : DataFrame
+        Each `test_row` that is nearly the same as a `row` of the data, with their `likeness` and its `text`.
+    same_tags : DataFrame
+        Each `tag` and `other` that seem to be used for the same thing, with their rows and those `together`.
+    labels : DataFrame
+        By label, its `count` and the `auc` of its scores, where 0.5 is chance. NaN with fewer than ten rows.
+    scores : array
+        The held-out scores, rows × labels. They are sparse if there are many labels.
+    notes : list of str
+        Where the scores are from, and what was left out.
+
+    Examples
+    --------
+    >>> found = pymldr.review(pymldr.load("emotions"), pymldr.classifiers.MLkNN())
+    >>> len(found.rows), list(found.suggestions)
+    (593, ['row', 'action', 'tag', 'sure', 'why'])
+    """
+
+    def __init__(
+        self, data: Data, scored: scoring.Scored, roles: Roles, seed: int, shared: pd.DataFrame, test: Data | None
+    ) -> None:
+        self._data, self.scores, self.notes = data, scored.scores.copy(), [scored.note, *roles.notes]
+        context = Context(data.labels, data.unknown_cells, scored.scores, np.random.default_rng(seed))
+        described = duplicates.described(data, roles.left_out)
+        words = words_in(described.feature_table)
+        found, twins = suspects_in(context), duplicates.disagreeing_twins(described, words)
+        order = np.argsort(-found.of_rows, kind="stable")
+        shown = {"tags": row_tags(data, order), "text": row_texts(data, order)}
+        chances = (found.of_rows / (1 + found.of_rows))[order]
+        self.rows = pd.DataFrame({"suspicion": chances} | shown, pd.Index(order, name="row"))
+        self.suggestions = suggested(data, scored, context, found, twins)
+        self.duplicates, self.shared_rows = duplicates.listed_once(twins, data), shared
+        self.labels = tag_table(data, scored.scores)
+        self.same_tags = same_tags(data, scored.scores, self.labels)
+        self._findings = [
+            *leak_findings(described),
+            *duplicates.duplicate_findings(self.duplicates, shared, test),
+            *word_leaks(described, words),
+            *tag_findings(self.labels, self.same_tags),
+            *spelling_findings(data),
+        ]
+
+    def write(self, path: str | PathLike[str], *, top: int | None = None) -> None:
+        """Write the suggestions as a sheet in which a person accepts or rejects each, for `MLD.apply_review`.
+
+        Parameters
+        ----------
+        path : path
+            An .xlsx, .csv or .tsv file. One that already holds decisions is not replaced.
+        top : int, optional
+            Only those of the first so many rows.
+
+        Examples
+        --------
+        >>> pymldr.review(pymldr.load("emotions"), pymldr.classifiers.MLkNN()).write("check.xlsx", top=3)
+        >>> pymldr.read_rows("check.xlsx")["row"].nunique()
+        3
+        """
+        check_values("write", {"top": (top, NONE | whole(1))})
+        rows = self.suggestions["row"]
+        sheet.write(self._data, self.suggestions[rows.isin(rows.unique()[:top])], path)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The suggestions, findings, notes and small tables in JSON's types."""
+        tables = {name: getattr(self, name) for name in ("suggestions", "duplicates", "shared_rows", "same_tags")}
+        found = {name: list(map(for_json, table.to_dict("records"))) for name, table in tables.items()}
+        return found | {"findings": list(map(asdict, self.findings)), "notes": list(map(str, self.notes))}
+
+    def __repr__(self) -> str:
+        return self._text(PYTHON, 0)
+
+    def _text(self, wording: Wording, first_row: int) -> str:
+        changes, rows = counted(len(self.suggestions), "change"), self.suggestions["row"].nunique()
+        lines = [
+            f"{self._data.name}: the model suggests {changes} in {rows:,} of {counted(len(self._data), 'row')}.",
+            *(worded(note, wording) for note in self.notes),
+            *(
+                f"  Row {each.row + first_row}: {each.action} “{each.tag}”, {each.sure:.0%} sure. {each.why}"
+                for each in self.suggestions.head(_SHOWN).itertuples()
+            ),
+            *(f"- {each}" for each in self.findings),
+        ]
+        return "\n".join(map(printable, lines))
