@@ -25,12 +25,12 @@ from pymldr.core.errors import FormatError, PymldrWarning, collected_warnings, s
 from pymldr.core.schema import Attribute
 from pymldr.core.tidying import ancestors
 from pymldr.core.to_frames import table_frame
-from pymldr.formats.files import suffix_among, write_whole
+from pymldr.formats.files import check_target, suffix_among, write_whole
 from pymldr.formats.limits import Limits
 from pymldr.formats.source import Source
 from pymldr.formats.streams import output_format, read_batches, write_batches
 from pymldr.formats.tables.batches import Cells, Reading
-from pymldr.formats.tables.excel_writing import form_chunks
+from pymldr.formats.tables.excel_writing import Form
 
 VERSION = 1
 _ROW, _SUGGESTION, _DECISION, _CHECK = _NEEDED = ("row", "model's suggestion", "decision", "check")
@@ -43,47 +43,47 @@ _MOST_COLUMNS, _LONGEST_TEXT = 12, 5000
 _REDO = "Use the data that was reviewed, with its rows in the same order, or review this data anew."
 
 
-def write(data: Data, suggestions: pd.DataFrame, path: str | PathLike[str]) -> None:
+def checked_target(path: str | PathLike[str]) -> Path:
     target = Path(path).expanduser()
-    suffix = suffix_among(target, ".xlsx", ".csv", ".tsv")
-    if _has_decisions(target):
-        raise ValueError(f"{target} already holds decisions, which would be lost; write to another file, or delete it.")
-    rows = suggestions["row"].to_numpy()
+    suffix_among(target, ".xlsx", ".csv", ".tsv")
+    check_target(target)
+    if target.is_file() and target.stat().st_size and not _is_untouched(target):
+        raise ValueError(f"{target} holds decisions or other data, which would be lost; write to another file.")
+    return target
+
+
+def write(data: Data, suggestions: pd.DataFrame, path: str | PathLike[str]) -> None:
+    target, rows = checked_target(path), suggestions["row"].to_numpy()
     texts = [_plain(f"{action} {tag}") for action, tag in zip(suggestions["action"], suggestions["tag"], strict=True)]
     codes = [f"v{VERSION}-{row}-{_digest(text, 3)}" for row, text in zip(_row_digests(data, rows), texts, strict=True)]
-    ours = {
-        "tags": [each[:_LONGEST_TEXT] for each in row_tags(data, rows)],
-        _SUGGESTION: texts,
-        _DECISION: None,
-        "sure": suggestions["sure"].round(2).to_numpy(),
-        "why": suggestions["why"].to_numpy(),
-        _CHECK: codes,
-    }
-    frame = pd.DataFrame({_ROW: rows + 1} | _own_columns(data, rows, [_ROW, *ours]) | ours)
-    if suffix == ".xlsx":
-        write_whole({target: form_chunks("review", frame, _DECISION, (_YES[0], _NO[0]))})
+    first = {_ROW: rows + 1, _SUGGESTION: texts, _DECISION: None}
+    evidence = {"tags": list(map(_cut, row_tags(data, rows))), "sure": suggestions["sure"].round(2).to_numpy()}
+    evidence["why"] = suggestions["why"].to_numpy()
+    free_texts, others = _own_columns(data, rows, [*_NEEDED, *evidence])
+    frame = pd.DataFrame(first | free_texts | evidence | others | {_CHECK: codes})
+    if (format := output_format(target, None)) == "excel":
+        write_whole({target: Form(frame, _DECISION, (_YES[0], _NO[0])).chunks("review")})
     else:
-        write_batches(iter([Cells(frame)]), target, output_format(target, None))
+        write_batches(iter([Cells(frame)]), target, format)
 
 
-def _has_decisions(path: Path) -> bool:
-    with suppress(OSError, ValueError), collected_warnings():
-        return bool((_lines(path, {})[_DECISION] != "").any())
+def _is_untouched(path: Path) -> bool:
+    with suppress(ValueError), collected_warnings():
+        return bool((_lines(path, {})[_DECISION] == "").all())
     return False
 
 
-def _own_columns(data: Data, rows: np.ndarray, taken: list[str]) -> dict[str, Any]:
-    """Of many columns, those that a person can judge a row by."""
+def _own_columns(data: Data, rows: np.ndarray, taken: list[str]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The texts, and the others. Of many columns, only those that a person can judge a row by."""
     features, names = data.schema.features, set(identifiers(data.feature_table))
     places = [at for at, each in enumerate(features) if not each.member_of]
     if len(places) > _MOST_COLUMNS:
         places = [at for at in places if features[at].is_text or features[at].name in names][:_MOST_COLUMNS]
     frame = table_frame(data.feature_table[rows].take(places))
     clashing = {frame.columns[at] for at in places_by_name(list(frame.columns), taken) if at is not None}
-    return {
-        f"{name} (data)" if name in clashing else name: column.map(_cut) if name in data.texts else column
-        for name, column in frame.items()
-    }
+    titles = {name: f"{name} (data)" if name in clashing else name for name in frame}
+    texts = {titles[name]: column.map(_cut) for name, column in frame.items() if name in data.texts.keys() - names}
+    return texts, {titles[name]: column for name, column in frame.items() if titles[name] not in texts}
 
 
 def _cut(text: Any) -> Any:
@@ -160,6 +160,7 @@ def _lines(path: Path, reading: Mapping[str, Any]) -> pd.DataFrame:
 
 
 def _decided(data: Data, lines: pd.DataFrame) -> pd.DataFrame:
+    lines = lines.replace({_DECISION: {"NA": ""}})  # as R writes an empty cell
     lines = lines[(lines[[_SUGGESTION, _DECISION, _CHECK]] != "").any(axis=1)]
     numbers = pd.to_numeric(lines[_ROW].str.replace(r"[.,]0+$|[,. ]", "", regex=True), errors="coerce")
     is_there = numbers.isin(range(1, len(data) + 1))

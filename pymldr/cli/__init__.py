@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import typer
 
 import pymldr
-from pymldr.cli import explore, learn, tagging
+from pymldr.cli import checking, explore, learn, tagging
 from pymldr.cli.messages import SHELL
 from pymldr.core.errors import EXPECTED_ERRORS, message_of
 from pymldr.core.messages import worded
@@ -29,6 +29,7 @@ for command in (
     tagging.predict,
     tagging.evaluate,
     tagging.explain,
+    checking.review,
     learn.split,
     learn.compare,
     explore.gui,

@@ -17,6 +17,7 @@ from pymldr.core.errors import counted
 from pymldr.datasets import BUNDLED
 from pymldr.formats.files import check_target, file_stem
 from pymldr.formats.registry import reader
+from pymldr.report.page import page_suffix
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file from pymldr train.")]
 Rows = Annotated[str, typer.Argument(metavar="DATA", help="A file, - for standard input, or a bundled set.")]
@@ -140,15 +141,33 @@ def evaluate(
     metric: Annotated[list[str] | None, typer.Option(help="Only this one; may repeat.")] = None,
     by_label: Annotated[bool, typer.Option("--by-label", help="A line for each label.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    report: Annotated[Path | None, typer.Option(help="Also write where it fails, as .html or .json.")] = None,
+    by: Annotated[str | None, typer.Option(help="In the report, the scores for each value of this column.")] = None,
+    learning_curve: Annotated[
+        str | None, typer.Option(help="The training data, to show in the report whether more rows would help.")
+    ] = None,
     trust: Trust = None,
 ) -> None:
     """Score a model on tagged rows, which are read as its training rows were.
 
-    Example: pymldr evaluate tickets.pymldr checked.xlsx
+    Example: pymldr evaluate tickets.pymldr checked.xlsx --report model.html
     """
+    if report is None and (by or learning_curve):
+        raise typer.BadParameter("it is only for --report.", param_hint="--by" if by else "--learning-curve")
     opened = _opened(model, trust, options)
-    test = pymldr.load(data) if data in BUNDLED and not options else pymldr.read(data, like=opened, **options)
+
+    def tagged(name: str, **how: Any) -> MLD:
+        return pymldr.load(name) if name in BUNDLED and not how else pymldr.read(name, like=opened, **how)
+
+    test = tagged(data, **options)
+    if report is not None:
+        page_suffix(report)
+        check_target(report)
     result = opened.evaluate(test, metrics=metric or None, by_label=by_label, **rules)
+    if report is not None:
+        training = None if learning_curve is None else tagged(learning_curve)
+        opened.report(test, by=by, learning_curve=training, **rules).save(report)
+        print(f"Wrote {report}", file=sys.stderr)
     table = result if by_label else result.to_frame()
     if as_json:
         found = {name: for_json(row) for name, row in table.to_dict("index").items()}

@@ -37,6 +37,10 @@ class _Registry:
     def format_of(self, path: Path) -> str | None:
         return self.suffixes.get(uncompressed_name(path).suffix.lower())
 
+    def takes(self, name: str | None, option: str) -> bool:
+        function = self.functions.get((name or "").lower())
+        return function is not None and option in inspect.signature(function).parameters
+
     def advice(self, flag: str) -> Remedy:
         start = "End its name in {0}, or pass "
         return Remedy(start + "{format}.", listing(list(self.suffixes), 30), shell=f"{start}{flag}.")

@@ -9,12 +9,11 @@ from pymldr.core.errors import EXPECTED_ERRORS, PymldrWarning, listing, message_
 from pymldr.core.messages import worded
 from pymldr.datasets import load
 from pymldr.datasets.fetching import fetch
-from pymldr.formats.limits import Limits
 from pymldr.formats.rlang.parsing import parse
 from pymldr.formats.rlang.unparsing import unparse
 from pymldr.mld import MLD
 from pymldr.mld.reading import read
-from pymldr.r import learning, models
+from pymldr.r import checking, learning, models
 from pymldr.r.exchange import to_python, to_r_value
 from pymldr.r.messages import R
 
@@ -32,15 +31,13 @@ class Handle:
 def _read(path: str, label_indices: Any = None, **options: Any) -> MLD:
     if label_indices is not None:
         label_indices = [index - 1 for index in (label_indices if isinstance(label_indices, list) else [label_indices])]
-    if isinstance(options.get("sheet"), int):
-        options["sheet"] -= 1
     return read(path, label_indices=label_indices, **_options_of(read, options))
 
 
 def _options_of(function: Callable[..., Any], options: dict[str, Any]) -> dict[str, Any]:
     if foreign := sorted(options.keys() - inspect.signature(function).parameters.keys()):
         raise TypeError(f"there is no argument {listing(foreign)}; see the help page.")
-    return options | {"limits": Limits(**options["limits"])} if options.get("limits") else options
+    return models.from_r(options)
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -58,6 +55,13 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "load_model": lambda **options: Handle(models.load(**options)),
     "save_model": lambda model, path: model.save(path),
     "evaluate_model": models.evaluate,
+    "review": lambda **arguments: Handle(checking.review(**arguments)),
+    "review_parts": checking.review_parts,
+    "write_review": lambda review, path, **options: review.write(path, **options),
+    "apply_review": lambda mld, path, **options: mld.apply_review(path, **models.from_r(options)),
+    "report": lambda **arguments: Handle(checking.report(**arguments)),
+    "report_parts": checking.report_parts,
+    "save_report": lambda report, path: report.save(path),
     **{
         name: getattr(models, name)
         for name in ("describe", "summary", "leaderboard", "predict", "predict_file", "explain")

@@ -29,7 +29,7 @@ def train(mld: MLD, seed: int, learner: Any = None, sampler: Any = None, **optio
 def load(path: str, **options: Any) -> Any:
     from pymldr.model.fitted import load_model
 
-    return load_model(path, **_from_r(options))
+    return load_model(path, **from_r(options))
 
 
 def describe(model: Any) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def leaderboard(model: Any) -> pd.DataFrame:
 
 
 def predict(model: Any, output: str, rows: Any = None, file: str | None = None, **options: Any) -> Any:
-    found = model.predict(_rows(rows, file), **_from_r(options))
+    found = model.predict(_rows(rows, file), **from_r(options))
     if output == "lists":  # in the labels' order
         places = {name: place for place, name in enumerate(model.label_names)}
         return [np.array(sorted(names, key=places.__getitem__), dtype=object) for names in found.tags]
@@ -68,19 +68,23 @@ def predict(model: Any, output: str, rows: Any = None, file: str | None = None, 
 
 
 def predict_file(model: Any, path: str, output: str, **options: Any) -> pd.Series:
-    return model.predict_file(path, output, **_from_r(options))
+    return model.predict_file(path, output, **from_r(options))
 
 
 def evaluate(model: Any, test: Any, **options: Any) -> Any:
-    """An mldr object does not remember how it was read, so a file may need `tags` and the like again."""
+    return model.evaluate(tagged_rows(model, test, options), **options)
+
+
+def tagged_rows(model: Any, test: Any, options: dict[str, Any]) -> Any:
+    """Takes those for reading out of `options`. An mldr object forgets how it was read, so a file may need `tags`."""
     reading = {name: options.pop(name) for name in list(options) if name in inspect.signature(read).parameters}
     if reading and not isinstance(test, str):
         raise TypeError(f"{listing(list(reading))} is for reading a file, but the rows are already read; leave it out.")
-    return model.evaluate(read(test, like=model, **_from_r(reading)) if reading else test, **options)
+    return read(test, like=model, **from_r(reading)) if reading else test
 
 
 def explain(model: Any, rows: Any = None, file: str | None = None, **options: Any) -> dict[str, Any]:
-    options = _from_r(options) | ({"top": None} if options.get("top") == np.inf else {})
+    options = from_r(options) | ({"top": None} if options.get("top") == np.inf else {})
     table = model.explain(_rows(rows, file), **options)
     values = table["value"].map(lambda each: None if each is None else str(each)).astype(object)
     table = table.assign(value=values, **({"row": table["row"].astype(int) + 1} if "row" in table else {}))
@@ -92,7 +96,7 @@ def _rows(rows: Any, file: str | None) -> Any:
     return file or ([rows] if isinstance(rows, str) else rows)
 
 
-def _from_r(options: dict[str, Any]) -> dict[str, Any]:
+def from_r(options: dict[str, Any]) -> dict[str, Any]:
     sheet, limits = options.get("sheet"), options.get("limits")
     return (
         options

@@ -48,6 +48,9 @@ def _groups(data: Data) -> dict[int, list[int]]:
     def is_variant(label: int, first: int) -> bool:
         is_rarer = counts[label] <= max(1, counts[first] / 2)
         is_alike = keys[label] == keys[first] or (is_rarer and _one_slip_apart(keys[label], keys[first]))
+        if is_alike and keys[label] != keys[first]:  # a long prefix does not make "protocol::tftp" a slip
+            own, other = (set(re.findall(r"[^\W_]+", names[each].casefold())) for each in (label, first))
+            is_alike = max(map(len, own ^ other), default=0) >= _SHORTEST_WITH_A_SLIP
         return is_alike and not np.isin(rows(label), rows(first)).any()
 
     for label in by_falling(counts)[: np.count_nonzero(counts)].tolist():

@@ -33,9 +33,10 @@ predict_file <- function(object, path, output, ...) {
 }
 
 evaluate_model <- function(object, test, ...) {
-  test <- if (is.character(test)) path.expand(test) else if (is.data.frame(test)) test else check_mld(test)
-  call_python("evaluate_model", c(list(model = python_model(object), test = test), model_options(...)))
+  call_python("evaluate_model", c(list(model = python_model(object), test = tagged_rows(test)), model_options(...)))
 }
+
+tagged_rows <- function(x) if (is.character(x)) path.expand(x) else if (is.data.frame(x)) x else check_mld(x)
 
 explain_model <- function(object, newdata = NULL, ..., file = NULL) {
   result <- call_python("explain", c(model_and_rows(object, newdata, file), model_options(...)))

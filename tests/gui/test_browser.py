@@ -226,3 +226,17 @@ def test_the_report_alone_and_in_a_notebook(visit, tmp_path):
     assert min(user.page.locator("img").evaluate_all("images => images.map(each => each.naturalWidth)")) > 300
     (tmp_path / "n.html").write_text(f'<meta charset="utf-8">{report._repr_html_()}')
     expect(visit((tmp_path / "n.html").as_uri()).page.frame_locator("iframe").locator("h1")).to_contain_text("<script>")
+
+
+def test_the_models_report_searches_and_sorts_all_labels(visit, tmp_path):
+    names = [f"tag {n}" for n in range(300)] + ["</script><b>bold</b>"]
+    Y = np.random.default_rng(0).random((80, 301)) < np.linspace(0.5, 0.05, 301)
+    mld = pymldr.MLD.from_arrays(Y[:, :9], Y, label_names=names)
+    report = pymldr.train(mld[:50], "LinearClassifier", cv=None).report(mld[50:])
+    report.save(tmp_path / "m.html")
+    user = visit((tmp_path / "m.html").as_uri()).sees("[role=status]", "The first 200 of 301")
+    first = user.page.locator(".searchable td:first-child")
+    user.page.get_by_role("button", name="training").dblclick()
+    assert report.labels["training"][first.first.inner_text()] == report.labels["training"].min()
+    user.page.get_by_role("searchbox").fill("BOLD")
+    assert first.all_inner_texts() == names[-1:]

@@ -39,7 +39,7 @@ class ModelReport(Page):
     ----------
     scores : DataFrame
         By metric, the `value`, its 95% bootstrap interval from `low` to `high`, and the `baseline` of giving every
-        row the commonest tags.
+        row the commonest tags, as many as a training row has on average.
     labels : DataFrame
         By label, the commonest first: its `support` here, its `training` rows, how often it is `given`, and its
         `precision`, `recall`, `fmeasure` and `threshold`.
@@ -61,7 +61,7 @@ class ModelReport(Page):
     >>> emotions = pymldr.load("emotions")
     >>> report = pymldr.train(emotions[::2], pymldr.classifiers.MLkNN()).report(emotions[1::2])
     >>> report.scores.loc["micro_fmeasure", ["value", "baseline"]].round(1).tolist()
-    [0.6, 0.5]
+    [0.6, 0.3]
     >>> report.save("model.html")
     """
 
@@ -125,8 +125,9 @@ class ModelReport(Page):
 
     def _text(self, wording: Wording) -> str:
         rows = (
-            [str(name), f"{value:.3f}", f"{low:.3f} to {high:.3f}", f"{baseline:.3f}"]
+            [str(name), f"{value:{form}}", f"{low:{form}} to {high:{form}}", f"{baseline:{form}}"]
             for name, value, low, high, baseline in self.scores.itertuples()
+            for form in [".5f" if 0 < value < 0.01 else ".3f"]
         )
         table = text_table([["metric", "value", "95% interval", "baseline"], *rows])
         return "\n".join(

@@ -17,10 +17,8 @@ _DRAWS, _CELLS_AT_ONCE = 1000, 2**20
 
 
 def commonest(frequencies: Frequencies) -> np.ndarray:
-    """The labels which, given to every training row, have the best micro F there."""
-    order = by_falling(frequencies.counts)
-    hits = np.cumsum(frequencies.counts[order])
-    return order[: 1 + (hits / (frequencies.n_rows * np.arange(1, len(order) + 1) + hits[-1])).argmax()]
+    """As many as a training row has on average."""
+    return by_falling(frequencies.counts)[: max(1, round(frequencies.counts.sum() / frequencies.n_rows))]
 
 
 def headline(found: Comparison, is_commonest: np.ndarray, groups: np.ndarray | None) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -57,7 +58,8 @@ def retrained(
 def _recipe(model: Model) -> tuple[Recipe, list[str]]:
     """A model keeps its options as text, from which not every scorer or sampler can be made again."""
     parts, options = model._parts, (model._parts.record or {})["options"]
-    made, wanted = {"scoring": None if parts.thresholds is None else USUAL_SCORING}, set(options)
+    made: dict[str, Any] = {"scoring": None if parts.thresholds is None else USUAL_SCORING}
+    wanted = set(options)
     with suppress(KeyError, ValueError):
         made["sampler"] = parse_estimator(options["sampler"])
         wanted.remove("sampler")

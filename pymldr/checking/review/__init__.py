@@ -167,7 +167,7 @@ class Review(WithFindings):
         Parameters
         ----------
         path : path
-            An .xlsx, .csv or .tsv file. One that already holds decisions is not replaced.
+            An .xlsx, .csv or .tsv file. Only a sheet without any decision is replaced.
         top : int, optional
             Only those of the first so many rows.
 

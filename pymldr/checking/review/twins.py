@@ -13,7 +13,7 @@ from pymldr.encoding.words import Tokens
 
 ALIKE = 0.8  # the share of two rows' marks that both must have
 _HASHES, _SORTED_BY = 24, 4
-_STEPS = 100  # of a number's rank
+_STEPS = 20  # between a column's quartiles; numbers on one step count as equal
 _PAIRS_AT_ONCE = 20_000
 
 
@@ -35,9 +35,13 @@ def marks_of(table: FeatureTable, words: Mapping[str, Tokens]) -> csr_array:
         rows = np.concatenate([np.empty(0, int), *(rows for rows, _ in found)])
         columns = np.repeat(np.arange(len(found)), [len(rows) for rows, _ in found])
         values = np.concatenate([np.empty(0), *(own[rows] for rows, own in found)])
-    steps = np.ceil(pd.Series(_filled(values)).groupby(columns).rank(pct=True).to_numpy() * _STEPS)
-    is_measured = np.array([each.kind in ("numeric", "date") for each in table.attributes], bool)[columns]
-    codes = pd.factorize(np.where(is_measured, steps, _filled(values)))[0]
+    by_column = pd.Series(np.where(np.isfinite(values), values, np.nan)).groupby(columns)
+    spreads = (by_column.quantile(0.75) - by_column.quantile(0.25)).reindex(columns).to_numpy()
+    is_measured = np.array([each.kind in ("numeric", "date") for each in table.attributes], bool)[columns] & (
+        spreads > 0
+    )
+    steps = np.round(values * _STEPS / np.where(is_measured, spreads, 1))
+    codes = pd.factorize(_filled(np.where(is_measured, steps, values)))[0]
     marks = pd.factorize(codes * np.int64(table.shape[1]) + columns)[0]
     return csr_array((np.ones(len(rows), bool), (rows, marks)), (len(table), marks.max(initial=0) + 1))
 

@@ -26,7 +26,7 @@ _MOST_COLUMNS, _LONGEST_TEXT = 16_384, 32_767
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _OTHER_FORMAT = Remedy("write CSV or Parquet.")
 _WIDTHS = (8, 60)  # of a column, in letters
-_WIDEST_IN_A_FORM = 45
+_WIDEST_IN_A_FORM, _MOST_LINES, _LINE = 50, 12, 14  # in letters, lines and points
 
 
 @writer("excel", ".xlsx")
@@ -46,30 +46,44 @@ def excel_chunks(parts: Iterator[Cells]) -> Iterator[bytes]:
     return _chunks("tagged", *under_one_header(each.typed for each in parts))
 
 
-def form_chunks(title: str, frame: pd.DataFrame, column: str, choices: Sequence[str]) -> Iterator[bytes]:
-    """For a person to fill in: long texts wrap, each heading has a filter, and one column offers the choices."""
-    from openpyxl.styles import Alignment, Font, PatternFill
-    from openpyxl.utils import get_column_letter
-    from openpyxl.worksheet.datavalidation import DataValidation
+class Form:
+    """The look of a sheet for a person to fill in: long texts wrap, and one column, always in view, offers choices."""
 
-    letter, last = get_column_letter(frame.columns.get_loc(column) + 1), len(frame) + 1
-    wrapping, bold, tint = Alignment(vertical="top", wrap_text=True), Font(bold=True), PatternFill("solid", "FFF8DC")
+    def __init__(self, frame: pd.DataFrame, column: str, choices: Sequence[str]) -> None:
+        self._frame, self._place, self._choices = frame, list(frame).index(column), choices
 
-    def prepare(sheet: Any) -> None:
-        sheet.auto_filter.ref = f"A1:{get_column_letter(frame.shape[1])}{last}"
+    def chunks(self, title: str) -> Iterator[bytes]:
+        return _chunks(title, *under_one_header(iter([self._frame])), self)
+
+    def prepare(self, sheet: Any) -> None:
+        from openpyxl.styles import Alignment, Font, PatternFill
+        from openpyxl.utils import get_column_letter
+        from openpyxl.worksheet.datavalidation import DataValidation
+
+        self._wrapping, self._bold = Alignment("left", "top", wrap_text=True), Font(bold=True)
+        self._tint, last = PatternFill("solid", "FFF8DC"), len(self._frame) + 1
+        letter, options = get_column_letter(self._place + 1), f'"{",".join(self._choices)}"'
         cells = f"{letter}2:{letter}{max(last, 2)}"
-        sheet.data_validations.append(DataValidation("list", f'"{",".join(choices)}"', allow_blank=True, sqref=cells))
+        sheet.data_validations.append(DataValidation("list", options, allow_blank=True, sqref=cells))
+        sheet.auto_filter.ref = f"A1:{get_column_letter(self._frame.shape[1])}{last}"
+        sheet.freeze_panes = f"{get_column_letter(self._place + 2)}2"
         for dimension in sheet.column_dimensions.values():
             dimension.width = min(dimension.width + 3, _WIDEST_IN_A_FORM)  # with room for the filter's button
+        self._widths = [each.width for each in sheet.column_dimensions.values()]
 
-    def dress(cell: Any, name: str, is_heading: bool) -> None:
-        cell.alignment = wrapping
-        if is_heading:
-            cell.font = bold
-        if name == column:
-            cell.fill = tint
+    def dressed(self, sheet: Any, number: int, line: list[Any]) -> list[Any]:
+        from openpyxl.cell import Cell, WriteOnlyCell
 
-    return _chunks(title, *under_one_header(iter([frame])), (prepare, dress))
+        cells = [each if isinstance(each, Cell) else WriteOnlyCell(sheet, each) for each in line]
+        for cell in cells:
+            cell.alignment = self._wrapping
+            if not number:
+                cell.font = self._bold
+        cells[self._place].fill = self._tint
+        # LibreOffice does not fit the rows of a filtered range to their text.
+        n_lines = max(1.1 * len(str(cell.value)) / width for cell, width in zip(cells, self._widths, strict=True))
+        sheet.row_dimensions[number + 1].height = 4 + _LINE * min(math.ceil(n_lines), _MOST_LINES)
+        return cells
 
 
 def _check_size(n_rows: int, n_columns: int, remedy: Remedy) -> None:
@@ -79,11 +93,9 @@ def _check_size(n_rows: int, n_columns: int, remedy: Remedy) -> None:
 
 
 def _chunks(
-    title: str, names: list[str], batches: Iterable[list[tuple[Any, ...]]], look: Any = None
+    title: str, names: list[str], batches: Iterable[list[tuple[Any, ...]]], form: Form | None = None
 ) -> Iterator[bytes]:
-    """`look` is a function that prepares the sheet, and one that dresses a cell."""
     import openpyxl
-    from openpyxl.cell import Cell, WriteOnlyCell
     from openpyxl.utils import get_column_letter
 
     book, rows = openpyxl.Workbook(write_only=True), itertools.chain([names], itertools.chain.from_iterable(batches))
@@ -92,17 +104,14 @@ def _chunks(
     for place, cells in enumerate(itertools.islice(zip(*first, strict=True), _MOST_COLUMNS), 1):
         widest = max(len(str(cell)) for cell in cells)  # a date that lacks room shows as ####
         sheet.column_dimensions[get_column_letter(place)].width = min(max(widest + 2, _WIDTHS[0]), _WIDTHS[1])
-    if look:
-        look[0](sheet)
+    if form:
+        form.prepare(sheet)
     with tempfile.TemporaryFile() as file:
         try:
             for number, row in enumerate(itertools.chain(first, rows)):
                 _check_size(number, len(names), _OTHER_FORMAT)
                 line = [_cell(sheet, name, value) for name, value in zip(names, row, strict=True)]
-                for place, cell in enumerate(line) if look else ():
-                    line[place] = cell if isinstance(cell, Cell) else WriteOnlyCell(sheet, cell)
-                    look[1](line[place], names[place], not number)
-                sheet.append(line)
+                sheet.append(form.dressed(sheet, number, line) if form else line)
         finally:
             book.save(file)  # which also removes its own temporary file
         file.seek(0)

@@ -37,3 +37,30 @@ test_that("a model is trained, kept, and used on texts, frames and files", {
   expect_error(predict(model, rows, topk = 1), "did you mean 'top_k'")
   expect_warning(predict(model, path), "pass it as file")
 })
+
+test_that("wrong tags are found and repaired, and a model is reported on", {
+  rows <- read.csv(path <- tickets())
+  rows$tags[4] <- "shipping"
+  write.csv(rows, path, row.names = FALSE)
+  x <- read_mld(path, tags = "tags")
+  review <- review_mld(x, test = x, seed = 1)
+  expect_equal(review$rows$row[1], 4L)
+  expect_setequal(paste(review$suggestions$row, review$suggestions$action), c("4 add", "4 remove"))
+  expect_equal(review$shared_rows$test_row, review$shared_rows$row)
+  expect_output(print(review), "Row 4: ")
+
+  sheet <- read.csv(check <- write_review(review, tempfile(fileext = ".csv")), check.names = FALSE)
+  sheet$decision <- c("accept", NA)
+  write.csv(sheet, check)
+  expect_equal(sum(apply_review(x, check)$dataset[4, c("billing", "shipping")] != x$dataset[4, c("billing", "shipping")]), 1)
+  expect_error(apply_review(load_mld("emotions"), check), "made from other data")
+  scores <- cbind(shipping = rep(c(0.1, 0.9, 0.9), 30), billing = rep(c(0.9, 0.1, 0.9), 30))
+  expect_equal(review_mld(x, scores = scores)$rows$row[1], 4L)
+
+  model <- train_mld(read_mld(tickets(), tags = "tags"), seed = 1)
+  report <- report_model(model, x, page <- tempfile(fileext = ".html"), by = factor(rep(c("a", "b"), 45)))
+  expect_equal(report$mistakes$row, c(4L, 4L))
+  expect_equal(report$slices$rows, c(45L, 45L))
+  expect_equal(report$scores$value[1], evaluate_model(model, x)[["micro_fmeasure"]])
+  expect_match(paste(readLines(page, warn = FALSE), collapse = ""), "The most confident mistakes")
+})

@@ -1,0 +1,75 @@
+"""The command that finds wrong tags, and applies a person's decisions on them."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import pymldr
+from pymldr import MLD
+from pymldr.cli.messages import SHELL
+from pymldr.cli.source import Format, TagColumn, split_names, takes_data
+from pymldr.core.errors import counted
+from pymldr.formats.files import file_stem
+from pymldr.formats.registry import writer
+
+
+@takes_data
+def review(
+    mld: MLD,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="The sheet, by default NAME-review.xlsx; with --apply the corrected data."),
+    ] = None,
+    apply: Annotated[list[Path] | None, typer.Option(help="A sheet with decisions to carry out; may repeat.")] = None,
+    top: Annotated[int | None, typer.Option(help="Write only the suggestions for so many rows.")] = None,
+    test: Annotated[Path | None, typer.Option(help="Also look for this file's rows among those of DATA.")] = None,
+    scores: Annotated[Path | None, typer.Option(help="Your own held-out probabilities, a column a label.")] = None,
+    estimator: Annotated[str | None, typer.Option("--estimator", "-e", help="As in pymldr train.")] = None,
+    group: Annotated[str | None, typer.Option(help="A column; rows with the same value stay in one fold.")] = None,
+    drop: Annotated[str | None, typer.Option(help="Columns to leave out: a,b,c. By default the identifiers.")] = None,
+    cv: Annotated[int | None, typer.Option(help="The number of folds; by default 5.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same suggestions.")] = None,
+    jobs: Annotated[int | None, typer.Option(help="Cores to use; -1 for all.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, in which rows count from 0.")] = False,
+    format: Format = None,
+    tag_column: TagColumn = None,
+) -> None:
+    """Write the tags that a model doubts to a sheet; or with --apply, carry out a person's decisions in it.
+
+    Example: pymldr review tickets.xlsx --tags Tags -o check.xlsx
+
+    Then: pymldr review tickets.xlsx --tags Tags --apply check.xlsx -o corrected.xlsx
+    """
+    finding: dict[str, Any] = {"top": top, "test": test, "scores": scores, "estimator": estimator, "group": group}
+    finding |= {"drop": drop, "cv": cv, "seed": seed, "jobs": jobs, "json": as_json or None}
+    for name, value in (finding if apply else {"format": format, "tag-column": tag_column}).items():
+        if value is not None:
+            raise typer.BadParameter(f"it is {'not' if apply else 'only'} for --apply.", param_hint=f"--{name}")
+    if apply:
+        _apply(mld, apply, output, format, tag_column)
+        return
+    from pymldr.checking.sheet import checked_target
+
+    path = checked_target(output or f"{file_stem(mld.name)}-review.xlsx")
+    options: dict[str, Any] = {"test": test, "group": group, "drop": split_names(drop), "cv": cv, "n_jobs": jobs}
+    own = None if scores is None else pymldr.read_rows(scores)
+    found = pymldr.review(mld, estimator, scores=own, random_state=seed or 0, **options)
+    found.write(path, top=top)
+    next_step = f"Wrote {path}. Accept or reject its lines, then pass it as --apply."
+    print(json.dumps(found.to_dict(), indent=2) if as_json else f"{found._text(SHELL, 1)}\n{next_step}")
+
+
+def _apply(mld: MLD, sheets: list[Path], output: Path | None, format: str | None, tag_column: str | None) -> None:
+    if output is None or output.expanduser().resolve() in (each.expanduser().resolve() for each in sheets):
+        raise typer.BadParameter("name another file for the corrected data.", param_hint="--output")
+    corrected = mld
+    for sheet in sheets:
+        corrected = corrected.apply_review(sheet)
+    own = mld._data.read_options.get("tags") or []
+    if tag_column is None and len(own) == 1 and writer.takes(format or writer.format_of(output), "tags"):
+        tag_column = own[0]
+    corrected.write(output, format=format, tags=tag_column)
+    before, after = mld._data.labels, corrected._data.labels
+    print(f"Added {counted((after > before).nnz, 'tag')} and removed {(before > after).nnz:,}.\nWrote {output}")

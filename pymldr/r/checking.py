@@ -1,0 +1,45 @@
+"""The R package's calls that review tags, and report on a model. Rows count from 1."""
+
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from pymldr.core.messages import worded
+from pymldr.mld import MLD
+from pymldr.r.learning import estimator
+from pymldr.r.messages import R
+from pymldr.r.models import tagged_rows
+
+_POSITIONS = ("row", "twin", "test_row")
+
+
+def review(mld: MLD, seed: int, learner: Any = None, **options: Any) -> Any:
+    from pymldr.checking import review
+
+    return review.review(mld, learner and estimator(learner), random_state=seed, **options)
+
+
+def review_parts(review: Any) -> dict[str, Any]:
+    names = ("rows", "suggestions", "duplicates", "shared_rows", "same_tags", "labels")
+    columns = ["kind", "severity", "title", "text", "next_step"]
+    findings = pd.DataFrame(list(map(asdict, review.findings)), columns=columns)
+    return {name: _table(getattr(review, name)) for name in names} | {"findings": findings} | _words(review, 1)
+
+
+def report(model: Any, test: Any, **options: Any) -> Any:
+    return model.report(tagged_rows(model, test, options), **options)
+
+
+def report_parts(report: Any) -> dict[str, Any]:
+    return {name: _table(table, name == "mistakes") for name, table in report._tables().items()} | _words(report)
+
+
+def _words(result: Any, *first_row: int) -> dict[str, Any]:
+    notes = pd.Series([worded(note, R) for note in result.notes], dtype=object).to_numpy()
+    return {"notes": notes, "text": result._text(R, *first_row)}
+
+
+def _table(table: pd.DataFrame, has_positions: bool = True) -> pd.DataFrame:
+    table = table.reset_index(drop=table.index.name is None)
+    return table.assign(**{name: table[name].astype(int) + 1 for name in _POSITIONS if has_positions and name in table})

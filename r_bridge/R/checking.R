@@ -1,0 +1,39 @@
+review_mld <- function(x, learner = NULL, ..., scores = NULL, test = NULL, seed = draw_seed()) {
+  arguments <- list(
+    mld = check_mld(x), learner = if (!is.null(learner)) as_learner(learner), scores = scores,
+    test = if (!is.null(test)) check_mld(test), seed = seed
+  )
+  review <- call_python("review", c(arguments, model_options(...)))
+  structure(c(call_python("review_parts", list(review = review)), list(python = review)), class = "pymldr_review")
+}
+
+write_review <- function(review, path, top = NULL) {
+  if (!inherits(review, "pymldr_review")) stop("Expected a review from review_mld().", call. = FALSE)
+  if (reticulate::py_is_null_xptr(review$python)) {
+    stop("saveRDS keeps only a review's tables; run review_mld() again to write its sheet.", call. = FALSE)
+  }
+  call_python("write_review", list(review = review$python, path = path.expand(path), top = top))
+  invisible(path)
+}
+
+apply_review <- function(x, path, sheet = NULL, encoding = NULL) {
+  call_python("apply_review", list(mld = check_mld(x), path = path.expand(path), sheet = sheet, encoding = encoding))
+}
+
+report_model <- function(object, test, path = NULL, ..., by = NULL, learning_curve = NULL) {
+  arguments <- list(
+    model = python_model(object), test = tagged_rows(test), by = if (is.factor(by)) as.character(by) else by,
+    learning_curve = if (!is.null(learning_curve)) tagged_rows(learning_curve)
+  )
+  if (inherits(by, c("Date", "POSIXt"))) arguments$by <- format(by, "%Y-%m")
+  report <- call_python("report", c(arguments, model_options(...)))
+  if (!is.null(path)) call_python("save_report", list(report = report, path = path.expand(path)))
+  structure(call_python("report_parts", list(report = report)), class = "pymldr_report")
+}
+
+print.pymldr_review <- function(x, ...) {
+  writeLines(x$text)
+  invisible(x)
+}
+
+print.pymldr_report <- print.pymldr_review
