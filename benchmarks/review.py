@@ -11,6 +11,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from unittest.mock import patch
 
 import numpy as np
@@ -35,14 +36,16 @@ KINDS = ("dropped", "added", "swapped")
 RANKERS = ("cleanlab, logistic regression", "cleanlab, our scores", "review")
 
 
-def planted(Y: np.ndarray, seed: int, confusion: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """With one mistake in a tenth of the rows, and each row's kind of mistake or "". A wrong tag is any, or is drawn
+def planted(
+    Y: np.ndarray, seed: int, confusion: np.ndarray | None = None, share: float = 0.1
+) -> tuple[np.ndarray, np.ndarray]:
+    """With one mistake in this share of the rows, and each row's kind of mistake or "". A wrong tag is any, or is drawn
     by how much a model confuses it with one of the row's.
     """
     rng, Y, kinds, n_done = np.random.default_rng(seed), Y.copy(), np.full(len(Y), "", object), 0
     for row in rng.permutation(len(Y)):
         kind, has, lacks = KINDS[n_done % 3], np.flatnonzero(Y[row]), np.flatnonzero(~Y[row])
-        if n_done < len(Y) // 10 and len(lacks) and (len(has) or kind == "added"):
+        if n_done < int(share * len(Y)) and len(lacks) and (len(has) or kind == "added"):
             own = rng.choice(has) if len(has) else None
             weights = np.ones(len(lacks)) if confusion is None or own is None else confusion[own, lacks] + 1e-9
             if kind != "added":
@@ -103,7 +106,7 @@ def ranking(quick: bool) -> None:
         for name in (FOR_SETTINGS if quick else REPORTED)
         for how in ("uniform", "confused")
         for seed in range(1 if quick else 3)
-        for record in kept(f"{name}-{how}-{seed}", quick, lambda: one_ranking(name, how, seed))  # noqa: B023
+        for record in kept(f"{name}-{how}-{seed}", quick, partial(one_ranking, name, how, seed))
     )
     print(table.query("kind == 'all'").pivot_table("ap", ["how", "set"], "ranker", sort=False).round(3).to_string())
     means = table.pivot_table("ap", ["how", "kind"], "ranker", sort=False)
@@ -115,29 +118,33 @@ def ranking(quick: bool) -> None:
 
 
 def repair(quick: bool) -> None:
-    """A repaired row gets back its published tags."""
+    """A repaired row gets back its published tags. Each F is of a model tuned for it, always on the same folds."""
     train = pymldr.read(shared("data/text/goemotions-train.csv.xz"), tags="emotions")
     test = pymldr.read(shared(f"data/text/goemotions-{'dev' if quick else 'test'}.csv.xz"), like=train)
-    clean, names = train._data.labels.toarray() > 0, ["micro_fmeasure", "macro_fmeasure"]
+    clean, folds = train._data.labels.toarray() > 0, KFold(3, shuffle=True, random_state=0)
+    names = ["micro_fmeasure", "macro_fmeasure", "micro_auprc"]
 
-    def one(seed: int) -> list[dict[str, object]]:
-        Y, kinds = planted(clean, seed)
+    def one(share: float, seed: int) -> list[dict[str, object]]:
+        Y, kinds = planted(clean, seed, share=share)
         top = pymldr.review(with_labels(train, Y)).suggestions["row"].unique()
         random = np.random.default_rng([seed, 1]).permutation(len(Y))[: len(top)]
         records = []
-        for name, rows in {"none": top[:0], "random": random, "suggested": top, "all": np.arange(len(Y))}.items():
-            repaired = with_labels(train, np.where(np.isin(range(len(Y)), rows)[:, None], clean, Y))
-            scores = pymldr.train(repaired, LinearClassifier(), scoring=names[0]).evaluate(test, metrics=names)
+        for name, rows in {"random": random, "suggested": top, "all": np.arange(len(Y))}.items():
+            repaired, scores = with_labels(train, np.where(np.isin(range(len(Y)), rows)[:, None], clean, Y)), {}
+            for tuned, *others in (names[::2], names[1:2]) if name != "all" or not seed else ():
+                model = pymldr.train(repaired, LinearClassifier(), scoring=tuned, cv=folds)
+                scores |= model.evaluate(test, metrics=[tuned, *others]).to_dict()
             records.append({"repaired": name, "rows": len(rows), "wrong": int((kinds[rows] != "").sum()), **scores})
         return records
 
-    runs = [kept(f"repair-{seed}", quick, lambda: one(seed)) for seed in range(2 if quick else 10)]  # noqa: B023
-    by_kind = pd.concat(map(pd.DataFrame, runs)).groupby("repaired", sort=False)
-    print(by_kind.mean().round(4))
-    gains = by_kind.get_group("suggested")[names].to_numpy() - by_kind.get_group("random")[names].to_numpy()
-    for name, gain in zip(names, gains.T, strict=True):
-        spread = f"± {gain.std(ddof=1) / len(gain) ** 0.5:.4f}, ahead in {(gain > 0).sum()} of {len(gain)}"
-        verdict(f"{name}, suggested less random rows ({spread})", gain.mean(), at_least=0)
+    for share in (0.1, 0.3):
+        runs = [kept(f"repair-{share}-{seed}", quick, partial(one, share, seed)) for seed in range(2 if quick else 10)]
+        by_kind = pd.concat(map(pd.DataFrame, runs)).groupby("repaired", sort=False)
+        print(f"Mistakes in {share:.0%} of the rows", by_kind.mean().round(4).to_string(), sep="\n")
+        gains = by_kind.get_group("suggested")[names].to_numpy() - by_kind.get_group("random")[names].to_numpy()
+        for name, gain in zip(names, gains.T, strict=True):
+            spread = f"± {gain.std(ddof=1) / len(gain) ** 0.5:.4f}, ahead in {(gain > 0).sum()} of {len(gain)}"
+            verdict(f"{name}, suggested less random rows ({spread})", gain.mean(), at_least=0)
 
 
 def speed(quick: bool) -> None:

@@ -38,8 +38,8 @@ def spelling_findings(data: Data) -> Iterator[Finding]:
 
 def _groups(data: Data) -> dict[int, list[int]]:
     """By the commonest spelling, the others."""
-    counts, by_label = data.statistics.counts, data.labels.tocsc()
-    keys = [_plain(name) for name in data.schema.label_names]
+    counts, by_label, names = data.statistics.counts, data.labels.tocsc(), data.schema.label_names
+    keys = [_plain(name) for name in names]
     seen, groups = defaultdict[str, list[int]](list), defaultdict[int, list[int]](list)
 
     def rows(label: int) -> np.ndarray:

@@ -86,6 +86,7 @@ def test_a_second_file_is_tidied_like_the_first(tmp_path):
 def test_the_findings_give_the_merge_of_near_spellings():
     counts = {"Billing": 9, "billing ": 5, "biling": 2, "log-in": 6, "Log in": 6, "bugs": 7, "bug": 3, "refund": 9}
     counts |= {"class1": 9, "class2": 1, "c": 9, "c#": 1, "c++": 1, "heart": 9, "hearth": 9, "1.5": 4, "15": 2}
+    counts |= {"protocol::ftp": 9, "protocol::tftp": 1}
     mld = from_labels(np.repeat(np.eye(len(counts), dtype=int), list(counts.values()), axis=0), list(counts))
     code = mld.report()["spellings"].code
     assert code == "mld = mld.merge_labels({'Billing': ['billing ', 'biling'], 'bugs': ['bug'], 'log-in': ['Log in']})"

@@ -85,9 +85,13 @@ class ModelReport(Page):
         if groups is not None:
             self.notes.append("The intervals draw whole groups of rows, as the model's training held them together.")
 
-    @cached_property
+    @property
     def mistakes(self) -> pd.DataFrame:
         """The surest ones: the `row`, the `mistake`, its `tag` and `score`, `why`, and the row's `tags` and `text`."""
+        return self._mistakes
+
+    @cached_property
+    def _mistakes(self) -> pd.DataFrame:
         return mistakes.most_confident(self._model._parts, self._test, self._comparison, self._names)
 
     def plot(self, kind: str, *, ax: "Axes | None" = None, title: str | None = None) -> "Axes":

@@ -15,6 +15,7 @@ _BEST = 24  # of a row's scores are looked at, beyond as many as rows have tags
 _EXPECTED = 200  # of them count in what two tags are expected to share
 _BACKGROUND = 4  # other cells of a row, which stand for all the rest
 _SUREST = 1e-3
+_FIRMEST = 20  # in log odds, which a row of many tags could push beyond what a float holds
 _KNEE = -2
 _PRIOR_ROWS = 1
 _MOST_CELLS, _AT_ONCE = 300_000, 2**21
@@ -64,7 +65,9 @@ class Context:
     def log_odds(self, cells: Cells) -> np.ndarray:
         parts = np.array_split(np.arange(len(cells.rows)), 1 + len(cells.rows) // _MOST_CELLS)
         weights, bias = self._model.coef_[0], self._model.intercept_[0]
-        return np.concatenate([self._terms(cells.take(part)) @ weights + bias for part in parts])
+        return np.concatenate([self._terms(cells.take(part)) @ weights + bias for part in parts]).clip(
+            -_FIRMEST, _FIRMEST
+        )
 
     def evidence(self, cells: Cells, others: np.ndarray) -> np.ndarray:
         """How much likelier each cell's label is on the other rows with that other tag than their scores expect."""

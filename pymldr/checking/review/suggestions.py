@@ -9,7 +9,7 @@ from pymldr.checking.review.suspects import Suspects
 from pymldr.core.data import Data
 from pymldr.report.finding import quoted
 
-_LEAST_SURE = 0.2
+_LEAST_SURE, _MOST_SURE = 0.2, 0.99
 _TELLING = 0.7  # in log odds, of another tag
 
 
@@ -34,7 +34,13 @@ def suggested(data: Data, scored: Scored, context: Context, found: Suspects, twi
     )
     why = [" ".join(filter(None, each)) for each in sentences]
     actions = np.where(cells.present, "remove", "add")
-    columns = {"row": cells.rows, "action": actions, "tag": names[cells.labels], "sure": sure[chosen], "why": why}
+    columns = {
+        "row": cells.rows,
+        "action": actions,
+        "tag": names[cells.labels],
+        "sure": np.minimum(sure[chosen], _MOST_SURE),
+        "why": why,
+    }
     return pd.DataFrame(columns).astype({"action": str, "tag": str, "why": str})
 
 
