@@ -21,8 +21,9 @@ from pymldr.checking.showing import row_tags
 from pymldr.core.columns.matching import places_by_name
 from pymldr.core.columns.roles import identifiers
 from pymldr.core.data import Data
-from pymldr.core.errors import FormatError, PymldrWarning, collected_warnings, show, warn
+from pymldr.core.errors import FormatError, PymldrWarning, collected_warnings, listing, show, warn
 from pymldr.core.schema import Attribute
+from pymldr.core.selection import named_positions
 from pymldr.core.tidying import ancestors
 from pymldr.core.to_frames import table_frame
 from pymldr.formats.files import check_target, suffix_among, write_whole
@@ -34,6 +35,7 @@ from pymldr.formats.tables.excel_writing import Form
 
 VERSION = 1
 _ROW, _SUGGESTION, _DECISION, _CHECK = _NEEDED = ("row", "model's suggestion", "decision", "check")
+_CHANGE = ["row", "action", "tag"]
 _CODE = re.compile(r"v(\d+)-([0-9a-f]{10})-([0-9a-f]{6})")
 _YES, _NO = (
     ("accept", "accepted", "a", "yes", "y", "ok", "true", "1"),
@@ -112,7 +114,11 @@ def _row_digests(data: Data, rows: np.ndarray) -> Iterator[str]:
         yield _digest("\0".join([str(row), *sorted(filled)]), 5)
 
 
-def applied(data: Data, path: str | PathLike[str], reading: Mapping[str, Any]) -> Data:
+def applied(data: Data, path: Any, reading: Mapping[str, Any]) -> Data:
+    if not isinstance(path, str | PathLike):
+        if given := [name for name, value in reading.items() if value is not None]:
+            raise TypeError(f"{listing(given)} is for reading a file; leave it out.")
+        return with_changes(data, _checked(data, path))
     try:
         decided = _decided(data, _lines(Path(path), reading))
     except FormatError as error:
@@ -121,6 +127,18 @@ def applied(data: Data, path: str | PathLike[str], reading: Mapping[str, Any]) -
     if decided.empty:
         warn(f"{path} has no decision, so nothing is changed. Write accept or reject beside some lines.", PymldrWarning)
     return with_changes(data, decided[decided["is_accepted"]])
+
+
+def _checked(data: Data, changes: Any) -> pd.DataFrame:
+    table = changes if isinstance(changes, pd.DataFrame) else pd.DataFrame(list(map(tuple, changes)), columns=_CHANGE)
+    if not set(_CHANGE) <= set(table) or not table["action"].isin(["add", "remove"]).all():
+        raise ValueError(
+            "each change has a row, an action that is 'add' or 'remove', and a tag; pass a sheet by its path."
+        )
+    if not table["row"].isin(range(len(data))).all():
+        raise ValueError(f"some changes are for rows that {data.name} lacks, as it has {len(data):,}. {_REDO}")
+    named_positions(list(table["tag"].unique()), data.schema.label_names, "label")
+    return table
 
 
 def with_changes(data: Data, changes: pd.DataFrame) -> Data:
@@ -188,7 +206,5 @@ def _decided(data: Data, lines: pd.DataFrame) -> pd.DataFrame:
             raise FormatError(f"{line} names a tag that {data.name} lacks; apply the sheet before you tidy the tags.")
         if found.setdefault((int(numbers[at]) - 1, action, names.get(tag, tag)), word in _YES) != (word in _YES):
             raise FormatError(f"{line} stands twice, accepted and rejected; delete one of them.")
-    frame = pd.DataFrame(
-        [(*key, value) for key, value in found.items()], columns=["row", "action", "tag", "is_accepted"]
-    )
+    frame = pd.DataFrame([(*key, value) for key, value in found.items()], columns=[*_CHANGE, "is_accepted"])
     return frame.astype({"is_accepted": bool})

@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from pymldr.core.columns.numbers import is_number
 from pymldr.core.errors import FormatError, listing, show
 from pymldr.core.indicators import marked
 from pymldr.core.messages import Message, Remedy
 from pymldr.core.tags.splitting import NOTHING, Earlier, split_cells
 
 SAMPLE_ROWS = 500
-_MOST_HINTS = 3
+_MOST_HINTS, _STRAYS = 3, 0.02
 _PLAIN_NAME = re.compile(r"(?:.*[\W_])?(?:tag|label)s?", re.IGNORECASE)
 _TELLING_NAME = re.compile(
     "tag|label|topic|categor|genre|keyword|class|target|choice|annotat|^y$|^cats$", re.IGNORECASE
@@ -36,7 +37,7 @@ class LabelHints(NamedTuple):
     def of(cls, samples: Mapping[str, Sequence[str]]) -> "LabelHints":
         """From some cells of each column, as text, and empty where missing."""
         filled = {name: [c.strip() for c in cells if c.strip() not in NOTHING] for name, cells in samples.items()}
-        indicators = [name for name, cells in filled.items() if cells and None not in map(marked, set(cells))]
+        indicators = [name for name, cells in filled.items() if _says_yes_or_no(cells)]
         numbered = defaultdict(list)
         for name in (each for each, cells in filled.items() if cells and each not in indicators):
             numbered[name.rstrip("0123456789") or name].append(name)
@@ -88,9 +89,16 @@ class LabelsNeeded(FormatError):
         return error
 
 
+def _says_yes_or_no(cells: list[str]) -> bool:
+    """A stray word does not make it a feature. Reading it as a label then names that cell."""
+    others = [cell for cell in cells if marked(cell) is None]
+    are_strays = len(others) <= max(len(cells) >= 5, _STRAYS * len(cells)) and not any(map(is_number, others))
+    return bool(cells) and are_strays
+
+
 def _candidate(name: str, columns: list[str], cells: list[str]) -> Candidate | None:
     """Tags are short, come several to a row, and recur in other company."""
-    by_name = 4 if _PLAIN_NAME.fullmatch(name.strip("_ .")) else 2 if _TELLING_NAME.search(name) else 0
+    by_name = 6 if _PLAIN_NAME.fullmatch(name.strip("_ .")) else 2 if _TELLING_NAME.search(name) else 0
     try:
         lists = split_cells(cells, [";", "|", ",", "，", "、", " #"], Earlier(), lambda problem, _: ValueError())[0]
     except ValueError:

@@ -6,20 +6,23 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from pymldr.core.errors import counted, listing, show, suggestion
 from pymldr.core.messages import PYTHON, Wording, worded
 from pymldr.experiments import tables
-from pymldr.experiments.significance import Friedman, friedman, holm, wilcoxon
+from pymldr.experiments.significance import Friedman, corrected_t, friedman, holm, wilcoxon
 from pymldr.experiments.store import Store
 from pymldr.formats.files import suffix_among, write_whole
+from pymldr.learning.parameters import NONE, Rule, check_values
 from pymldr.metrics.registry import metric_suggestion
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _CELL = ["dataset", "estimator", "fold", "seed"]
+_SHARE = Rule("a share between 0 and 1", lambda value: isinstance(value, float) and 0 < value < 1)
 
 
 class Results:
@@ -91,15 +94,8 @@ class Results:
     ) -> pd.DataFrame:
         """Wilcoxon's test over the data sets for each pair, or each pair with `control`, with Holm's correction."""
         table = self.table(metric)
-        if control is not None and control not in table.columns:
-            raise ValueError(f"there is no estimator {show(control)}; {suggestion(control, table.columns)}")
-        pairs = (
-            itertools.combinations(table, 2)
-            if control is None
-            else ((control, each) for each in table if each != control)
-        )
         rows = []
-        for pair in pairs:
+        for pair in self._pairs(control):
             both = table[list(pair)].dropna()
             if len(both) < 2:
                 raise ValueError(
@@ -110,6 +106,62 @@ class Results:
             )
         tests = pd.DataFrame(rows, columns=["first", "second", "datasets", "r_plus", "r_minus", "p"])
         return tests.assign(p_holm=holm(tests["p"]))
+
+    def t_test(
+        self, metric: str | None = None, *, control: str | None = None, test_share: float | None = None
+    ) -> pd.DataFrame:
+        """Whether estimators differ on a single data set: the corrected resampled t-test (Nadeau and Bengio 2003).
+
+        Parameters
+        ----------
+        metric : str, optional
+            Its values on a fold are averaged over the seeds, which bring no new rows.
+        control : str, optional
+            Test only the pairs with this estimator.
+        test_share : float, optional
+            The share of the rows that a fold tests. By default one over the number of folds; give it for a splitter
+            that repeats or shuffles.
+
+        Returns
+        -------
+        DataFrame
+            For each `dataset`, `first` and `second`: the mean `difference` with its 95% interval from `low` to `high`,
+            `t`, `p`, and `p_holm` among that data set's pairs. They are NaN if a fold has no value.
+
+        Examples
+        --------
+        >>> learners = [pymldr.classifiers.MLkNN(), pymldr.classifiers.BRkNN()]
+        >>> pymldr.experiments.compare(learners, pymldr.load("emotions")).t_test()[["first", "second"]].values.tolist()
+        [['MLkNN', 'BRkNN']]
+        """
+        check_values("t_test", {"test_share": (test_share, NONE | _SHARE)})
+        measured, tables = self.frame[self.frame["metric"] == self._metric(metric)], []
+        for dataset, cells in self.cells.groupby("dataset", sort=False):
+            values = cells.merge(measured, "left", _CELL).set_index(["fold", "estimator", "seed"])["value"]
+            folds = values.unstack("seed").mean(axis="columns", skipna=False).unstack("estimator")
+            if len(folds) < 2:
+                raise ValueError(f"a t-test needs at least 2 folds, but {dataset} has one split; cross-validate it.")
+            rows = [
+                [
+                    dataset,
+                    first,
+                    second,
+                    *corrected_t((folds[first] - folds[second]).to_numpy(), test_share or 1 / len(folds)),
+                ]
+                for first, second in self._pairs(control)
+            ]
+            table = pd.DataFrame(rows, columns=["dataset", "first", "second", "difference", "low", "high", "t", "p"])
+            table.loc[table["difference"].isna(), ["t", "p"]] = np.nan
+            tables.append(table.assign(p_holm=holm(table["p"])))
+        return pd.concat(tables, ignore_index=True)
+
+    def _pairs(self, control: str | None) -> list[tuple[str, str]]:
+        names = list(self.cells["estimator"].unique())
+        if control is None:
+            return list(itertools.combinations(names, 2))
+        if control not in names:
+            raise ValueError(f"there is no estimator {show(control)}; {suggestion(control, names)}")
+        return [(control, each) for each in names if each != control]
 
     def friedman(self, metric: str | None = None, *, alpha: float = 0.05) -> Friedman:
         """Friedman's and Nemenyi's tests, over the data sets on which every estimator has a result."""

@@ -72,6 +72,19 @@ def holm(p_values: Any) -> np.ndarray:
     return np.minimum(1, np.maximum.accumulate(values[order] * np.arange(len(values), 0, -1)))[np.argsort(order)]
 
 
+def corrected_t(differences: np.ndarray, test_share: float) -> tuple[float, float, float, float, float]:
+    """The mean difference over folds, the ends of its 95% interval, t and the two-sided p.
+
+    Folds share training rows, so the variance is corrected as by Nadeau and Bengio (2003).
+    """
+    values, degrees = np.round(differences, _DECIMALS), len(differences) - 1
+    mean = float(values.mean())
+    error = float(np.sqrt((1 / len(values) + test_share / (1 - test_share)) * values.var(ddof=1)))
+    t = mean / error if error > 10**-_DECIMALS else np.copysign(np.inf, mean) if mean else 0.0
+    reach = error * stats.t.ppf(0.975, degrees)
+    return mean, mean - reach, mean + reach, t, 2 * stats.t.sf(abs(t), degrees)
+
+
 def friedman(table: Any, *, minimize: bool = False, alpha: float = 0.05) -> Friedman:
     """Friedman's test, corrected for ties, and Nemenyi's, on a table of data sets × learners."""
     check_values("friedman", {"alpha": (alpha, between(0, 1, above=True))})

@@ -11,6 +11,7 @@ from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, show, suggestion
 from pymldr.core.indicators import Gaps
 from pymldr.core.messages import Message, Remedy
+from pymldr.formats.archives import is_archive, unpacked
 from pymldr.formats.files import COMPRESSIONS, uncompressed_name
 from pymldr.formats.source import STANDARD_STREAM, Source
 
@@ -86,6 +87,13 @@ def resolved(source: Source, format: str | None, options: Mapping[str, Any]) -> 
 
 
 def read(source: Source, format: str | None, options: Mapping[str, Any]) -> Data:
+    if is_archive(path := source.path.expanduser()):
+        try:
+            with unpacked(_find(path), options.get("object_name"), reader.format_of, source.limits) as member:
+                return read(replace(source, path=member), format, {**options, "object_name": None})
+        except FormatError as error:
+            error.path = error.path or path
+            raise
     found, format, given = resolved(source, format, options)
     if source.like and "unlabelled" not in given:
         given = {name: value for name, value in source.like.options.items() if name in vars(Gaps())} | given

@@ -366,15 +366,14 @@ class MLD(HoldsData):
         """
         return self._of(tidying.stated_parents(self._data, mapping, separator))
 
-    def apply_review(
-        self, path: str | PathLike[str], *, sheet: str | int | None = None, encoding: str | None = None
-    ) -> "MLD":
-        """Make the changes that a person accepted in a sheet from `Review.write`, and no others.
+    def apply_review(self, decisions: Any, *, sheet: str | int | None = None, encoding: str | None = None) -> "MLD":
+        """Make the changes that a person accepted, and no others.
 
         Parameters
         ----------
-        path : path
-            The sheet. It may have been sorted, filtered, shortened, given more columns, or saved as CSV.
+        decisions : path, DataFrame or list
+            A sheet from `Review.write`, which may have been sorted, filtered, shortened, given more columns, or saved
+            as CSV. Or the lines of `Review.suggestions` that you accept, or a list of (row, action, tag).
         sheet, encoding
             As in `pymldr.read`.
 
@@ -397,7 +396,7 @@ class MLD(HoldsData):
         """
         from pymldr.checking.sheet import applied
 
-        return self._of(applied(self._data, path, {"sheet": sheet, "encoding": encoding}))
+        return self._of(applied(self._data, decisions, {"sheet": sheet, "encoding": encoding}))
 
     def __add__(self, other: "MLD") -> "MLD":
         """The rows of both, which must have the same structure."""
@@ -553,8 +552,8 @@ class MLD(HoldsData):
         ----------
         format
             Needed only if the suffix does not tell: ``"mulan"`` (.arff, with an XML file beside it), ``"meka"``,
-            ``"rds"``, ``"csv"``, ``"tsv"``, ``"excel"`` (.xlsx), ``"jsonl"``, ``"parquet"``, ``"libsvm"``, ``"xc"``
-            or ``"keel"`` (.dat).
+            ``"rds"``, ``"csv"``, ``"excel-csv"`` (with a byte order mark), ``"tsv"``, ``"excel"`` (.xlsx), ``"jsonl"``,
+            ``"parquet"``, ``"libsvm"``, ``"xc"`` or ``"keel"`` (.dat).
         sparse
             The layout of ARFF's rows. By default it follows the features.
         tags

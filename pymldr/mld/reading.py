@@ -54,7 +54,7 @@ def read(
 ) -> MLD:
     """Read ARFF, CSV, TSV, Excel, JSON, Parquet, fastText, LibSVM, KEEL, MATLAB, or an mldr object from an R file.
 
-    The file may be compressed (.gz, .bz2, .xz), and its suffix may be left off.
+    The file may be compressed (.gz, .bz2, .xz) or in a .zip, and its suffix may be left off.
 
     The labels are the `tags`, or the columns given by the first of `label_indices`, `label_names`, `label_amount` and
     `label_pattern`, in the file's order. Without those, an ARFF file's are those of `xml_file`, of an XML file of the
@@ -89,7 +89,7 @@ def read(
         MULAN's list of the labels.
     object_name
         Which mldr object to take from an R file that holds several, such as ``"1/train"``; or which part or matrices of
-        a MATLAB file.
+        a MATLAB file; or which file of a zip.
     sheet
         A workbook's sheet, by name or position.
     header

@@ -40,6 +40,10 @@ def split(
         raise TypeError(
             f"split takes an MLD, not {type(mld).__name__}; for arrays, use IterativeStratifiedShuffleSplit."
         )
+    return [mld.take(rows) for rows in split_rows(mld, sizes, method, groups, random_state)]
+
+
+def split_rows(mld: MLD, sizes: Sequence[float], method: Method, groups: Any, random_state: Any) -> list[np.ndarray]:
     check_values("split", {"method": (method, one_of(*get_args(Method))), "random_state": (random_state, SEED)})
     shares = np.atleast_1d(np.asarray(sizes, dtype=float))
     if len(shares) < 2 or not (shares > 0).all() or not (abs(shares.sum() - 1) < 1e-6 or shares.sum() == len(mld)):
@@ -57,7 +61,7 @@ def split(
         parts = covering(
             labels, parts, np.arange(len(mld)) if groups is None else pd.factorize(pd.Series(groups))[0], rng
         )
-    return [mld.take(np.flatnonzero(parts == part)) for part in range(len(shares))]
+    return [np.flatnonzero(parts == part) for part in range(len(shares))]
 
 
 class SplitReport:

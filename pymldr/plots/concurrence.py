@@ -58,6 +58,8 @@ class ConcurrenceDisplay(Display):
         self.note = commonest_note(len(shown), len(label_counts), "labels")
         if self.note and len(shown) == occurring:
             self.note = f"{occurring:,} of {len(label_counts):,} labels; the others never occur."
+        if len(shown) and (self.arcs == self.alone).all():
+            self.note = f"{self.note} There are no bands, as no instance has two of these labels.".strip()
 
     def _why_empty(self, data: Data) -> str | None:
         return super()._why_empty(data) or (None if len(self.counts) else "no instance has a label.")

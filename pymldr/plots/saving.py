@@ -13,6 +13,7 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 from pymldr.plots import style
+from pymldr.plots.fonts import covering_fonts
 
 _IMAGE_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg", "tif", "tiff", "webp")
 _EMBEDDED_FONTS: Any = {"pdf.fonttype": 42}  # journals refuse matplotlib's default, Type 3
@@ -30,7 +31,7 @@ def image_format(path: Path) -> str:
 
 def image_bytes(figure: Figure, format: str) -> bytes:
     buffer = io.BytesIO()
-    with matplotlib.rc_context(_EMBEDDED_FONTS):
+    with matplotlib.rc_context(_EMBEDDED_FONTS), covering_fonts(figure):
         figure.savefig(buffer, format=format, dpi=200)
     return buffer.getvalue()
 
@@ -55,7 +56,8 @@ def text_and_plot(text: str, draw: Callable[[Axes], object]) -> bytes:
             for row, line in enumerate(chunk, first_line):
                 level = 0.94 - 0.89 * row / _LINES_PER_PAGE
                 page.text(0.08, level, line, family="monospace", fontsize=8, **style.LITERAL)
-            pdf.savefig(page)
+            with covering_fonts(page):
+                pdf.savefig(page)
             page, first_line = Figure(_A4), 0
     return buffer.getvalue()
 

@@ -127,9 +127,8 @@ def _missing(attributes: pd.DataFrame, n_rows: int) -> Iterator[Finding]:
             kind="missing_values",
             severity="note",
             title=f"{agreeing(int(gaps['missing'].sum()), 'value', 'is', 'are')} missing",
-            text=f"There are gaps in {in_words(listed)}. Many classifiers refuse them.",
-            next_step="Fill them in from the training rows, as pymldr's encoder does, or drop features that are mostly "
-            "empty.",
-            code="sklearn.pipeline.make_pipeline(mld.encoder(), classifier)",
+            text=f"There are gaps in {in_words(listed)}.",
+            next_step="Training fills them in from the training rows. Drop features that are mostly empty.",
+            code="pymldr.train(mld)",
             names=tuple(gaps["attribute"]),
         )

@@ -90,9 +90,9 @@ def _rare(data: Data) -> Iterator[Finding]:
         yield Finding(
             kind="rare_labels",
             severity="problem",
-            title=f"{agreeing(len(names), 'label', 'is', 'are')} too rare for {_FOLDS} folds",
+            title=f"{agreeing(len(names), 'label', 'is', 'are')} too rare to be tested",
             text=f"Fewer than {_FOLDS} rows have {in_words(listed)}. "
-            "Some test folds will lack such a label, so its score says little.",
+            "The test rows will often lack such a label, so its score says little.",
             next_step="Collect more rows, merge rare labels into broader ones, or drop them.",
             code=f"mld = mld.keep_labels(min_count={_FOLDS})",
             names=names,
@@ -113,9 +113,8 @@ def _imbalance(data: Data) -> Iterator[Finding]:
             title="The labels are strongly imbalanced",
             text=f"{commonest} and {rarest}, a ratio of {statistics.imbalance.max():,.0f} to 1. "
             f"{agreeing(len(outweighed), 'label', 'is', 'are')} at least {_STRONG_IMBALANCE} times as rare as the "
-            "commonest "
-            f"(meanIR {statistics.mean_imbalance:,.1f}). Classifiers tend never to predict those.",
-            next_step="Split with stratification, judge by macro F rather than accuracy, and tune the thresholds.",
+            "commonest. Classifiers tend never to predict those.",
+            next_step="If the rare ones matter, train and judge by macro F, in which every label counts alike.",
             code='pymldr.ensembles.AutoEnsemble(scoring="macro_fmeasure")',
             names=_names(data, outweighed),
         )
@@ -137,11 +136,9 @@ def _concurrence(data: Data) -> Iterator[Finding]:
             kind="concurrence",
             severity="note",
             title=f"{agreeing(len(names), 'rare label', 'is', 'are')} tied to common ones",
-            text=f"A common label nearly always comes with {in_words(listed)}; "
-            f"their SCUMBLE reaches {statistics.label_scumble[tied[0]]:.2f}. "
+            text=f"A common label nearly always comes with {in_words(listed)}. "
             "Copying such rows multiplies the common labels too, so plain resampling fails.",
-            next_step="If you resample, part these labels with REMEDIAL first, and check on held-out rows that it "
-            "helps.",
+            next_step="If you resample, use a method that parts them first (REMEDIAL), and check that it helps.",
             code="pymldr.resampling.REMEDIAL(pymldr.resampling.MLSMOTE()).resample(train)",
             names=names,
         )

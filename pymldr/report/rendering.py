@@ -26,7 +26,7 @@ class Picture(NamedTuple):
 
 
 def figure(value: Any, decimals: int | None = None) -> str:
-    """A number for reading: whole, with so many decimals, or to four digits."""
+    """A number for reading: a count, with so many decimals, or with at least four digits."""
     if isinstance(value, str):
         return value
     if isinstance(value, Integral):
@@ -35,7 +35,9 @@ def figure(value: Any, decimals: int | None = None) -> str:
         return "–"
     if decimals is not None:
         return f"{value:,.{decimals}f}"
-    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:,.4g}"
+    if not 100 <= abs(value) < 1e15:
+        return f"{value:.4g}"
+    return f"{value:.2f}".rstrip("0").rstrip(".")  # without commas, as it may be a year
 
 
 def _filled_columns(frame: pd.DataFrame) -> pd.Index:
@@ -75,22 +77,22 @@ def drawing() -> Iterator[None]:
     """Apart from pyplot, so that no window opens and no notebook shows the figure."""
     from pymldr.plots import style
 
-    with _DRAWING, style.apart_from_pyplot():
+    with _DRAWING, style.apart_from_pyplot(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has the font, or saving looks for one
         yield
 
 
 def image(draw: Callable[[], Any], format: str) -> bytes:
-    from pymldr.plots.saving import image_bytes
+    from pymldr.plots.saving import image_bytes, svg_for_a_page
 
     with drawing():
-        return image_bytes(draw().figure, format)
+        return svg_for_a_page(draw().figure) if format == "svg" else image_bytes(draw().figure, format)
 
 
 def picture(draw: Callable[[], Any]) -> Picture:
     from pymldr.plots.saving import svg_for_a_page
 
-    with drawing(), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has the font
+    with drawing():
         ax = draw()
         content = svg_for_a_page(ax.figure)
     width, height = (round(96 * inches) for inches in ax.figure.get_size_inches())

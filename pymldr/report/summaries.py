@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pymldr.core.arrays import by_falling, stored_columns
+from pymldr.core.concurrence import label_interactions
 from pymldr.core.errors import counted
 from pymldr.core.schema import Attribute
 from pymldr.core.tags.matrix import tag_lists
@@ -125,8 +126,13 @@ class Summaries:
         return self.mld.concurrence_report()
 
     @property
+    def n_minority(self) -> int:
+        return int(self._data.statistics.is_minority.sum())
+
+    @cached_property
     def interactions(self) -> list[Interaction]:
         counts = self.concurrence.labels["count"]
+        found = label_interactions(self._data, min(1, _INTERACTIONS_LISTED / max(self.n_minority, 1)))
         return [
             Interaction(
                 label,
@@ -134,7 +140,7 @@ class Summaries:
                 partners.head(_PARTNERS_LISTED).to_dict(),
                 max(0, len(partners) - _PARTNERS_LISTED),
             )
-            for label, partners in list(self.concurrence.interactions.items())[:_INTERACTIONS_LISTED]
+            for label, partners in found.items()
         ]
 
     def _described(self, feature: Attribute, stored: np.ndarray) -> tuple[Any, ...]:

@@ -142,3 +142,12 @@ def test_in_the_shell(lines, noisy, clean, found, capsys):
     for more in (["--apply", "done.xlsx"], ["--apply", "done.xlsx", "-o", "done.xlsx"], ["--tag-column", "t"]):
         assert main([*command, *more]) == 2
     assert main([*command, "-o", "done.xlsx"]) == main([*command, "-o", "tickets.xlsx"]) == 1
+
+
+def test_accepted_suggestions_need_no_sheet(noisy, clean, found):
+    assert changes(clean, noisy.apply_review(found.suggestions)) == {}
+    assert changes(noisy, noisy.apply_review([(0, "add", "weekend")])) == {0: "weekend"}
+    assert noisy.apply_review([]) == noisy
+    for change in [(-1, "add", "weekend"), (240, "add", "weekend"), (0, "drop", "weekend"), (0, "add", "Sunday")]:
+        with pytest.raises((ValueError, KeyError), match=r"has 240|'add' or 'remove'|no label 'Sunday'"):
+            noisy.apply_review([change])

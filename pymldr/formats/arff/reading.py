@@ -14,7 +14,7 @@ from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, counted, listing, show, suggestion
 from pymldr.core.indicators import Gaps, settle_labels
 from pymldr.core.label_hints import LabelHints, LabelsNeeded
-from pymldr.core.messages import Message
+from pymldr.core.messages import Message, Remedy
 from pymldr.core.schema import Schema
 from pymldr.formats.arff import meka, mulan
 from pymldr.formats.arff.header import Header, Lines, read_header
@@ -87,7 +87,10 @@ def _listed_in_xml(names: list[str], labels: list[str], xml: Path) -> list[int]:
         raise FormatError(
             Message(
                 f"{xml.name} lists {listing(absent)}, absent from this file; {suggestion(absent[0], names)}",
-                "Correct the XML file, or pass {label_names} to choose the labels.",
+                Remedy(
+                    "Correct the XML file, or pass {label_names} to choose the labels.",
+                    gui="Upload it with its own XML file, or alone to tick the labels.",
+                ),
             )
         )
     return [places[label] for label in labels]
@@ -104,7 +107,10 @@ def _given_by_meka(header: Header, amount: int | None, path: Path) -> list[int]:
             Message(
                 f"nothing says which attributes are the labels: there is no {mulan.own_xml(path).name} beside it and "
                 "no -C in its @relation.",
-                "Pass {xml_file}, {label_amount} (the last n), {label_names} or {label_indices}.",
+                Remedy(
+                    "Pass {xml_file}, {label_amount} (the last n), {label_names} or {label_indices}.",
+                    gui="Upload it together with its XML file, or tick the labels.",
+                ),
             ),
         )
     if not 0 < abs(amount) <= len(names):

@@ -68,7 +68,9 @@ def _losses(data: Data) -> dict[str, bool]:
     )
     return {
         "the names": not are_numbered,
-        "the types (the features are as in to_xy)": any(each.kind in ("nominal", "date") for each in schema.features),
+        "the types (each feature becomes plain numbers)": any(
+            each.kind in ("nominal", "date") for each in schema.features
+        ),
         "the text": bool(data.texts),
         "the weights": data.weights is not None,
         "which labels are unknown": data.unknown is not None,

@@ -1,5 +1,6 @@
 """CSV and TSV."""
 
+import codecs
 import csv
 import io
 import itertools
@@ -41,6 +42,7 @@ _FORMULA = re.compile(r"'*\s*[-=+@]")
 _GUARDED = re.compile(r"\A'(?='*\s*[-=+@])")
 
 
+@reader("excel-csv")
 @reader("tsv", ".tsv", ".tab")
 @reader("csv", ".csv")
 def read_delimited(
@@ -229,15 +231,21 @@ def write_csv(data: Data, path: Path, *, tags: str | None = None) -> None:
     _write(data, path, tags, ",")
 
 
+@writer("excel-csv")
+def write_marked_csv(data: Data, path: Path, *, tags: str | None = None) -> None:
+    """Without a byte order mark, Excel takes UTF-8 for the computer's code page."""
+    _write(data, path, tags, ",", codecs.BOM_UTF8)
+
+
 @writer("tsv", ".tsv", ".tab")
 def write_tsv(data: Data, path: Path, *, tags: str | None = None) -> None:
     _write(data, path, tags, "\t")
 
 
-def _write(data: Data, path: Path, tags: str | None, delimiter: str) -> None:
+def _write(data: Data, path: Path, tags: str | None, delimiter: str, mark: bytes = b"") -> None:
     table = TableRows(data, path, tags)
     texts = itertools.chain(*data.texts.values(), *(each.values for each in data.schema.features))
-    write_whole({path: _chunks(table.names, table.batches(), delimiter, texts)})
+    write_whole({path: itertools.chain([mark], _chunks(table.names, table.batches(), delimiter, texts))})
     table.announce_losses()
 
 
@@ -248,6 +256,11 @@ def csv_chunks(parts: Iterator[Cells], delimiter: str | None = None) -> Iterator
     names, batches = under_one_header(each.typed for each in itertools.chain([first], parts))
     texts = (cell for _, column in first.typed.items() for cell in column.tolist() if isinstance(cell, str))
     return _chunks(names, batches, delimiter or (";" if first.delimiter == ";" else ","), texts)
+
+
+@batch_writer("excel-csv")
+def marked_csv_chunks(parts: Iterator[Cells]) -> Iterator[bytes]:
+    return itertools.chain([codecs.BOM_UTF8], csv_chunks(parts))
 
 
 @batch_writer("tsv", ".tsv", ".tab")

@@ -175,6 +175,18 @@ def _check_rectangle(markup: Iterator[bytes], source: Source) -> None:
         source.limits._check("decompressed_bytes", size, f"a sheet's cells unpack to {size:,} bytes")
 
 
+def sheet_names(source: Source) -> list[str]:
+    """The visible ones, from the workbook's list alone; none if it cannot be read."""
+    from defusedxml.ElementTree import fromstring
+
+    try:
+        with source.seekable() as file, zipfile.ZipFile(file) as archive, archive.open("xl/workbook.xml") as listed:
+            sheets = fromstring(listed.read(2**24)).findall(".//{*}sheet")
+    except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError):
+        return []
+    return [each.get("name", "") for each in sheets if each.get("state", "visible") == "visible"]
+
+
 def _sheet(sheets: list[Any], asked: str | int | None, wanted: Sequence[str]) -> Any:
     titles = [each.title for each in sheets]
     if asked in titles or (isinstance(asked, int) and -len(sheets) <= asked < len(sheets)):
