@@ -61,7 +61,7 @@ def write(data: Data, suggestions: pd.DataFrame, path: str | PathLike[str]) -> N
     first = {_ROW: rows + 1, _SUGGESTION: texts, _DECISION: None}
     evidence = {"tags": list(map(_cut, row_tags(data, rows))), "sure": suggestions["sure"].round(2).to_numpy()}
     evidence["why"] = suggestions["why"].to_numpy()
-    free_texts, others = _own_columns(data, rows, [*_NEEDED, *evidence])
+    free_texts, others = own_columns(data, rows, [*_NEEDED, *evidence])
     frame = pd.DataFrame(first | free_texts | evidence | others | {_CHECK: codes})
     if (format := output_format(target, None)) == "excel":
         write_whole({target: Form(frame, _DECISION, (_YES[0], _NO[0])).chunks("review")})
@@ -75,7 +75,7 @@ def _is_untouched(path: Path) -> bool:
     return False
 
 
-def _own_columns(data: Data, rows: np.ndarray, taken: list[str]) -> tuple[dict[str, Any], dict[str, Any]]:
+def own_columns(data: Data, rows: np.ndarray, taken: list[str]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The texts, and the others. Of many columns, only those that a person can judge a row by."""
     features, names = data.schema.features, set(identifiers(data.feature_table))
     places = [at for at, each in enumerate(features) if not each.member_of]

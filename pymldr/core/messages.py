@@ -49,6 +49,9 @@ class Remedy:
     def options(self) -> list[Option]:
         return [self._option(field) for field in _FIELD.finditer(self._sentence) if not field[1].isdigit()]
 
+    def is_worded_for(self, wording: Wording) -> bool:
+        return wording.name in self._elsewhere
+
     def worded(self, wording: Wording) -> str:
         def filled(field: re.Match[str]) -> str:
             if field[1].isdigit():

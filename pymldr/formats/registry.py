@@ -15,10 +15,6 @@ from pymldr.formats.archives import is_archive, unpacked
 from pymldr.formats.files import COMPRESSIONS, uncompressed_name
 from pymldr.formats.source import STANDARD_STREAM, Source
 
-_LAYOUT = (
-    "sheet",
-    "header",
-)  # what a second file of the same format takes over, beside what its reader asks `like` for
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -82,7 +78,7 @@ def resolved(source: Source, format: str | None, options: Mapping[str, Any]) -> 
     if source.like and reader.functions.get(format.lower(), format) is reader.functions.get(
         source.like.options.get("format", "")
     ):
-        given = {name: value for name, value in source.like.options.items() if name in _LAYOUT} | given
+        given = {name: value for name, value in source.like.options.items() if name == "header"} | given
     return found, format, given
 
 
@@ -99,7 +95,7 @@ def read(source: Source, format: str | None, options: Mapping[str, Any]) -> Data
         given = {name: value for name, value in source.like.options.items() if name in vars(Gaps())} | given
     try:
         data = reader.call(format, (replace(source, path=found),), given)
-        remembered = {name: given[name] for name in (*_LAYOUT, "label_pattern") if name in given}
+        remembered = {name: given[name] for name in ("sheet", "header", "label_pattern") if name in given}
         remembered |= {"format": format.lower(), "encoding": source.encoding, **data.read_options}
         data = replace(data, read_options=remembered)
         return source.like.applied(data) if source.like and "unlabelled" not in given else data

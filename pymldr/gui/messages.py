@@ -1,8 +1,10 @@
 """The controls that stand for the options of `read`, and how a page speaks of an option."""
 
+import re
+from collections.abc import Mapping
 from typing import Any
 
-from pymldr.core.messages import Option, Wording
+from pymldr.core.messages import Message, Option, Wording, worded
 
 _FORMATS = {"arff": "ARFF", "csv": "CSV or TSV", "excel": "Excel", "jsonl": "JSON", "parquet": "Parquet"}
 _FORMATS |= {"fasttext": "fastText", "libsvm": "LibSVM", "keel": "KEEL", "matlab": "MATLAB", "rds": "R"}
@@ -26,20 +28,28 @@ CONTROLS: dict[str, tuple[str, Any]] = {
     "delimiter": ("Between cells", {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}),
     "header": ("Header's line, 0 for none", int),
     "sheet": ("Sheet", str),
-    "object_name": ("R object", str),
+    "object_name": ("Object or file inside", str),
+    "zero_based": ("Features count", {"from 0": True, "from 1": False}),
+    "n_features": ("Number of features", int),
     "encoding": ("Encoding", str),
     "missing_labels": ("A missing label", {"stays unknown": "keep", "drops the row": "drop", "is an error": "error"}),
     "missing_value": ("Also means missing", str),
 }
+TYPES = ("number", "category", "text", "date", "list", "skip")
 _OTHERS = {
     "tags": "a column of tags",
     "label_names": "the labels' columns or names",
     "key": "a column that names the item",
     "xml_file": "an XML file",
+    "types": "the column's type",
+    "input_format": "“Format”",
 }
+_OPTION_FIRST = re.compile(rf"\b({'|'.join([*CONTROLS, *_OTHERS])})(?= does not fit| is empty| must )")
 
 
 def _control(option: Option) -> str:
+    if option.name == "types" and isinstance(option.value, Mapping):
+        return " and ".join(f"the type “{kind}” for “{column}”" for column, kind in option.value.items())
     if option.name not in CONTROLS:
         return _OTHERS.get(option.name, option.name.replace("_", " "))
     label, choices = CONTROLS[option.name]
@@ -50,3 +60,30 @@ def _control(option: Option) -> str:
 
 
 GUI = Wording("gui", _control)
+
+
+def told(message: object) -> str:
+    """For a page: without the remedies that it has no control for."""
+    if isinstance(message, Message):
+        offered = (
+            each
+            for each in message.remedies
+            if each.is_worded_for(GUI) or all(name in CONTROLS | _OTHERS for name, _ in each.options)
+        )
+        cause, rest = worded(Message(message.cause, *offered), GUI), len(message.cause.rstrip())
+        message = cause[:rest] + re.sub(
+            r"\b([Pp])ass\b", lambda found: {"P": "Choose", "p": "choose"}[found[1]], cause[rest:]
+        )
+    text = _OPTION_FIRST.sub(lambda found: _control(Option(found[1])), str(message))
+    return text[:1].upper() + text[1:] if re.match(r"[a-z]+ ", text) else text
+
+
+def options_of(fields: Mapping[str, list[str]]) -> dict[str, Any]:
+    """From the controls of a form that were filled in."""
+    options = {}
+    for name, (label, kind) in CONTROLS.items():
+        if value := next(iter(fields.get(name, ())), ""):
+            if kind is int and not value.isdigit():
+                raise ValueError(f"“{label}” must be a whole number.")
+            options[name] = kind[value] if isinstance(kind, dict) else kind(value)
+    return options | ({"header": False} if options.get("header") == 0 else {})

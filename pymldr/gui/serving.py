@@ -16,7 +16,6 @@ from typing import Any, Self
 
 from pymldr.core.extras import require_extra
 from pymldr.gui.guard import Guard
-from pymldr.gui.sources import starting_point
 from pymldr.learning.parameters import POSITIVE, check_values
 from pymldr.mld import MLD
 
@@ -102,6 +101,7 @@ def launch(
     require_extra("gui", "The GUI", "shiny", "cloudpickle")
     check_values("launch", {"max_upload_mb": (max_upload_mb, POSITIVE)})
     from pymldr.gui.app import Settings, create_app
+    from pymldr.gui.work.opening import starting_point
 
     options = dict(read_options or {})
     settings = Settings(starting_point(data, options), int(max_upload_mb * 1e6), options.get("limits"))

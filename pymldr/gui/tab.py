@@ -1,41 +1,52 @@
-"""One browser tab: its data, its files, and the ways to tell it things."""
+"""One browser tab: its desk, what of that the page follows, and the ways to tell it things."""
 
-import asyncio
-import tempfile
+import time
 import uuid
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from shiny import Session, reactive, render, ui
 from starlette.responses import Response
 
-from pymldr.core.errors import EXPECTED_ERRORS, collected_warnings, message_of
-from pymldr.core.messages import worded
-from pymldr.formats.files import file_stem
-from pymldr.gui.messages import GUI
-from pymldr.gui.steps import Step
+from pymldr.gui.messages import told
+from pymldr.gui.work.desk import Desk
+
+
+class Sent(NamedTuple):
+    """A button's value, and the fields of the form that it stands in."""
+
+    value: str
+    fields: dict[str, list[str]]
+
+    def text(self, name: str) -> str:
+        return next(iter(self.fields.get(name, ())), "")
+
+    def number(self, name: str) -> float | None:
+        return float(self.text(name)) if self.text(name) else None
+
+    def whole(self, name: str, what: str, low: int, high: float = 2**31 - 1) -> int:
+        if (value := self.number(name)) is None or not low <= value <= high or value % 1:
+            raise ValueError(f"{what} must be a whole number from {low} {'up' if high > 1e9 else f'to {high:,}'}.")
+        return int(value)
 
 
 class Tab:
-    def __init__(self, session: Session, step: Step) -> None:
-        self.session, self.input = session, session.input
-        self.step = reactive.value(step)
-        self.summaries = reactive.value(step.summaries)  # unlike the step, a split leaves it alone
-        self._folder = tempfile.TemporaryDirectory(prefix="pymldr-", ignore_cleanup_errors=True)
+    def __init__(self, session: Session, desk: Desk) -> None:
+        self.session, self.input, self.desk = session, session.input, desk
+        self._watched: list[tuple[Callable[[], Any], reactive.Value[Any]]] = []
         self._offers: dict[str, bytes] = {}
         self._offer_address = session.dynamic_route("offer", self._hand_over)
-        self._task = reactive.ExtendedTask(_in_background)
-        self._then: Callable[[Any], Any] = lambda result: None
-        reactive.effect(self._finish)
-        session.on_ended(self._folder.cleanup)
+        self.work, self.stage = self.watch(lambda: desk.work), self.watch(lambda: desk.work.stage)
+        self.summaries, self.source = self.watch(lambda: desk.work.summaries), self.watch(lambda: desk.history[0].stage)
+        self._is_busy = self.watch(lambda: bool(desk.jobs))
+        reactive.effect(self._follow_jobs)
+        session.on_ended(desk.close)
 
-    def adopt(self, step: Step) -> None:
-        self.step.set(step)
-        self.summaries.set(step.summaries)
-
-    def new_folder(self) -> Path:
-        return Path(tempfile.mkdtemp(dir=self._folder.name))
+    def watch(self, read: Callable[[], Any]) -> reactive.Value[Any]:
+        """Something of the desk. What shows it is drawn anew only when it differs."""
+        self._watched.append((read, value := reactive.value(read())))
+        return value
 
     def output(self, name: str) -> Callable[[Callable[[], Any]], Any]:
         """Decorates the function that fills ``ui.output_ui(name)``."""
@@ -50,67 +61,41 @@ class Tab:
         return register
 
     def on(self, name: str) -> Callable[[Callable[[Any], Any]], None]:
-        """Decorates the function that acts on a value from the page. What goes wrong is told to the user."""
+        """Decorates the function that acts on what is `Sent`, or on an upload. What goes wrong is told to the user."""
 
         def register(act: Callable[[Any], Any]) -> None:
             @reactive.effect
             @reactive.event(self.input[name])
             async def _() -> None:
-                await _telling_errors(act, self.input[name]())
+                value = self.input[name]()
+                self.desk.attempt(partial(act, Sent(**value) if isinstance(value, dict) else value))
+                await self._show()
 
         return register
 
-    def work(self, doing: str, work: Callable[[], Any], then: Callable[[Any], Any]) -> None:
-        """Run `work` in a thread, so that all tabs stay alive, and give its result to `then`."""
-        if self._task.status() == "running":
-            raise ValueError("Still busy; try again in a moment.")
-        ui.notification_show(f"{doing}…", id="busy", duration=None, close_button=False)
-        self._then = then
-        self._task.invoke(work)
+    async def _follow_jobs(self) -> None:
+        if self._is_busy():
+            youngest = min((time.monotonic() - job.started for job in self.desk.jobs.values()), default=0)
+            reactive.invalidate_later(min(max(youngest / 5, 0.01), 0.25))
+            with reactive.isolate():
+                self.desk.collect()
+                await self._show()
 
-    def download(self, name: str, make: Callable[[], bytes]) -> None:
-        file_name = f"{file_stem(self.summaries().mld.name)}-{name}"
-        self.download_named(lambda: (file_name, make()))
-
-    def download_named(self, make: Callable[[], tuple[str, bytes]]) -> None:
-        """The file is made first, so that a failure is a message and not a broken download."""
-
-        async def offer(file: tuple[str, bytes]) -> None:
-            key = uuid.uuid4().hex
-            self._offers[key] = file[1]
+    async def _show(self) -> None:
+        for read, value in self._watched:
+            if (new := read()) is not value() and new != value():
+                value.set(new)
+        while self.desk.notices:
+            level, text = self.desk.notices.pop(0)
+            key = f"notice{abs(hash(text))}"  # so that the same one does not pile up
+            ui.notification_show(ui.span(told(text), role="alert"), type=level, duration=5 + len(text) / 12, id=key)
+        while self.desk.files:
+            (name, content), key = self.desk.files.pop(0), uuid.uuid4().hex
+            self._offers[key] = content
             await self.session.send_custom_message(
-                "download", {"name": file[0], "address": f"{self._offer_address}&key={key}"}
+                "download", {"name": name, "address": f"{self._offer_address}&key={key}"}
             )
-
-        self.work("Preparing the file", make, offer)
 
     def _hand_over(self, request: Any) -> Response:
         content = self._offers.pop(request.query_params.get("key"), None)
         return Response(content, 404 if content is None else 200, media_type="application/octet-stream")
-
-    async def _finish(self) -> None:
-        if self._task.status() not in ("success", "error"):
-            return
-        with reactive.isolate():
-            ui.notification_remove("busy")
-            await _telling_errors(self._conclude, None)
-
-    def _conclude(self, _: None) -> Any:
-        result, messages = self._task.result()
-        for message in messages:
-            ui.notification_show(worded(message, GUI), type="warning", duration=20)
-        return self._then(result)
-
-
-async def _in_background(work: Callable[[], Any]) -> tuple[Any, list[str]]:
-    with collected_warnings() as messages:
-        return await asyncio.to_thread(work), messages
-
-
-async def _telling_errors(act: Callable[[Any], Any], value: Any) -> None:
-    try:
-        if asyncio.iscoroutine(pending := act(value)):
-            await pending
-    except Exception as error:  # any that got through would end the session, and lose the user's steps
-        text = worded(message_of(error), GUI) if isinstance(error, EXPECTED_ERRORS) else repr(error)
-        ui.notification_show(text, type="error", duration=20)

@@ -60,9 +60,9 @@ def quoted(name: str) -> str:
     return f"“{name}”"
 
 
-def in_words(items: Sequence[str], total: int | None = None) -> str:
+def in_words(items: Sequence[str], total: int | None = None, most: int = _MOST_NAMED) -> str:
     """The first few of `total` items, as in "a, b and 3 more"."""
-    shown, total = list(items[:_MOST_NAMED]), len(items) if total is None else total
+    shown, total = list(items[:most]), len(items) if total is None else total
     shown += [f"{total - len(shown):,} more"] * (total > len(shown))
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 

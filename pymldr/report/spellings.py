@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -24,16 +24,23 @@ def spelling_findings(data: Data) -> Iterator[Finding]:
         " or ".join(f"{quoted(names[label])} ({counts[label]:,})" for label in (first, *others))
         for first, others in groups.items()
     ]
-    merges = {names[first]: [names[label] for label in others] for first, others in groups.items()}
     yield Finding(
         kind="spellings",
         severity="note",
         title=f"{agreeing(len(groups), 'tag', 'seems', 'seem')} to be spelled in several ways",
         text=f"No row has two of these, and their names are nearly the same: {in_words(listed)}.",
         next_step="Merge those that mean the same.",
-        code=f"mld = mld.merge_labels({merges!r})",
+        code=f"mld = mld.merge_labels({_by_name(groups, names)!r})",
         names=tuple(names[label] for first, others in groups.items() for label in (first, *others)),
     )
+
+
+def spelling_groups(data: Data) -> dict[str, list[str]]:
+    return _by_name(_groups(data), data.schema.label_names)
+
+
+def _by_name(groups: dict[int, list[int]], names: Sequence[str]) -> dict[str, list[str]]:
+    return {names[first]: [names[label] for label in others] for first, others in groups.items()}
 
 
 def _groups(data: Data) -> dict[int, list[int]]:

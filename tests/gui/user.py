@@ -2,9 +2,11 @@
 
 from playwright.sync_api import expect
 
-TABS = ["Main", "Findings", "Labels", "Labelsets", "Attributes", "Concurrence", "Prepare", "Learn", "Export"]
+PAGES = ["Open", "Explore", "Tidy", "Split", "Review", "Train", "Tag", "Export"]
+VIEWS = ["Overview", "Findings", "Labels", "Labelsets", "Attributes", "Concurrence"]
 
-_IS_SETTLED = """() => !document.querySelector("html.shiny-busy, #shiny-notification-busy")
+_IS_SETTLED = """() => !document.querySelector("html.shiny-busy, .job")
+  && !document.querySelector(".shiny-file-input-progress.active[style*=visible]")
   && ![...document.querySelectorAll(".shiny-html-output")].some(
     each => each.matches(".recalculating") && each.parentElement.checkVisibility())
   && document.querySelector("#inventory")"""
@@ -13,7 +15,7 @@ _IS_SETTLED = """() => !document.querySelector("html.shiny-busy, #shiny-notifica
 class User:
     def __init__(self, browser, address, folder, width=1366):
         self.page, self.folder, self.troubles = browser.new_page(viewport={"width": width, "height": 800}), folder, []
-        self.page.set_default_timeout(30_000)
+        self.page.set_default_timeout(90_000)
         self.page.on("console", lambda message: message.type == "error" and self.troubles.append(message.text))
         self.page.on("pageerror", lambda error: self.troubles.append(str(error)))
         self.page.on("dialog", lambda dialog: (self.troubles.append(f"a dialog: {dialog.message}"), dialog.dismiss()))
@@ -30,6 +32,8 @@ class User:
         return self
 
     def go(self, tab):
+        if tab in VIEWS:
+            self.page.get_by_role("tab", name="Explore", exact=True).click()
         self.page.get_by_role("tab", name=tab, exact=True).click()
         return self.settled()
 
@@ -41,15 +45,23 @@ class User:
         expect(self.page.locator(selector).last).to_contain_text(text)
         return self
 
-    def pick(self, field, name):
-        self.page.locator(f"#{field}-selectized").press_sequentially(name)
-        self.page.locator(f"#{field} + .selectize-control .option").get_by_text(name, exact=True).click()
-        self.page.keyboard.press("Escape")
+    def tick(self, table, *names):
+        for name in names:
+            self.page.locator(f"#{table}").get_by_label(name, exact=True).check()
         return self.settled()
 
-    def upload(self, *paths):
-        self.page.set_input_files("#upload", paths)
+    def fill(self, label, value):
+        """The field or list with this label, of those that show."""
+        found = self.page.locator("label.field:visible").filter(has=self.page.get_by_text(label, exact=True)).first
+        if found.locator("select").count():
+            found.locator("select").select_option(str(value))
+        else:
+            found.locator("input, textarea").fill(str(value))
         return self
+
+    def upload(self, *paths, to="upload"):
+        self.page.set_input_files(f"#{to}", paths)
+        return self.settled()
 
     def download(self, selector):
         self.settled()

@@ -99,6 +99,12 @@ def _opened(
             for each in book.worksheets:
                 _check_rectangle(_markup(archive, each), source)
             stated_rows = {each: each.max_row or 0 for each in book.worksheets}
+            usual = source.like.options.get("sheet") if source.like else None
+            if sheet is None and usual in [
+                *(each.title for each in book.worksheets),
+                *range(-len(stated_rows), len(stated_rows)),
+            ]:
+                sheet = usual  # that of a first file, where this one has it
             chosen = _sheet(book.worksheets, sheet, wanted)
             if formula := _uncomputed(_markup(archive, chosen), archive):
                 problem = f"the formula in column {formula[1].decode()} has no saved value; open and save the workbook."

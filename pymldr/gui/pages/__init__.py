@@ -1,0 +1,1 @@
+"""Each page draws its part of a tab's desk, and passes on what the user does."""

@@ -1,0 +1,118 @@
+"""The page that only looks at the data."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from shiny import reactive, ui
+
+from pymldr.gui.displays import plot_panel, serve_plot, serve_table, table_panel
+from pymldr.gui.tab import Sent, Tab
+from pymldr.gui.widgets import button, pair, panel, part, row
+from pymldr.gui.work.tidying import REMEDIES
+from pymldr.plots.kinds import KINDS
+from pymldr.report import rendering
+from pymldr.report.summaries import LABELSET_BARS
+
+_OVERVIEW = ("attribute_types", "cardinality", "label_histogram", "labelset_histogram")
+_USUAL_BARS, _MOST_BARS = 30, 100
+_MEASURES = {"phi": "Phi", "jaccard": "Jaccard index", "conditional": "Conditional probability", "chi2": "Chi-square"}
+ACTIONS = {kind: text for kind, (text, _) in REMEDIES.items()}
+
+
+def page() -> Any:
+    ranks = row(
+        ui.input_numeric("first_label", "From rank", 1, min=1),
+        ui.input_numeric("last_label", "To rank", _USUAL_BARS, min=1),
+    )
+    saving = row(
+        button("Download as PDF", "concurrence_report", "pdf"), button("Download as text", "concurrence_report", "txt")
+    )
+    views: dict[str, Any] = {
+        "Overview": ui.TagList(ui.output_ui("measures"), pair(*map(plot_panel, _OVERVIEW))),
+        "Findings": ui.TagList(
+            ui.output_ui("findings"), row(button("Download the full report", "report", primary=True))
+        ),
+        "Labels": pair(table_panel("labels_table", "Labels"), plot_panel("label_bars", ranks)),
+        "Labelsets": ui.TagList(
+            table_panel("labelsets_table", "Labelsets"), plot_panel("labelset_bars"), plot_panel("upset")
+        ),
+        "Attributes": table_panel("attributes_table", "Features"),
+        "Concurrence": pair(
+            table_panel("concurrence_table", "Tick the labels to draw"),
+            plot_panel("concurrence"),
+            panel("Rare labels and their common partners", ui.output_ui("interactions"), saving),
+            plot_panel("dependence", ui.input_select("measure", "Measure of dependence", _MEASURES)),
+        ),
+    }
+    return ui.navset_pill(*(ui.nav_panel(title, content) for title, content in views.items()), id="view")
+
+
+def _drawing(tab: Tab, kind: str, **options: Any) -> Any:
+    """Under the file's name, which the data's own may not be."""
+    options.setdefault("title", f"{tab.desk.work.name}: {KINDS[kind][1].subject}")
+    return partial(tab.summaries().mld.plot, kind, **options)
+
+
+def serve(tab: Tab) -> None:
+    summaries = tab.summaries
+    tab.output("measures")(lambda: part("measures", summaries().measures))
+    tab.output("findings")(lambda: part("findings", summaries().findings, ACTIONS))
+    for kind in (*_OVERVIEW, "upset"):
+        serve_plot(tab, kind, partial(_drawing, tab, kind))
+    serve_plot(tab, "labelset_bars", partial(_drawing, tab, "labelset_bars", top=LABELSET_BARS))
+    serve_table(tab, "labels_table", lambda: summaries().labels)
+    serve_table(tab, "labelsets_table", lambda: summaries().labelsets)
+    serve_table(tab, "attributes_table", lambda: tab.stage().summaries.attributes)
+    _serve_label_bars(tab)
+    _serve_concurrence(tab)
+
+    @tab.on("finding")
+    def _act(sent: Sent) -> None:
+        for finding in (each for each in summaries().findings if each.kind == sent.value):
+            tab.desk.edit(REMEDIES[finding.kind][1], finding)
+
+    @tab.on("report")
+    def _report(_: Sent) -> None:
+        mld = summaries().mld
+        tab.desk.download("-report.html", lambda path: mld.report().save(path))
+
+
+def _serve_label_bars(tab: Tab) -> None:
+    def drawing() -> Any:
+        ranked = tab.summaries().labels.index
+        first = min(max(1, int(tab.input.first_label() or 1)), len(ranked))
+        last = min(max(first, int(tab.input.last_label() or len(ranked))), first + _MOST_BARS - 1, len(ranked))
+        title = f"{tab.desk.work.name}: labels {first:,} to {last:,} of {len(ranked):,}, by instances"
+        return _drawing(tab, "label_bars", labels=ranked[first - 1 : last].tolist(), title=title)
+
+    serve_plot(tab, "label_bars", drawing)
+
+    @reactive.effect
+    def _reset() -> None:
+        n_labels = len(tab.stage().mld.label_names)
+        ui.update_numeric("first_label", value=1, max=n_labels)
+        ui.update_numeric("last_label", value=min(_USUAL_BARS, n_labels), max=n_labels)
+
+
+def _serve_concurrence(tab: Tab) -> None:
+    def by_scumble() -> Any:
+        table = tab.summaries().labels[["label", "count", "IRLbl", "SCUMBLE", "SCUMBLE_CV"]]
+        return table.sort_values("SCUMBLE", ascending=False, kind="stable")
+
+    def plot(kind: str, **options: Any) -> Any:
+        return _drawing(tab, kind, labels=sorted(ticked()) or None, **options)
+
+    ticked = serve_table(tab, "concurrence_table", by_scumble, with_ticks=True)
+    serve_plot(tab, "concurrence", lambda: plot("concurrence"))
+    serve_plot(tab, "dependence", lambda: plot("dependence", measure=tab.input.measure(), top=None if ticked() else 20))
+    tab.output("interactions")(lambda: part("interactions", tab.summaries()))
+
+    @tab.on("concurrence_report")
+    def _save(sent: Sent) -> None:
+        def save(path: Path) -> None:
+            with rendering.drawing():
+                summaries.concurrence.save(path)
+
+        summaries = tab.summaries()
+        tab.desk.download(f"-concurrence.{'pdf' if sent.value == 'pdf' else 'txt'}", save)

@@ -1,0 +1,1 @@
+"""What the pages edit and show. Nothing here knows Shiny or a browser."""

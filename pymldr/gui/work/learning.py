@@ -1,0 +1,168 @@
+"""Everything that fits. Each gets only a workflow's training rows, and keeps the workflow that it came from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import pandas as pd
+
+from pymldr.checking.review import Review, review
+from pymldr.core.errors import counted
+from pymldr.experiments.results import Results
+from pymldr.experiments.runner import prepared_study
+from pymldr.gui.work.code import Call, call, variable
+from pymldr.gui.work.jobs import Job
+from pymldr.gui.work.workflow import AUTOMATIC, Change, Workflow
+from pymldr.mld import MLD
+from pymldr.model.fitted import Model
+
+# By name: the call, and whether it suits very many labels.
+LEARNERS: dict[str, tuple[Call | None, bool]] = {
+    AUTOMATIC: (None, True),
+    "Linear": (call("pymldr.classifiers.LinearClassifier"), False),
+    "Label tree": (call("pymldr.classifiers.LabelTree"), True),
+    "Binary relevance": (call("pymldr.classifiers.BinaryRelevance"), False),
+    "Classifier chain": (call("pymldr.classifiers.ClassifierChain"), False),
+    "Label powerset": (call("pymldr.classifiers.LabelPowerset"), False),
+    "MLkNN": (call("pymldr.classifiers.MLkNN"), False),
+    "RAkEL": (call("pymldr.ensembles.RAkEL"), False),
+    "Ensemble of chains": (call("pymldr.ensembles.ECC"), False),
+}
+AIMS = {
+    "micro_fmeasure": "As many right tags as possible (micro F)",
+    "macro_fmeasure": "Rare tags count as much (macro F)",
+}
+METRICS = {
+    "micro_fmeasure": "micro F",
+    "macro_fmeasure": "macro F",
+    "micro_precision": "precision",
+    "micro_recall": "recall",
+    "subset_accuracy": "exact rows",
+}
+_VERY_MANY = 1000
+_ROWS = ("the data", "the split")
+
+
+def learners_for(work: Workflow) -> list[str]:
+    return [name for name, (_, scales) in LEARNERS.items() if scales or len(work.stage.mld.label_names) <= _VERY_MANY]
+
+
+def with_learner(work: Workflow, learner: str, scoring: str) -> Workflow:
+    if learner not in learners_for(work) or scoring not in AIMS:
+        raise ValueError("Choose a learner and an aim from the lists.")
+    is_same = (learner, scoring) == (work.learner, work.scoring)
+    return work if is_same else work.after(f"Chose {learner}, for {METRICS[scoring]}", learner=learner, scoring=scoring)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    work: Workflow
+    rests_on: ClassVar[tuple[str, ...]] = (*_ROWS, "the corrections", "the resampling", "the aim")
+
+    def outdated_by(self, current: Workflow) -> list[str]:
+        return self.work.differences(current, self.rests_on)
+
+
+def _fit_options(work: Workflow) -> dict[str, Any]:
+    return {"scoring": work.scoring, "group": work.holdout.group, "sampler": work.sampler}
+
+
+@dataclass(frozen=True, eq=False)
+class Trained(Result):
+    """Without test rows it has neither `scores` nor `page`."""
+
+    model: Model
+    scores: pd.DataFrame | None
+    page: str | None
+    rests_on = (*Result.rests_on, "the learner")
+
+
+def training_step(work: Workflow) -> Call:
+    return call("pymldr.train", variable("train"), learner=LEARNERS[work.learner][0], **_fit_options(work))
+
+
+def train(work: Workflow, job: Job) -> Trained:
+    n_stages = 1 + (work.test is not None)
+    job.advance(f"Training on {counted(len(work.training), 'row')}, step 1 of {n_stages}")
+    model = job.apart(_trained, training_step(work), work.training)
+    if work.test is None:
+        return Trained(work, model, None, None)
+    job.advance(f"Scoring {counted(len(work.test), 'test row')}, step 2 of 2")
+    return Trained(work, model, *job.apart(_reported, model, work.test))
+
+
+def _trained(step: Call, rows: MLD) -> Model:
+    return step(train=rows)
+
+
+def _reported(model: Model, test: MLD) -> tuple[pd.DataFrame, str]:
+    report = model.report(test)
+    return report.scores, report.to_html()
+
+
+@dataclass(frozen=True, eq=False)
+class Compared(Result):
+    names: list[str]
+    n_folds: int
+    results: Results
+
+    def table(self, statistic: Any = "pooled") -> pd.DataFrame:
+        """Of the learners that came through, the best first."""
+        columns = {name: self.results.table(name, statistic=statistic).iloc[0] for name in METRICS}
+        order = self.results.table(self.work.scoring, statistic="pooled").iloc[0].dropna()
+        return pd.DataFrame(columns).loc[order.sort_values(ascending=False, kind="stable").index].rename_axis("learner")
+
+    @property
+    def failures(self) -> dict[str, str]:
+        return dict(self.results.failures[["estimator", "error"]].to_numpy().tolist())
+
+    @property
+    def verdict(self) -> str:
+        if len(names := list(self.table().index)) < 2:
+            return ""
+        tests = self.results.t_test(self.work.scoring, control=names[0]).set_index("second").loc[names[1:]]
+        close = tests.index[~((tests["p_holm"] < 0.05) & (tests["difference"] > 0))]
+        lead = f"{names[0]} has the best {METRICS[self.work.scoring]}"
+        if close.empty:
+            return f"{lead}, and is really ahead: its lead is larger than the folds' luck explains."
+        return f"{lead}, but its lead over {', '.join(close)} may be luck."
+
+
+def comparing_step(work: Workflow, names: Sequence[str], n_folds: int) -> Call:
+    learners = {name: LEARNERS[name][0] for name in names}
+    options = {"cv": n_folds, "metrics": list(METRICS), "absent_labels": "skip"} | _fit_options(work)
+    return call("pymldr.experiments.compare", learners, variable("train"), **options)
+
+
+def compare(work: Workflow, names: Sequence[str], n_folds: int, job: Job) -> Compared:
+    """As `comparing_step` would, but a fit at a time."""
+    if not (names := [name for name in learners_for(work) if name in names]):
+        raise ValueError("Tick at least one learner.")
+    step = comparing_step(work, names, n_folds)
+    study = Call("prepared_study", step.arguments, step.options)(prepared_study=prepared_study, train=work.training)
+    for done, cell in enumerate(cells := study.pending()):
+        job.advance(f"Comparing: {cell.estimator}, fit {done + 1} of {len(cells)}", done, len(cells))
+        study.record(*job.apart(study.plan.run, *cell))
+    return Compared(work, names, n_folds, study.finished())
+
+
+@dataclass(frozen=True, eq=False)
+class Reviewed(Result):
+    """`changes` are the review's suggestions, by the rows of the data as it was opened."""
+
+    review: Review
+    changes: list[Change]
+    rests_on = _ROWS
+
+
+def look_for_mistakes(work: Workflow, job: Job) -> Reviewed:
+    """The test rows are only searched for twins."""
+    job.advance(f"Scoring each of {counted(len(work.training), 'training row')} by a fit that has not seen it")
+    found = job.apart(_reviewed, work.training, work.test, work.holdout.group)
+    rows = work.stage.rows[work.division.positions[0]]
+    changes = [Change(int(rows[each.row]), each.action, each.tag) for each in found.suggestions.itertuples()]
+    return Reviewed(work, found, changes)
+
+
+def _reviewed(training: MLD, test: MLD | None, group: str | None) -> Review:
+    return review(training, test=test, group=group)

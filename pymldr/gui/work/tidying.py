@@ -1,0 +1,121 @@
+"""The steps that tidy the data. Each gives a new workflow, or says why it would do nothing."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from pymldr.core.errors import PymldrWarning, counted, warn
+from pymldr.core.expression import matching_rows
+from pymldr.gui.work.code import Call, call
+from pymldr.gui.work.workflow import Change, Division, Stage, Workflow
+from pymldr.report.finding import Finding, in_words, quoted
+from pymldr.report.spellings import spelling_groups
+
+
+def _after(work: Workflow, title: str, step: Call, rows: np.ndarray | None = None) -> Workflow:
+    before = work.stage
+    stage = Stage(title, step, step(mld=before.mld), before.rows if rows is None else before.rows[rows], before)
+    untagged = [int((each.mld._data.statistics.label_count == 0).sum()) for each in (before, stage)]
+    if rows is None and untagged[1] > untagged[0]:
+        warn(f"That leaves {counted(untagged[1] - untagged[0], 'more row')} without any tag.", PymldrWarning)
+    return work.after(title, division=Division(stage, work.holdout))
+
+
+def merged(work: Workflow, groups: Mapping[str, Sequence[str]]) -> Workflow:
+    """One tag under a new name is renamed."""
+    groups = {new.strip(): list(olds) for new, olds in groups.items()}
+    if not all(groups.values()) or not all(groups):
+        raise ValueError("Tick the tags, and type the name that they should have.")
+    (new, olds), names = next(iter(groups.items())), work.stage.mld.label_names
+    if groups == {new: [new]}:
+        raise ValueError(f"{quoted(new)} already has that name.")
+    if len(groups) == len(olds) == 1 and new not in names:
+        title, step = f"Renamed {quoted(olds[0])} to {quoted(new)}", call("mld.rename_labels", {olds[0]: new})
+    else:
+        others = [quoted(old) for name, each in groups.items() for old in each if old != name]
+        title, step = (
+            f"Merged {in_words(others)} into {in_words(list(map(quoted, groups)))}",
+            call("mld.merge_labels", groups),
+        )
+    result = _after(work, title, step)
+    if not work.decisions:
+        return result
+    # A removal is void where the row also has another of the merged tags, so the changes are read off anew.
+    plain, corrected = result.stage.mld._data, step(mld=work.summaries.mld)._data
+    new_names = {old: name for name, each in groups.items() for old in each}
+    decisions = {
+        each._replace(tag=new_names.get(each.tag, each.tag)): False
+        for each, is_accepted in work.decisions.items()
+        if not is_accepted
+    }
+    for action, cells in (("add", corrected.labels > plain.labels), ("remove", plain.labels > corrected.labels)):
+        for row, label in zip(*cells.nonzero(), strict=True):
+            decisions[Change(int(work.stage.rows[row]), action, plain.schema.label_names[label])] = True
+    return result.after(title, decisions=decisions)
+
+
+def without_tags(work: Workflow, tags: Sequence[str]) -> Workflow:
+    if not 0 < len(tags) < len(work.stage.mld.label_names):
+        raise ValueError("At least one tag must stay." if tags else "Tick the tags to drop.")
+    return _after(work, f"Dropped {in_words(list(map(quoted, tags)))}", call("mld.drop", labels=list(tags)))
+
+
+def without_rare_tags(work: Workflow, least: int) -> Workflow:
+    counts = work.stage.mld._data.statistics.counts
+    if counts.min() >= least:
+        raise ValueError(f"That drops nothing, as the rarest tag has {counted(int(counts.min()), 'row')}.")
+    if counts.max() < least:
+        raise ValueError(f"That would drop every tag, as the commonest has {counted(int(counts.max()), 'row')}.")
+    title = f"Dropped {counted(int((counts < least).sum()), 'tag')} with fewer than {counted(least, 'row')}"
+    return _after(work, title, call("mld.keep_labels", min_count=least))
+
+
+def without_columns(work: Workflow, columns: Sequence[str]) -> Workflow:
+    if not 0 < len(columns) < len(work.stage.mld.feature_names):
+        raise ValueError("At least one column must stay, to learn from." if columns else "Tick the columns to drop.")
+    if (group := work.holdout.group) in columns:
+        raise ValueError(
+            f"{quoted(str(group))} keeps rows together in the split, and is not learned from; leave it in."
+        )
+    return _after(work, f"Dropped {in_words(list(map(quoted, columns)))}", call("mld.drop", features=list(columns)))
+
+
+def row_condition(tags: Sequence[str], having: str, ranges: Mapping[str, Sequence[float | None]]) -> str:
+    """An expression for ``mld[...]``. Rows have "any", "all" or "none" of the tags, and measures within two ends."""
+    parts = [f"`{name.replace('`', '``')}` == {int(having != 'none')}" for name in tags]
+    parts = [f"({' or '.join(parts)})"] if having == "any" and len(parts) > 1 else parts
+    for name, ends in ranges.items():
+        signed = zip((">=", "<="), ends, strict=True)
+        parts += [f".{name} {sign} {end:g}" for sign, end in signed if end is not None and math.isfinite(end)]
+    return " and ".join(parts)
+
+
+def filtered(work: Workflow, condition: str) -> Workflow:
+    if not condition:
+        raise ValueError("Tick a tag, or give a bound to filter by.")
+    rows, size = matching_rows(condition, work.stage.mld._data), len(work.stage.mld)
+    if not 0 < len(rows) < size:
+        raise ValueError("Every row meets that, so none is dropped." if len(rows) else "No row meets that; loosen it.")
+    return _after(work, f"Kept {len(rows):,} of {counted(size, 'row')}", call("mld.__getitem__", condition), rows)
+
+
+def _tags_of(work: Workflow, finding: Finding) -> Workflow:
+    return without_tags(work, finding.names)
+
+
+def _columns_of(work: Workflow, finding: Finding) -> Workflow:
+    return without_columns(work, finding.names)
+
+
+# By the kind of a finding: what its button says, and does.
+REMEDIES: dict[str, tuple[str, Callable[[Workflow, Any], Workflow]]] = {
+    **dict.fromkeys(
+        ["absent_labels", "rare_labels", "universal_labels", "unpredictable_tags"], ("Drop these tags", _tags_of)
+    ),
+    **dict.fromkeys(["leak", "identifier_features", "constant_features"], ("Drop these columns", _columns_of)),
+    "duplicate_labels": ("Drop the repeats", _tags_of),
+    "spellings": ("Merge them all", lambda work, _: merged(work, spelling_groups(work.summaries.mld._data))),
+    "unlabelled_rows": ("Drop these rows", lambda work, _: filtered(work, ".labelcount > 0")),
+}
