@@ -163,3 +163,13 @@ def tagged_words(n_rows, n_labels, seed):
         for each, width in ((words, 4 * n_labels), (labels, n_labels))
     )
     return sparse.csr_array(normalize(X)), (Y > 0).astype(int)
+
+
+def by_libreoffice(path, format, folder, *flags):
+    """The file as LibreOffice saves it into the folder."""
+    require(shutil.which("soffice"), "LibreOffice")
+    settings = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
+    profile = f"-env:UserInstallation={(Path(folder).absolute().parent / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", format, "--outdir", folder, *flags, path]
+    subprocess.run(command, env=settings, check=True, capture_output=True)
+    return Path(folder, Path(path).name).with_suffix("." + format.partition(":")[0])

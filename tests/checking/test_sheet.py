@@ -1,6 +1,3 @@
-import os
-import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +8,7 @@ import pytest
 import pymldr
 from pymldr.cli import main
 from tests.checking.conftest import FORMULA
-from tests.support import require
+from tests.support import by_libreoffice
 
 SUGGESTION = "model's suggestion"
 
@@ -33,8 +30,7 @@ def changes(before, after):
     return {int(row): before.label_names[label] for row, label in zip(rows, labels, strict=True)}
 
 
-def test_through_libreoffice(lines, noisy, wrong, found, tmp_path):
-    require(shutil.which("soffice"), "LibreOffice")
+def test_through_libreoffice(lines, noisy, wrong, found):
     book = openpyxl.load_workbook("check.xlsx")
     sheet, column = book.active, list(lines).index("decision") + 1
     assert sheet.data_validations.dataValidation[0].formula1 == '"accept,reject"'
@@ -44,19 +40,9 @@ def test_through_libreoffice(lines, noisy, wrong, found, tmp_path):
     book.save("check.xlsx")
     found.write("plain.csv")
     Path("plain.csv").write_bytes(Path("plain.csv").read_bytes().replace(b',,"', b',accept,"'))
-    settings = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
-    command = ["soffice", f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--headless", "--outdir", "saved"]
-    for how in (
-        ["xlsx", "check.xlsx"],
-        ["csv:Text - txt - csv (StarCalc):59,34,76", "check.xlsx"],
-        ["xlsx", "--infilter=CSV:44,34,76", "plain.csv"],
-    ):
-        subprocess.run(
-            [*command[:3], "--convert-to", how[0], *command[3:], *how[1:]],
-            env=settings,
-            check=True,
-            capture_output=True,
-        )
+    by_libreoffice("check.xlsx", "xlsx", "saved")
+    by_libreoffice("check.xlsx", "csv:Text - txt - csv (StarCalc):59,34,76", "saved")
+    by_libreoffice("plain.csv", "xlsx", "saved", "--infilter=CSV:44,34,76")
     expected = {row - 1: wrong[row - 1] for row in lines["row"][[0, 2]]}
     for name in ("check.xlsx", "check.csv"):
         assert changes(noisy, noisy.apply_review(Path("saved", name))) == expected

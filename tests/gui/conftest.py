@@ -1,11 +1,13 @@
 import shutil
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from pymldr.gui import launch
+from pymldr.gui.work.jobs import Job
 from tests.gui.user import User
-from tests.support import require
+from tests.support import helpdesk_frame, require
 
 
 @pytest.fixture(scope="module")
@@ -41,3 +43,22 @@ def visit(browser, tmp_path):
 @pytest.fixture
 def user(visit, gui):
     return visit(gui.url).settled()
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Jobs run in their threads alone, which is quicker, and lets a test watch them."""
+    monkeypatch.setattr(Job, "apart", lambda self, work, *arguments: work(*arguments))
+
+
+@pytest.fixture
+def tickets_book(tmp_path):
+    """With a second sheet, a misspelled tag, and a row that lacks "login". Rows to tag are beside it, in new.xlsx."""
+    frame = helpdesk_frame()
+    frame.loc[frame.index[frame["Tags"] == "billing"][:4], "Tags"] = "biling"
+    frame.loc[frame.index[frame["Tags"] == "login"][1], "Tags"] = ""
+    with pd.ExcelWriter(tmp_path / "tickets.xlsx") as book:
+        frame[["Team", "Hours"]].to_excel(book, sheet_name="Notes", index=False)
+        frame.to_excel(book, sheet_name="Tickets", index=False)
+    helpdesk_frame(30, 1).drop(columns="Tags").to_excel(tmp_path / "new.xlsx", index=False)
+    return tmp_path / "tickets.xlsx"

@@ -2,7 +2,7 @@
 
 import base64
 import contextlib
-import zipfile
+import re
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,14 @@ from playwright.sync_api import expect
 
 import pymldr
 from pymldr.gui import launch
-from pymldr.resampling import MLROS
-from tests.gui.user import TABS
+from tests.gui.user import PAGES, VIEWS
+from tests.support import helpdesk_frame
 
 pytestmark = pytest.mark.filterwarnings("ignore::pymldr.LossWarning")
 
 AWKWARD = ["<script>alert(1)</script>", "$x_1$", "<img src=x onerror=alert(2)>", 'a`b\' "c"']
 MAGIC = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF"}
+NOTICE = ".shiny-notification"
 
 
 def run(code, folder, **given):
@@ -30,87 +31,118 @@ def drawing(user, plot):
     return base64.b64decode(user.page.get_attribute(f"#{plot} img", "src").split(",")[1]).decode()
 
 
-def test_every_tab_with_its_plots_and_tables(user, genbase):
-    user.press("genbase").sees("#inventory", "662 instances · 1,186 features · 27 labels").sees(
-        "[data-measure=meanIR]", "37.31"
+def test_from_a_spreadsheet_to_tagged_rows_by_keyboard_alone(user, tickets_book, tmp_path):
+    def choose(field, path):
+        user.reach(f"#{field}")
+        with user.page.expect_file_chooser() as chooser:
+            user.page.keyboard.press("Space")
+        chooser.value.set_files(path)
+        return user.settled()
+
+    def save(selector):
+        with user.reach(selector).page.expect_download() as started:
+            user.page.keyboard.press("Enter")
+        started.value.save_as(path := tmp_path / "saved" / started.value.suggested_filename)
+        return path
+
+    def turn(steps):
+        return user.reach("#tab .nav-link.active", back=True).keys(*["ArrowRight"] * steps)
+
+    choose("upload", tickets_book).sees("#outline", "240 rows with 5 tags").sees(".modal [name=sheet]", "Notes")
+    user.reach(".modal [data-value=open]").keys("Enter").sees("h1", "tickets.xlsx")
+    turn(2).reach("#tags_table [aria-label=billing]").keys("Space").reach("#tags_table [aria-label=biling]").keys(
+        "Space"
     )
+    user.reach("[name=name]").keys("Enter").sees("#heading", "Merged “biling” into “billing”")
+    turn(2).reach("[data-send=review]").keys("Enter").sees("#suggestion", "Add login")
+    user.keys("r", "b", "a").sees("#suggestion", "1 accepted, 0 rejected")
+    turn(1).reach("[data-send=train]").keys("Enter")
+    expect(user.page.frame_locator("iframe").locator("[data-metric=micro_fmeasure] b")).to_have_text(
+        re.compile(r"0\.9|1\.0")
+    )
+    model = save("[data-send=trained_save][data-value=model]")
+    turn(1).reach("textarea").page.keyboard.type("a password and an invoice")
+    user.keys("Control+Enter").sees("#typed .given", "by “invoice”")
+    choose("rows_upload", tmp_path / "new.xlsx").sees("#tagged", "to 30 rows of new.xlsx")
+    tagged = pd.read_excel(save("[data-send=tagged_save]"))
+    expected = pymldr.load_model(model).predict(tmp_path / "new.xlsx").tags.map("; ".join)
+    assert tagged["tags"].fillna("").tolist() == expected.tolist()
+    assert tagged["Body"].str.contains("invoice").tolist() == expected.str.contains("billing").tolist()
+    turn(1)
+    corrected = pymldr.read(save("[data-send=export]"), tags="Tags")
+    assert corrected.labels["count"].equals(pymldr.MLD(helpdesk_frame(), tags="Tags").labels["count"])
+    run(save("[data-send=script_save]").read_text("utf-8"), tmp_path)
+    assert pd.read_excel(tmp_path / "new-tagged.xlsx").equals(tagged)
+
+    user.go("Open").press("birds").sees(".modal", "will be discarded").keys("Escape").sees("h1", "tickets.xlsx")
+    user.press("birds").press("Discard and open").sees("h1", "birds").go("Tag").sees("#tagger", "There is none yet")
+    user.upload(tickets_book, to="model_upload").sees(NOTICE, "tickets.xlsx")
+    user.upload(model, to="model_upload").fill("Give each row", "The best tag").settled()
+    (tmp_path / "days.csv").write_text("Body,Team,Opened,Hours\ninvoice,web,01/02/2024,1\n")
+    user.upload(tmp_path / "days.csv", to="rows_upload").sees("#tagged", "“Dates: day first”")
+    user.fill("Dates", "day first").sees("#tagged", "gave 1 tag to 1 row")
+
+
+def test_every_view_with_its_plots_and_tables(user, genbase):
+    user.press("genbase").sees("#inventory", "662 instances · 1,186 features · 27 labels")
     plots = []
-    for tab in TABS:
-        for place in user.go(tab).page.locator(".plot:visible").all():
+    for view in VIEWS:
+        for place in user.go(view).page.locator(".plot:visible").all():
             plots.append(place.get_attribute("id"))
             assert place.locator("img").evaluate("image => image.naturalWidth") > 300
             for format in MAGIC if plots[-1] == "concurrence" else [list(MAGIC)[len(plots) % 3]]:
                 saved = user.download(f"[data-send={plots[-1]}_save][data-value={format}]")
                 assert (saved.suffix, saved.read_bytes().startswith(MAGIC[format])) == (f".{format}", True)
     assert len(plots) == 9
+    user.sees("[data-measure=meanIR]", "37.31").sees("#interactions", "That is low")
+    assert user.page.locator(".interaction").count() == (genbase.labels["IRLbl"] > genbase.measures.meanIR).sum()
 
     user.go("Findings").sees("[data-kind=identifier_features]", "“protein”")
+    assert user.page.locator("#findings code").count() == 0
     assert "“protein”" in user.download("[data-send=report]").read_text()
 
     counts = genbase.labels["count"].sort_values(ascending=False, kind="stable")
     assert user.go("Labels").column("labels_table") == counts.index[:20].tolist()
     assert user.press("Next").column("labels_table") == counts.index[20:].tolist()
     assert user.press("label").column("labels_table") == sorted(counts.index)[:20]
+    assert user.page.evaluate("document.activeElement.textContent") == "label"
     user.page.fill("#labels_table_search", "pdoc5")
     user.sees("#labels_table", f"of {counts.index.str.contains('PDOC5').sum()}")
-    assert pd.read_csv(user.download("[data-send=labels_table_save]"))["label"].tolist() == sorted(
-        n for n in counts.index if "C5" in n
-    )
+    saved = user.download("[data-send=labels_table_save]")
+    assert saved.read_bytes().startswith(b"\xef\xbb\xbf")
+    assert pd.read_csv(saved)["label"].tolist() == sorted(n for n in counts.index if "C5" in n)
     user.page.fill("#first_label", "3")
     user.page.fill("#last_label", "5")
     expect(user.page.locator("#label_bars img")).to_have_attribute("alt", "genbase: labels 3 to 5 of 27, by instances")
     assert [name for name in counts.index if name in drawing(user, "label_bars")] == counts.index[2:5].tolist()
-
     assert pd.read_csv(user.go("Labelsets").download("[data-send=labelsets_table_save]"))["count"].sum() == 662
-    assert len(pd.read_csv(user.go("Attributes").download("[data-send=attributes_table_save]"))) == 1186
 
-    ticked = user.go("Concurrence").column("concurrence_table", 1)[:2]
-    for name in ticked:
-        user.page.get_by_label(name).check()
-        user.settled()
+    ticked = user.go("Concurrence").column("concurrence_table", 1)[:5]
+    user.tick("concurrence_table", *ticked)  # faster than the plots are drawn
+    user.page.wait_for_timeout(500)
+    user.settled()
     assert {name for name in counts.index if name in drawing(user, "concurrence")} == set(ticked)
-    assert drawing(user.press("Clear 2 ticks"), "concurrence").count(">PDOC") == 27
-    assert user.download("[data-send=concurrence_report][data-value=txt]").read_text().strip() == repr(
-        genbase.concurrence_report()
-    )
+    assert user.page.locator("#concurrence_table :checked").count() == 5
+    assert drawing(user.press("Untick 5"), "concurrence").count(">PDOC") == 27
+    text = user.download("[data-send=concurrence_report][data-value=txt]").read_text()
+    assert text.strip() == repr(genbase.concurrence_report())
     assert user.download("[data-send=concurrence_report][data-value=pdf]").read_bytes().startswith(b"%PDF")
 
+    user.go("Findings").page.click("[data-send=finding][data-value=constant_features]")
+    user.sees("#inventory", "113 features").go("Labels").sees("#labels_table", "of 27")
 
-def test_an_upload_of_each_kind_and_a_download_of_each(user, tmp_path, emotions):
-    kinds = [
-        "arff",
-        "meka.arff.gz",
-        "rds",
-        "parquet",
-        "libsvm",
-        "xc",
-        "dat",
-        "csv",
-        "tsv",
-        "xlsx",
-        "jsonl",
-        "bare.arff",
-    ]
+
+def test_an_upload_of_each_kind(user, tmp_path, emotions):
+    kinds = ["arff", "meka.arff.gz", "rds", "parquet", "libsvm", "dat", "csv", "tsv", "xlsx", "jsonl", "bare.arff"]
     for size, suffix in enumerate(kinds, 40):
         mld, path = emotions[:size].select(features=range(3)), tmp_path / f"songs{size}.{suffix}"
         mld.write(
             path, format="meka" if "meka" in suffix else None, tags="moods" if suffix in ("xlsx", "jsonl") else None
         )
         user.upload(path, *[path.with_suffix(".xml")] * (suffix == "arff"))
-        if suffix in kinds[7:]:
-            user.sees(".modal-title", f"Which columns of {path.name} are the labels?").press("Read")
-        user.sees("#inventory", f"{size} instances · 3 features · 6 labels")
-
-    user.go("Export")
-    for format in user.page.locator("#format option").evaluate_all("options => options.map(each => each.value)"):
-        user.page.select_option("#format", format)
-        saved = user.download("[data-send=export]")
-        if format == "mulan":
-            zipfile.ZipFile(saved).extractall(tmp_path / "unzipped")
-            saved = tmp_path / "unzipped" / saved.stem
-        back = pymldr.read(saved, **{"label_amount": 6} if format in ("csv", "tsv", "excel", "jsonl") else {})
-        assert back == (pymldr.MLD.from_arrays(*mld.to_xy()) if format in ("libsvm", "xc") else mld)
-    user.sees(".shiny-notification", "does not hold the names")
+        if suffix in kinds[6:]:
+            user.sees("#outline", f"{size} rows with 6 tags").press("Open")
+        user.sees("#inventory", f"{size} instances · 3 features · 6 labels").sees("h1", path.name)
 
 
 def test_bad_uploads_leave_the_data_alone(user, tmp_path):
@@ -119,97 +151,70 @@ def test_bad_uploads_leave_the_data_alone(user, tmp_path):
     assert "/" not in user.page.inner_text("#problem")
     user.press("Keep the current data")
     (tmp_path / "large.csv").write_bytes(b"a,b\n" + b"1,0\n" * 500_000)
-    user.upload(tmp_path / "large.csv").sees(".shiny-notification", "large.csv has 2.0 MB, and uploads may have 1 MB")
-    user.upload(tmp_path / "cut.arff", tmp_path / "large.csv").sees(".shiny-notification", "uploads may have")
+    user.upload(tmp_path / "large.csv").sees(NOTICE, "large.csv has 2.0 MB, and uploads may have 1 MB")
     user.settled().sees("#inventory", "593 instances")
 
 
-def test_from_a_table_to_scores_and_the_code_that_repeats_it(user, tmp_path, emotions):
+def test_awkward_names_through_every_step(user, tmp_path, emotions):
     frame = emotions[:300].select(features=range(8)).dataset
     frame = frame.rename(columns=dict(zip(emotions.label_names, AWKWARD, strict=False)) | {frame.columns[0]: "<i>"})
     frame.assign(day="01/02/2024", flag=np.arange(300) % 2).to_csv(tmp_path / "it's.csv", index=False)
-    user.upload(tmp_path / "it's.csv").sees(".modal-title", "Which columns").settled()
-    user.page.locator(".modal .item", has_text="flag").locator(".remove").click()
-    user.press("Read").sees("#problem", "the day may come first or second")
-    user.page.select_option("#read_dayfirst", "day first")
-    user.press("Read").sees("#inventory", "300 instances · 10 features · 6 labels")
+    user.upload(tmp_path / "it's.csv").sees("#problem", "the day may come first or second")
+    user.fill("Dates", "day first").sees("#outline", "7 tags").page.get_by_label("flag", exact=True).first.uncheck()
+    user.sees("#outline", "6 tags").fill("<i>", "skip").settled().press("Open").sees(
+        "#inventory", "300 instances · 9 features"
+    )
 
     assert set(AWKWARD) <= set(user.go("Labels").column("labels_table"))
     assert "&lt;script&gt;alert(1)&lt;/script&gt;</text>" in drawing(user, "label_bars")
     assert ">$x_1$</text>" in drawing(user, "label_bars")
-    assert set(AWKWARD) <= set(user.go("Concurrence").column("concurrence_table", 1))
 
-    user.go("Prepare").pick("having", AWKWARD[0]).pick("having", AWKWARD[2]).pick("lacking", AWKWARD[3])
-    kept = (
-        ((frame[AWKWARD[0]] == 1) | (frame[AWKWARD[2]] == 1))
-        & (frame[AWKWARD[3]] == 0)
-        & (frame.iloc[:, 8:].sum(axis=1) <= 2)
-    )
-    user.page.fill("#most_labels", "2")
-    user.page.fill("#most_scumble", "0.9")
-    user.press("Filter").sees("#inventory", f"{kept.sum()} instances")
-    user.press("Filter").sees(".shiny-notification", "Choose a label or a bound")
-    user.pick("dropped_features", "day").pick("dropped_features", "<i>").page.fill("#least_count", "1")
-    user.press("Drop").sees("#inventory", "8 features · 5 labels")
-    user.press("Split").sees("#split_result", "Both parts have every label").press("Go on with the train part")
-    user.press("Resample").sees("#heading", "Resampled with MLSMOTE").press("Undo").sees(
-        "#heading", "Took the train part"
-    )
-    user.page.select_option("#sampler", "MLROS")
-    user.page.fill("#amount", "50")
-    user.press("Resample").sees("#heading", "Resampled with MLROS")
-    assert "before and after" in drawing(user.settled(), "resampling")
+    kept = frame[AWKWARD[::3]].any(axis=1) & (frame.iloc[:, 8:].sum(axis=1) <= 2)
+    user.go("Tidy").tick("tags_table", *AWKWARD[::3]).fill("Most tags", 2).press("Filter")
+    user.sees("#inventory", f"{kept.sum()} instances").press("Filter").sees(NOTICE, "Tick a tag")
+    user.tick("columns_table", "day").page.get_by_role("button", name="Drop the ticked columns").dblclick()
+    user.sees("#inventory", "8 features").fill("With fewer rows than", 15).press("Drop the rare tags")
+    assert (user.page.input_value("[name=least]"), user.page.locator("#steps li").count()) == ("", 4)
 
-    user.go("Learn").sees("#resampled_warning", "too good").page.select_option("#folds", "2")
-    user.page.get_by_role("button", name="Start").click()
-    user.sees("#validation_progress", "Means over the folds")
-    scores = pd.read_csv(user.download("[data-send=validation_save]"), index_col="classifier")
+    user.go("Split").fill("Method", "MLSMOTE").press("Resample").sees("#inventory", "MLSMOTE")
+    assert "before and after" in drawing(user, "resampling")
+    user.go("Train").fill("Folds", 2).page.get_by_label("Automatic", exact=True).uncheck()
+    user.page.get_by_label("MLkNN", exact=True).check()
+    user.press("Compare").sees("#verdict", "has the best micro F")
+    scores = pd.read_csv(user.download("[data-send=compared_save]"), index_col="learner")
+    user.go("Split").fill("Test rows, %", 30).press("Split").go("Train").sees("#compared", "the split changed")
+    assert user.press("Undo").page.locator(".outdated").count() == 0
 
-    user.go("Export").page.select_option("#format", "parquet")
-    current = pymldr.read(user.download("[data-send=export]"))
-    user.page.get_by_label("The test part").check()
-    test = pymldr.read(user.download("[data-send=export]"))
+    user.go("Export").fill("Format", "parquet").settled().page.get_by_label("The training rows, resampled").check()
+    resampled = pymldr.read(user.download("[data-send=export]"))
     user.page.context.grant_permissions(["clipboard-read"])
-    code = user.press("Copy").page.evaluate("navigator.clipboard.readText()")
-    assert code.strip() == user.download("[data-send=script_save]").read_text().strip()
-    result = run(code, tmp_path)
-    assert result["mld"] == current == MLROS(0.5, random_state=0).resample(result["train"])
-    assert result["test"] == test
-    np.testing.assert_allclose(result["results"].table("macro_fmeasure").iloc[0], scores["macro F"])
+    result = run(user.settled().press("Copy").page.evaluate("navigator.clipboard.readText()"), tmp_path)
+    assert result["resampled"] == resampled != result["train"]
+    pooled = result["results"].table("micro_fmeasure", statistic="pooled").iloc[0]
+    np.testing.assert_allclose(pooled[scores.index], scores["micro_fmeasure"])
 
 
 def test_cancelling_and_two_tabs_apart(user, visit, gui):
-    user.press("birds").go("Learn")
-    for name in ("RAkEL", "Ensemble of chains"):
-        user.page.get_by_label(name).check()
-    user.page.select_option("#folds", "10")
-    user.page.get_by_role("button", name="Start").click()
-    user.sees("#validation_progress", "of 40 fits done")
-    other = visit(gui.url).settled().sees("#inventory", "593 instances").go("Learn")
-    other.sees("#validation_progress", "press Start").go("Main").press("genbase")
-    user.page.get_by_role("button", name="Cancel").click()
-    user.sees("#validation_progress", "Cancelled").sees("#validation_buttons", "Start").sees(
-        "#inventory", "645 instances"
-    )
+    user.press("birds").go("Train").fill("Folds", 10).page.get_by_label("Ensemble of chains", exact=True).check()
+    user.page.get_by_role("button", name="Compare").dblclick()
+    user.sees("#jobs", "of 30")
+    visit(gui.url).settled().sees("#inventory", "593 instances").press("genbase")
+    user.press("Cancel").sees(NOTICE, "Cancelled").sees("#inventory", "645 instances")
+    assert user.page.inner_text("#compared") == ""
 
 
-def test_starting_with_an_object_or_with_a_file_whose_labels_are_open(visit, tickets, tmp_path):
+def test_starting_with_an_object_or_with_a_file_and_stopping(visit, tickets, tmp_path):
     with launch(tickets, open_browser=False, block=False) as gui:
         user = visit(gui.url).settled().sees("h1", "tickets")
         user.page.set_viewport_size({"width": 375, "height": 700})
-        for tab in TABS:
-            assert user.go(tab).page.evaluate("document.documentElement.scrollWidth") <= 375
+        for page in VIEWS + PAGES:
+            assert user.go(page).page.evaluate("document.documentElement.scrollWidth") <= 375
         assert run(user.page.inner_text("#code"), tmp_path, mld=tickets)["mld"] == tickets
         user.page.close()
     tickets.write(tmp_path / "t.csv", tags="kinds")
     with launch(tmp_path / "t.csv", open_browser=False, block=False) as gui:
-        user = (
-            visit(gui.url)
-            .sees(".modal-title", "Which columns")
-            .press("Read")
-            .sees("#inventory", "5 instances · 5 features · 3 labels")
-        )
-        user.page.close()
+        user = visit(gui.url).sees("#outline", "5 rows").press("Open").sees("#inventory", "5 instances · 5 features")
+    expect(user.page.locator("#stopped")).to_be_visible()
 
 
 def test_the_report_alone_and_in_a_notebook(visit, tmp_path):

@@ -1,4 +1,4 @@
-"""The server, on loopback, and the steps without a browser."""
+"""The server, on loopback."""
 
 import http.client
 import signal
@@ -8,9 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-import pymldr
-from pymldr import resampling
-from pymldr.gui import launch, sources, steps
+from pymldr.gui import launch
 
 
 def status(url, path="/", **headers):
@@ -60,19 +58,3 @@ def test_ctrl_c_while_the_address_is_printed(monkeypatch):
 
     monkeypatch.setattr("pymldr.gui.serving.print", interrupt, raising=False)
     assert repr(launch(open_browser=False, block=True)) == "pymldr has stopped"
-
-
-@pytest.mark.parametrize("name", sorted(set(resampling.__all__) - {"plot_resampling"}))
-def test_each_samplers_code_gives_its_data(name):
-    step, result = steps.resampled(sources.bundled("emotions"), name, 0.1, 3), {}
-    exec(step.script(), result)
-    assert result["mld"] == step.mld != pymldr.load("emotions")
-
-
-def test_a_files_name_stays_a_name(tmp_path):
-    (tmp_path / "0.csv").write_text("n,a\n5,1\n")
-    (tmp_path / "own").mkdir()
-    upload = {"name": "../x');print('.csv", "size": 8, "datapath": tmp_path / "0.csv"}
-    files = sources.Files.uploaded([upload], tmp_path / "own", 100)
-    assert files.path.parent == tmp_path / "own"
-    assert files.read({"label_amount": 1}, None).code == f"mld = pymldr.read({files.name!r}, label_amount=1)"

@@ -41,6 +41,19 @@ class User:
         self.page.get_by_role("button", name=text, exact=True).click()
         return self.settled()
 
+    def keys(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+        return self.settled()
+
+    def reach(self, selector, back=False):
+        """With the Tab key."""
+        for _ in range(80):
+            if self.page.evaluate("selector => document.activeElement.matches(selector)", selector):
+                return self
+            self.page.keyboard.press("Shift+Tab" if back else "Tab")
+        raise AssertionError(f"the keyboard does not reach {selector}")
+
     def sees(self, selector, text):
         expect(self.page.locator(selector).last).to_contain_text(text)
         return self

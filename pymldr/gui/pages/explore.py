@@ -101,11 +101,23 @@ def _serve_concurrence(tab: Tab) -> None:
         return table.sort_values("SCUMBLE", ascending=False, kind="stable")
 
     def plot(kind: str, **options: Any) -> Any:
-        return _drawing(tab, kind, labels=sorted(ticked()) or None, **options)
+        return _drawing(tab, kind, labels=sorted(drawn()) or None, **options)
 
     ticked = serve_table(tab, "concurrence_table", by_scumble, with_ticks=True)
+    drawn, seen = reactive.value(frozenset[int]()), frozenset[int]()
+
+    @reactive.effect(priority=1)
+    def _after_a_pause() -> None:
+        """So that several quick ticks are drawn once."""
+        nonlocal seen
+        if ticked() and ticked() != seen:
+            reactive.invalidate_later(0.4)
+        else:
+            drawn.set(ticked())
+        seen = ticked()
+
     serve_plot(tab, "concurrence", lambda: plot("concurrence"))
-    serve_plot(tab, "dependence", lambda: plot("dependence", measure=tab.input.measure(), top=None if ticked() else 20))
+    serve_plot(tab, "dependence", lambda: plot("dependence", measure=tab.input.measure(), top=None if drawn() else 20))
     tab.output("interactions")(lambda: part("interactions", tab.summaries()))
 
     @tab.on("concurrence_report")

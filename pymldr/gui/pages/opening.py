@@ -30,20 +30,20 @@ from pymldr.gui.work.opening import Draft, bundled, received
 
 _MOST_COLUMNS, _LETTERS = 2000, 70
 _WAY = {
-    "Explore": "See the tags, and what may get in the way.",
-    "Tidy": "Merge and rename tags, and drop the rare ones.",
-    "Split": "Choose the rows that are kept aside for an honest test.",
-    "Review": "Accept or reject a model's doubts about your tags.",
-    "Train": "Train with one button, or compare learners.",
-    "Tag": "Type a text, or upload new rows and download them tagged.",
-    "Export": "Save the rows, or a script that repeats it all.",
+    "Explore": "see the tags, and what may get in the way.",
+    "Tidy": "merge and rename tags, and drop the rare ones.",
+    "Split": "choose the rows that are kept aside for an honest test.",
+    "Review": "accept or reject a model's doubts about your tags.",
+    "Train": "train with one button, or compare learners.",
+    "Tag": "type a text, or upload new rows and download them tagged.",
+    "Export": "save the rows, or a script that repeats it all.",
 }
 _LOST = "Your steps and results so far will be discarded."
 
 
 def page() -> Any:
     way = (
-        ui.tags.li(ui.tags.button(name, type="button", class_="link", data_go=name), f" {text}")
+        ui.tags.li(ui.tags.button(name, type="button", class_="link", data_go=name), f": {text}")
         for name, text in _WAY.items()
     )
     return ui.TagList(

@@ -78,11 +78,10 @@ def serve(tab: Tab) -> None:
     def _sampler_form() -> Any:
         current, names = sampler(), division() and preparing.samplers_for(desk.work)
         name, options = (current.path.rpartition(".")[2], current.options) if current else ("", {})
-        methods = {
-            each: f"{each}: {preparing.SAMPLERS[each][0]}{', by the share below' * preparing.takes_amount(each)}"
-            for each in names
-        }
+        methods = {each: f"{each}: {preparing.SAMPLERS[each][0]}" for each in names}
+        with_amount = ", ".join(f"[value={each}]" for each in names if preparing.takes_amount(each))
         return form(
+            ui.tags.style(f"form:not(:has(:checked:is({with_amount}))) label:has([name=amount]) {{ display: none; }}"),
             choice("sampler", "Method", {"": "None"} | methods, name),
             quiet("Methods that compare rows are left out, as they cannot see text.")
             if len(names) < len(preparing.SAMPLERS)

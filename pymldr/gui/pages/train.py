@@ -89,7 +89,7 @@ def _comparison(found: Compared) -> Any:
         [alert(f"{name} failed: {why.partition(': ')[2] or why}", "danger") for name, why in found.failures.items()],
         ui.p(ui.strong(found.verdict), id="verdict"),
         None if table is None else [part("table", table, sortable=False), quiet(method)],
-        [quiet(told(note)) for note in found.results.notes],
+        [quiet(told(note).removeprefix(f"{found.work.training.name}: ")) for note in found.results.notes],
         row(button("Download CSV", "compared_save")),
     )
 
