@@ -1,4 +1,4 @@
-"""The GUI in Chromium with many labels: the seconds from a click until a page is whole, the first time that it opens."""
+"""The GUI in Chromium with debian-needs: the seconds from a click until a page is whole, when it first opens."""
 
 import shutil
 import time

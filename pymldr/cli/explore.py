@@ -147,7 +147,7 @@ def gui(
     browser: Annotated[bool, typer.Option(help="Open it in the browser.")] = True,
     max_upload_mb: Annotated[float, typer.Option(help="The largest file that may be uploaded.")] = 500,
 ) -> None:
-    """Look at data and prepare it in a web browser."""
+    """Look at data, tidy it, train a model and tag new rows, in a web browser."""
     from pymldr.gui import launch
 
     launch(

@@ -1,4 +1,4 @@
-"""A web page for looking at multi-label data and preparing it, without programming. It needs the extra ``gui``."""
+"""A web page that leads from a spreadsheet to tagged new rows, without programming. It needs the extra ``gui``."""
 
 from pymldr.gui.serving import Running, launch
 

@@ -60,6 +60,17 @@ class Tab:
 
         return register
 
+    def announce(self, result: reactive.Value[Any], page: str, output: str, text: str) -> None:
+        """A new result comes into view, or if another page is open, a notice says where it is."""
+
+        @reactive.effect
+        @reactive.event(result, ignore_init=True)
+        async def _() -> None:
+            if self.input.tab() == page:
+                await self.session.send_custom_message("reveal", {"output": output})
+            else:
+                ui.notification_show(ui.span(f"{text}; see “{page}”.", role="status"), type="message", duration=8)
+
     def on(self, name: str) -> Callable[[Callable[[Any], Any]], None]:
         """Decorates the function that acts on what is `Sent`, or on an upload. What goes wrong is told to the user."""
 

@@ -10,6 +10,7 @@ from scipy import sparse
 import pymldr
 from pymldr import MLD
 from pymldr.cli import main
+from pymldr.report.rendering import figure
 from pymldr.report.summaries import Summaries
 
 N = 400
@@ -199,3 +200,18 @@ def test_the_command(tmp_path, monkeypatch, capsys):
     assert "unlabelled_rows" in [each["kind"] for each in json.loads((tmp_path / "b.json").read_text())["findings"]]
     assert pyplot.get_fignums() == []
     assert main(["report", "birds", "-o", "b.pdf"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (1234.56, "1234.56"),
+        (9999.6, "9999.6"),
+        (2023.0, "2023"),
+        (0.123456, "0.1235"),
+        (1e7, "10000000"),
+        (12345, "12,345"),
+    ],
+)
+def test_numbers_keep_their_digits(value, text):
+    assert figure(value) == text

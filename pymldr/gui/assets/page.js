@@ -82,3 +82,8 @@ addEventListener("beforeunload", event => {
 Shiny.addCustomMessageHandler("download", ({ name, address }) => {
   Object.assign(document.createElement("a"), { href: address, download: name }).click();
 });
+
+Shiny.addCustomMessageHandler("reveal", ({ output }) => setTimeout(() => {
+  const start = document.querySelector(`#${output} h2`);
+  if (start?.getBoundingClientRect().top > 0.8 * innerHeight) start.scrollIntoView({ behavior: "smooth", block: "center" });
+}, 300));

@@ -34,6 +34,7 @@ def page() -> Any:
 def serve(tab: Tab) -> None:
     desk = tab.desk
     reviewed, place = tab.watch(lambda: desk.reviewed), tab.watch(lambda: desk.place)
+    tab.announce(reviewed, "Review", "review_result", "The search for wrong tags is done")
     tab.on("review")(lambda _: desk.review())
     tab.on("decide")(lambda sent: desk.decide(sent.value == "accept"))
     tab.on("move")(lambda sent: desk.move(int(sent.value)))

@@ -53,6 +53,8 @@ def serve(tab: Tab) -> None:
             sent.fields.get("learners", []), sent.whole("folds", "The folds", 2, 10), sent.text("scoring")
         )
     )
+    tab.announce(trained, "Train", "trained", "The model is trained")
+    tab.announce(compared, "Train", "compared", "The comparison is done")
     tab.output("compared")(lambda: compared() and _comparison(compared()))
     tab.output("compared_outdated")(
         lambda: compared() and outdated(compared().outdated_by(tab.work()), "Compare again.")

@@ -1,0 +1,22 @@
+import numpy as np
+import pytest
+
+import pymldr
+from pymldr.report import rendering
+
+
+def saved(name, format):
+    mld = pymldr.MLD.from_arrays(np.ones((2, 1)), np.eye(2), label_names=[name, "plain"])
+    return rendering.image(lambda: mld.plot("label_bars"), format)
+
+
+def test_a_letter_that_the_usual_font_lacks_comes_from_another():
+    """Of matplotlib's own fonts, only STIX has this one."""
+    assert b"STIX" in saved("ⓐ", "pdf")
+    assert b"STIX" not in saved("a", "pdf")
+
+
+def test_a_letter_that_no_font_has_is_announced_but_svg_keeps_it():
+    with pytest.warns(pymldr.LossWarning, match="no font on this computer has"):
+        saved("𒀀𓀀𗀀", "png")
+    assert "𗀀" in saved("𗀀", "svg").decode()
