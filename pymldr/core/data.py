@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from pymldr.core.arrays import Matrix, same_values, stack_rows, with_unknown
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.measures import LabelStatistics, Measures
-from pymldr.core.messages import Message
+from pymldr.core.messages import Message, Remedy
 from pymldr.core.schema import Schema
 
 
@@ -128,7 +128,10 @@ class Data:
 
 def refuse_unknown(unknown: csr_array | None, who: str) -> None:
     if unknown is not None:
-        remedy = 'Use BinaryRelevance or LinearClassifier, or read the data with {missing_labels="drop"} or "zero".'
+        remedy = Remedy(
+            'Use BinaryRelevance or LinearClassifier, or read the data with {missing_labels="drop"} or "zero".',
+            gui="Choose another learner, or open the file with {missing_labels='drop'}.",
+        )
         raise ValueError(Message(f"{who} cannot use unknown labels, of which there are {unknown.nnz:,}.", remedy))
 
 

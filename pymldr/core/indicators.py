@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from pymldr.core.arrays import dense, entries_where
 from pymldr.core.data import Data
 from pymldr.core.errors import MissingLabelsWarning, counted, show, warn
-from pymldr.core.messages import Message
+from pymldr.core.messages import Message, Remedy
 from pymldr.core.schema import truth_of
 
 MissingLabels = Literal["zero", "keep", "drop", "error"]
@@ -129,8 +129,11 @@ def settle_labels(raw: Data, gaps: Gaps, error_at: ErrorAt = error_in_row) -> Da
         Message(
             f"{raw.name}: {counted(unknown.nnz, 'missing label value')} in "
             f"{counted(int((~is_complete).sum()), 'instance')} taken as 0.",
-            'Pass {missing_labels="keep"} to leave them unknown, "drop" to skip those instances, or "error" to '
-            "refuse them.",
+            Remedy(
+                'Pass {missing_labels="keep"} to leave them unknown, "drop" to skip those instances, or "error" to '
+                "refuse them.",
+                gui="With {missing_labels} they can stay unknown, or drop their rows.",
+            ),
         ),
         MissingLabelsWarning,
     )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pymldr.core.errors import show
+from pymldr.core.errors import message_of, show
 from pymldr.experiments.fingerprint import fingerprint
 from pymldr.experiments.problems import Measured, Problem, Split
 from pymldr.experiments.results import Results
@@ -78,7 +78,8 @@ class Plan:
         except Exception as error:
             wants_classes = problem.is_multi_label and "y should be a 1d array" in str(error)  # scikit-learn's
             advice = " It learns one label at a time; wrap it in BinaryRelevance." if wants_classes else ""
-            return cell, failure(f"{type(error).__name__}: {error}{advice}"), None
+            text = f"{error}{advice}" if advice or not isinstance(error, ValueError) else message_of(error)
+            return cell, failure(f"{type(error).__name__}: " + text), None
 
     def can_score(self, dataset: str, comparison: Comparison) -> bool:
         known = self.problems[dataset].metrics()

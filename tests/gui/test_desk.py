@@ -250,3 +250,13 @@ def test_a_cancelled_or_overtaken_job_changes_nothing():
         desk.download(ending, lambda _: b"both")
     done(desk)
     assert sorted(desk.files) == [("birds-a.txt", b"both"), ("birds-b.txt", b"both")]
+
+
+def test_a_learner_that_fails_is_named_in_the_pages_words():
+    X, Y = marked_rows(0).drop(features="site").to_xy()
+    mld = pymldr.MLD.from_arrays(X, np.where(X[:, :1] > 1, np.nan, Y), missing_labels="keep")
+    desk = Desk(Workflow.of("gaps", mld, None))
+    desk.compare(["Linear", "MLkNN"], 2, "micro_fmeasure")
+    done(desk)
+    assert (list(desk.compared.table().index), desk.compared.verdict) == (["Linear"], "")
+    assert told(desk.compared.failures["MLkNN"]).endswith("open the file with “A missing label: drops the row”.")

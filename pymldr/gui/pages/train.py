@@ -88,7 +88,7 @@ def _comparison(found: Compared) -> Any:
     return panel(
         "The comparison",
         ui.output_ui("compared_outdated"),
-        [alert(f"{name} failed: {why.partition(': ')[2] or why}", "danger") for name, why in found.failures.items()],
+        [alert(f"{name} failed: {told(why).partition(': ')[2]}", "danger") for name, why in found.failures.items()],
         ui.p(ui.strong(found.verdict), id="verdict"),
         None if table is None else [part("table", table, sortable=False), quiet(method)],
         [quiet(told(note).removeprefix(f"{found.work.training.name}: ")) for note in found.results.notes],

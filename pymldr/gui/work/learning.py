@@ -105,16 +105,13 @@ class Compared(Result):
     names: list[str]
     n_folds: int
     results: Results
+    failures: dict[str, str]
 
     def table(self, statistic: Any = "pooled") -> pd.DataFrame:
         """Of the learners that came through, the best first."""
         columns = {name: self.results.table(name, statistic=statistic).iloc[0] for name in METRICS}
         order = self.results.table(self.work.scoring, statistic="pooled").iloc[0].dropna()
         return pd.DataFrame(columns).loc[order.sort_values(ascending=False, kind="stable").index].rename_axis("learner")
-
-    @property
-    def failures(self) -> dict[str, str]:
-        return dict(self.results.failures[["estimator", "error"]].to_numpy().tolist())
 
     @property
     def verdict(self) -> str:
@@ -140,10 +137,13 @@ def compare(work: Workflow, names: Sequence[str], n_folds: int, job: Job) -> Com
         raise ValueError("Tick at least one learner.")
     step = comparing_step(work, names, n_folds)
     study = Call("prepared_study", step.arguments, step.options)(prepared_study=prepared_study, train=work.training)
+    failures: dict[str, str] = {}
     for done, cell in enumerate(cells := study.pending()):
         job.advance(f"Comparing: {cell.estimator}, fit {done + 1} of {len(cells)}", done, len(cells))
-        study.record(*job.apart(study.plan.run, *cell))
-    return Compared(work, names, n_folds, study.finished())
+        if cell.estimator not in failures:
+            study.record(*(found := job.apart(study.plan.run, *cell)))
+            failures |= {cell.estimator: found[1]["error"]} if found[1]["error"] else {}
+    return Compared(work, names, n_folds, study.finished(), failures)
 
 
 @dataclass(frozen=True, eq=False)
