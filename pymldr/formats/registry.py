@@ -95,7 +95,9 @@ def read(source: Source, format: str | None, options: Mapping[str, Any]) -> Data
         given = {name: value for name, value in source.like.options.items() if name in vars(Gaps())} | given
     try:
         data = reader.call(format, (replace(source, path=found),), given)
-        remembered = {name: given[name] for name in ("sheet", "header", "label_pattern") if name in given}
+        remembered: dict[str, Any] = {
+            name: given[name] for name in ("sheet", "header", "label_pattern") if name in given
+        }
         remembered |= {"format": format.lower(), "encoding": source.encoding, **data.read_options}
         data = replace(data, read_options=remembered)
         return source.like.applied(data) if source.like and "unlabelled" not in given else data
