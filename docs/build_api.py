@@ -20,6 +20,7 @@ MODULES = [
     "pymldr.encoding",
     "pymldr.metrics",
     "pymldr.model_selection",
+    "pymldr.feature_selection",
     "pymldr.resampling",
     "pymldr.classifiers",
     "pymldr.ensembles",

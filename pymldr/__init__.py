@@ -66,6 +66,7 @@ _SUBPACKAGES = (
     "encoding",
     "ensembles",
     "experiments",
+    "feature_selection",
     "gui",
     "model_selection",
     "plots",

@@ -25,8 +25,17 @@ from pymldr.model.catalog import own_estimators
 from pymldr.model_selection import IterativeStratifiedKFold
 
 # Only what makes them quick.
-SMALL = {"ratios": (0.8, 1.2), "n_estimators": 4, "cv": 2, "population_size": 4, "n_generations": 2, "n_trials": 2}
+SMALL = {
+    "ratios": (0.8, 1.2),
+    "n_estimators": 4,
+    "cv": 2,
+    "population_size": 4,
+    "n_generations": 2,
+    "n_trials": 2,
+    "max_rounds": 2,
+}
 
+_EXACT_SCORES = "check_classifiers_multilabel_output_format_predict_proba"
 MULTI_LABEL_EXEMPTIONS = {
     "check_classifiers_classes": "labels are 0 and 1, never class names",
     "check_classifiers_train": "it wants a column of probabilities per class; we give one per label",
@@ -43,16 +52,17 @@ MULTI_LABEL_EXEMPTIONS = {
         ["check_sample_weight_equivalence_on_dense_data", "check_sample_weight_equivalence_on_sparse_data"],
         "a repeated row falls in other folds of the calibration; test_linear compares the weights",
     ),
-    "check_classifiers_multilabel_output_format_predict_proba": "it forbids scores of exactly 0 or 1, which votes give",
+    _EXACT_SCORES: "it forbids scores of exactly 0 or 1, which votes give",
 }
 
 # check_classifier_multioutput wants predict to be the rounded scores.
 NOT_ROUNDED_SCORES = {
     **dict.fromkeys(["ThresholdTuner", "AutoEnsemble"], "its thresholds are not 0.5"),
     "LinearClassifier": "it decides by its calibrated probabilities, not by the sign of its margins",
-    **dict.fromkeys(["LabelPowerset", "PrunedSets"], "it predicts the likeliest labelset"),
+    **dict.fromkeys(["LabelPowerset", "PrunedSets", "ProbabilisticChain"], "it predicts the likeliest labelset"),
     **dict.fromkeys(
-        ["BRkNN", "EPS", "RAkEL", "EvolutionaryEnsemble"], "half of the votes suffice, and 0.5 rounds to 0"
+        ["BRkNN", "DDAE", "EPS", "MLC45", "RFPCT", "RAkEL", "EvolutionaryEnsemble"],
+        "half of the votes suffice, and 0.5 rounds to 0",
     ),
 }
 
@@ -80,7 +90,7 @@ ESTIMATORS = discover()
 def make(name, **more):
     parameters = inspect.signature(ESTIMATORS[name]).parameters
     options = {key: value for key, value in (SMALL | {"random_state": 0}).items() if key in parameters}
-    if "scaling" in parameters:  # each of their members is several fits
+    if {"scaling", "n_estimators"} <= parameters.keys():  # each of their members is several fits
         options["n_estimators"] = 1
     if "estimator" in parameters and parameters["estimator"].default is inspect.Parameter.empty:
         options["estimator"] = BinaryRelevance()
@@ -117,6 +127,8 @@ def test_scikit_learns_checks(name, monkeypatch):
         exemptions = MULTI_LABEL_EXEMPTIONS if takes_labels(estimator) else {}
     if name in NOT_ROUNDED_SCORES:
         exemptions = exemptions | {"check_classifier_multioutput": NOT_ROUNDED_SCORES[name]}
+    if name in ("IML", "DDAE"):
+        exemptions[_EXACT_SCORES] = MULTI_LABEL_EXEMPTIONS[_EXACT_SCORES]
     if name == "AutoEnsemble":
         exemptions["check_classifiers_train"] = NOT_ROUNDED_SCORES[name]
     results = estimator_checks.check_estimator(estimator, expected_failed_checks=exemptions, on_fail=None)

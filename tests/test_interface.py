@@ -28,7 +28,7 @@ LAYERS = [
     "mld",
     "datasets encoding report",
     "learning",
-    "model_selection resampling",
+    "feature_selection model_selection resampling",
     "classifiers",
     "ensembles",
     "auto",

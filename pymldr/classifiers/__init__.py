@@ -4,16 +4,23 @@ from pymldr.classifiers.binary import BinaryRelevance, ClassifierChain, StackedB
 from pymldr.classifiers.c45 import C45Classifier
 from pymldr.classifiers.homer import HOMER
 from pymldr.classifiers.kernel import KernelClassifier
+from pymldr.classifiers.lift import LIFT
 from pymldr.classifiers.linear.estimators import LabelTree, LinearClassifier
 from pymldr.classifiers.lmnn import LMNN
+from pymldr.classifiers.multi_label_tree import MLC45
 from pymldr.classifiers.neighbors import IBLR, BRkNN, MLkNN
 from pymldr.classifiers.pairwise import CalibratedLabelRanking
 from pymldr.classifiers.powerset import LabelPowerset, PrunedSets
+from pymldr.classifiers.probabilistic_chain import ProbabilisticChain
+from pymldr.classifiers.rankers import BPMLL, RankSVM
 
 __all__ = [
+    "BPMLL",
     "HOMER",
     "IBLR",
+    "LIFT",
     "LMNN",
+    "MLC45",
     "BRkNN",
     "BinaryRelevance",
     "C45Classifier",
@@ -24,6 +31,8 @@ __all__ = [
     "LabelTree",
     "LinearClassifier",
     "MLkNN",
+    "ProbabilisticChain",
     "PrunedSets",
+    "RankSVM",
     "StackedBinaryRelevance",
 ]

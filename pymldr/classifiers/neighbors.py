@@ -8,19 +8,25 @@ from scipy.sparse import csr_array
 
 from pymldr.core.arrays import dense
 from pymldr.learning.base import MultiLabelClassifier
-from pymldr.learning.features import as_numbers, with_columns
+from pymldr.learning.features import InputKind, as_numbers, with_columns
 from pymldr.learning.members import Member, logistic_regression, positives
 from pymldr.learning.neighbors import group_sums, nearest
 from pymldr.learning.parameters import BOOLEAN, POSITIVE, Rule, one_of
 
+_ONE_HOT = 2.0  # the squared distance of two values that each have a column
+
 
 class _NeighborClassifier(MultiLabelClassifier):
-    _rules: ClassVar[dict[str, Rule]] = {"scale": BOOLEAN}
+    _rules: ClassVar[dict[str, Rule]] = {"scale": BOOLEAN, "nominal_distance": POSITIVE}
     n_neighbors: int
     scale: bool
+    nominal_distance: float = _ONE_HOT  # also for a model that was saved without it
+
+    def _input_kind(self) -> InputKind:
+        return "numbers" if self.nominal_distance == _ONE_HOT else "table"
 
     def _conversion(self, X: Any) -> Any:
-        return as_numbers(X, "range" if self.scale else None)
+        return as_numbers(X, "range" if self.scale else None, (self.nominal_distance / _ONE_HOT) ** 0.5)
 
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
         self._rows, self._labels = X, csr_array(Y, dtype=np.int32)
@@ -46,6 +52,8 @@ class MLkNN(_NeighborClassifier):
         Added to every count; 1 is Laplace's rule.
     scale
         Whether features are scaled to their range first, as in MULAN. Distance is Euclidean.
+    nominal_distance
+        The squared distance between two values of a nominal feature that has more than two. In MULAN it is 1.
 
     Attributes
     ----------
@@ -55,10 +63,13 @@ class MLkNN(_NeighborClassifier):
 
     _rules: ClassVar[dict[str, Rule]] = {"smoothing": POSITIVE}
 
-    def __init__(self, n_neighbors: int = 10, *, smoothing: float = 1.0, scale: bool = True) -> None:
+    def __init__(
+        self, n_neighbors: int = 10, *, smoothing: float = 1.0, scale: bool = True, nominal_distance: float = _ONE_HOT
+    ) -> None:
         self.n_neighbors = n_neighbors
         self.smoothing = smoothing
         self.scale = scale
+        self.nominal_distance = nominal_distance
 
     def _learn(self, X: Any, Y: np.ndarray) -> None:
         n_labels, n_counts = Y.shape[1], self.n_neighbors_ + 1
@@ -78,19 +89,32 @@ class BRkNN(_NeighborClassifier):
 
     Parameters
     ----------
-    n_neighbors, scale
+    n_neighbors, scale, nominal_distance
         As in `MLkNN`.
     variant
         By default a label is predicted if at least half have it. ``"a"`` adds the best label where none would be;
         ``"b"`` predicts the best so many labels as the neighbours have on average.
+    threshold
+        The share of the neighbours that suffices, in place of a half.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"variant": one_of(None, "a", "b")}
+    threshold = 0.5  # also for a model that was saved without it
 
-    def __init__(self, n_neighbors: int = 10, *, variant: Literal["a", "b"] | None = None, scale: bool = True) -> None:
+    def __init__(
+        self,
+        n_neighbors: int = 10,
+        *,
+        variant: Literal["a", "b"] | None = None,
+        threshold: float = 0.5,
+        scale: bool = True,
+        nominal_distance: float = _ONE_HOT,
+    ) -> None:
         self.n_neighbors = n_neighbors
         self.variant = variant
+        self.threshold = threshold
         self.scale = scale
+        self.nominal_distance = nominal_distance
 
     def _learn(self, X: Any, Y: np.ndarray) -> None:
         self.n_neighbors_ = min(self.n_neighbors, len(Y))  # no row is left out here
@@ -101,10 +125,10 @@ class BRkNN(_NeighborClassifier):
     def _decide(self, X: Any) -> np.ndarray:
         scores = self._scores(X)
         if self.variant is None:
-            return scores >= 0.5
+            return scores >= self.threshold
         places = np.argsort(np.argsort(-scores, axis=1, kind="stable"), axis=1)
         if self.variant == "a":
-            return (scores >= 0.5) | ((places == 0) & (scores > 0))
+            return (scores >= self.threshold) | ((places == 0) & (scores > 0))
         return places < np.floor(scores.sum(axis=1, keepdims=True) + 0.5 + 1e-9)
 
 
@@ -113,7 +137,7 @@ class IBLR(_NeighborClassifier):
 
     Parameters
     ----------
-    n_neighbors, scale
+    n_neighbors, scale, nominal_distance
         As in `MLkNN`.
     passthrough
         Whether the regression also sees the features, as in IBLR-ML+.
@@ -130,12 +154,14 @@ class IBLR(_NeighborClassifier):
         passthrough: bool = False,
         C: float = 1.0,
         scale: bool = True,
+        nominal_distance: float = _ONE_HOT,
         n_jobs: int | None = None,
     ) -> None:
         self.n_neighbors = n_neighbors
         self.passthrough = passthrough
         self.C = C
         self.scale = scale
+        self.nominal_distance = nominal_distance
         self.n_jobs = n_jobs
 
     def _learn(self, X: Any, Y: np.ndarray) -> None:

@@ -1,12 +1,13 @@
 """One binary classifier for each pair of labels."""
 
 import itertools
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from pymldr.learning.base import Wrapper
 from pymldr.learning.members import Member, positives
+from pymldr.learning.parameters import Rule, one_of
 from pymldr.learning.seeding import draw_seed
 
 
@@ -20,14 +21,26 @@ class CalibratedLabelRanking(Wrapper):
     ----------
     estimator
         As in `BinaryRelevance`.
+    ties
+        What becomes of a label with as many votes as the neutral one: its own ``"classifier"`` decides, or as in MULAN
+        it is ``"predicted"``.
     """
 
+    _rules: ClassVar[dict[str, Rule]] = {"ties": one_of("classifier", "predicted")}
     _passes_scores_on = False
+    ties = "classifier"  # also for a model that was saved without it
 
     def __init__(
-        self, estimator: Any = None, *, random_state: Any = None, n_jobs: int | None = None, progress: bool = False
+        self,
+        estimator: Any = None,
+        *,
+        ties: str = "classifier",
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        progress: bool = False,
     ) -> None:
         self.estimator = estimator
+        self.ties = ties
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.progress = progress
@@ -47,7 +60,9 @@ class CalibratedLabelRanking(Wrapper):
             votes[:, first] += won
             votes[:, second] += 1 - won
         # A label's own classifier breaks ties, with less than half a vote.
-        return 0.5 + (votes - neutral + (relevance - 0.5) / 2) / (2 * n_labels + 1)
+        return 0.5 + (
+            votes - neutral + (relevance - 0.5 * (self.ties == "classifier")) / (2 if self.ties == "classifier" else 4)
+        ) / (2 * n_labels + 1)
 
 
 def _fit_duel(X: Any, Y: np.ndarray, estimator: Any, first: int, second: int, seed: int) -> Member:

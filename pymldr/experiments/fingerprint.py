@@ -25,7 +25,9 @@ from pymldr.core.schema import Schema
 # They change how a fit runs, never what it gives.
 _IRRELEVANT = ("n_jobs", "progress", "verbose")
 _INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
-_LEARNING = "auto classifiers core encoding ensembles learning metrics model model_selection resampling"
+_LEARNING = (
+    "auto classifiers core encoding ensembles feature_selection learning metrics model model_selection resampling"
+)
 _DECIDING_CODE = ("experiments/problems.py", *(f"{package}/**/*.py" for package in _LEARNING.split()))
 
 

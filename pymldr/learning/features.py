@@ -15,6 +15,7 @@ from pymldr.core.arrays import Matrix, stack_columns, with_narrow_indices
 from pymldr.core.data import HoldsData
 from pymldr.core.errors import listing
 from pymldr.core.feature_table import FeatureTable
+from pymldr.core.numeric import encoded_widths
 from pymldr.encoding.encoder import Encoder
 from pymldr.encoding.rows import as_frame
 
@@ -124,12 +125,22 @@ def without_gaps(X: Any) -> Matrix:
     return X
 
 
-def as_numbers(X: Any, scaling: Scaling) -> Callable[[Any], Matrix]:
+def as_numbers(X: Any, scaling: Scaling, one_hot_weight: float = 1) -> Callable[[Any], Matrix]:
     """What encodes, fills and scales rows like these. Sparse ones stay sparse, so they are scaled by their largest."""
     encoded = (encoder := Encoder().set_output(transform="default")).fit_transform(X)
     if not encoded.shape[1]:
         raise ValueError("X has no feature to learn from; its only columns are identifiers, or text without words.")
-    if scaling is None:
-        return encoder.transform
-    scaler = MaxAbsScaler() if sparse.issparse(encoded) else _SCALERS[scaling]()
-    return make_pipeline(encoder, scaler.set_output(transform="default").fit(encoded)).transform
+    steps = (
+        []
+        if scaling is None
+        else [
+            (MaxAbsScaler if sparse.issparse(encoded) else _SCALERS[scaling])()
+            .set_output(transform="default")
+            .fit(encoded)
+        ]
+    )
+    if one_hot_weight != 1:
+        widths, divisors = encoded_widths(encoder._head), np.ones((1, encoded.shape[1]))
+        divisors[0, : widths.sum()] = np.repeat(np.where(widths > 1, 1 / one_hot_weight, 1), widths)
+        steps.append(MaxAbsScaler().set_output(transform="default").fit(divisors))
+    return make_pipeline(encoder, *steps).transform if steps else encoder.transform

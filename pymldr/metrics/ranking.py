@@ -36,6 +36,12 @@ def _label_ranks(comparison: Comparison, ties_method: str, random_state: Any) ->
     return ranks, shared[ties_method], ranks.true_through
 
 
+def _is_mulans(convention: str) -> bool:
+    if convention not in ("mldr", "mulan"):
+        raise ValueError(f"convention must be 'mldr' or 'mulan', got {show(convention)}.")
+    return convention == "mulan"
+
+
 def checked_k(comparison: Comparison, k: int) -> int:
     if not isinstance(k, Integral) or k < 1:
         raise ValueError(f"k must be a whole number from 1 up, got {show(k)}.")
@@ -53,9 +59,9 @@ def _over_labels(comparison: Comparison, values: np.ndarray, undefined_value: An
 
 
 @of_scores(minimize=True)
-def one_error(comparison: Comparison) -> float:
+def one_error(comparison: Comparison, *, convention: str = "mldr") -> float:
     """Share of instances whose best-scored label (the first, if tied) is not true."""
-    ranks, rank, _ = _label_ranks(comparison, "first", None)
+    ranks, rank, _ = _label_ranks(comparison, "last" if _is_mulans(convention) else "first", None)
     return comparison.mean(1 - ranks.row_sums(rank == 1), "example")
 
 
@@ -69,16 +75,22 @@ def coverage(comparison: Comparison, *, ties_method: str = "last", random_state:
 
 
 @of_scores()
-def average_precision(comparison: Comparison, *, ties_method: str = "last", random_state: int | None = None) -> float:
+def average_precision(
+    comparison: Comparison, *, ties_method: str = "last", random_state: int | None = None, convention: str = "mldr"
+) -> float:
     """Share of true labels among those ranked as high as a true one; 1 without labels."""
     ranks, rank, true_rank = _label_ranks(comparison, ties_method, random_state)
-    return comparison.mean(ranks.row_means(true_rank / rank), "example", 1)
+    return comparison.mean(ranks.row_means(true_rank / rank), "example", "ignore" if _is_mulans(convention) else 1)
 
 
 @of_scores(minimize=True)
-def ranking_loss(comparison: Comparison) -> float:
+def ranking_loss(comparison: Comparison, *, convention: str = "mldr") -> float:
     """Share of an instance's (true, false) label pairs that are misordered or tied; 0 without a pair."""
-    return comparison.mean(comparison.by_instance.misordered(tie_cost=1), "example", 0)
+    ranks = comparison.by_instance
+    if not _is_mulans(convention):
+        return comparison.mean(ranks.misordered(tie_cost=1), "example", 0)
+    n_false = np.where(ranks.n_true < ranks.width, ranks.width - ranks.n_true, np.nan)
+    return comparison.mean(ranks.row_means(ranks.rank - ranks.true_rank) / n_false, "example", 0)
 
 
 @of_scores()

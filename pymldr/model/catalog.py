@@ -3,17 +3,35 @@
 import ast
 import importlib
 import inspect
+import re
 from typing import Any
 
 from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import make_pipeline
 from sklearn.utils import all_estimators, get_tags
 
 from pymldr.classifiers import BinaryRelevance
 from pymldr.core.errors import listing, show, suggestion
 from pymldr.model_selection import ThresholdTuner
 
-_PACKAGES = ("classifiers", "ensembles", "model_selection", "resampling")
+_PACKAGES = ("classifiers", "ensembles", "feature_selection", "model_selection", "resampling")
 NESTED = ("estimator", "then")  # the parameters that take an estimator
+# The literature's names. Letter case, hyphens and points do not count, so "ML-kNN" and "Rank-SVM" need no entry.
+SHORT_NAMES = {
+    "BR": "BinaryRelevance",
+    "CC": "ClassifierChain",
+    "PCC": "ProbabilisticChain",
+    "2BR": "StackedBinaryRelevance",
+    "MBR": "StackedBinaryRelevance",
+    "LP": "LabelPowerset",
+    "LC": "LabelPowerset",
+    "PS": "PrunedSets",
+    "CLR": "CalibratedLabelRanking",
+    "IBLR-ML": "IBLR",
+    "J48": "C45Classifier",
+    "C4.5": "C45Classifier",
+    "EME": "EvolutionaryEnsemble",
+}
 
 
 def own_estimators() -> dict[str, type]:
@@ -25,6 +43,9 @@ def own_estimators() -> dict[str, type]:
 def make_estimator(name: str, parameters: dict[str, Any]) -> Any:
     """One of ours or a scikit-learn classifier. An estimator inside it may itself be a name."""
     known = own_estimators()
+    name = {_plain(short): full for short, full in (SHORT_NAMES | {each: each for each in known}).items()}.get(
+        _plain(name), name
+    )
     if name not in known:
         known = dict(all_estimators("classifier")) | known
     if name not in known:
@@ -36,6 +57,10 @@ def make_estimator(name: str, parameters: dict[str, Any]) -> Any:
         raise ValueError(f"{name} needs the parameter {listing(needed)}; pass it.")
     inner = {key: make_estimator(parameters[key], {}) for key in NESTED if isinstance(parameters.get(key), str)}
     return known[name](**parameters | inner)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[-._ ]", "", str(name)).casefold()
 
 
 def for_several_labels(estimator: Any) -> Any:
@@ -64,8 +89,10 @@ def for_several_labels(estimator: Any) -> Any:
 def parse_estimator(text: str) -> Any:
     """From a name, or a call with literal arguments and other such estimators: ``RAkEL(GaussianNB(), k=4)``.
 
-    The text is parsed, never run.
+    ``make_pipeline(SelectForLabels(k=50), MLkNN)`` puts a step before one. The text is parsed, never run.
     """
+    if re.fullmatch(r"[\w.-]+", text.strip()):
+        return make_estimator(text.strip(), {})
     try:
         return _built(ast.parse(text.strip(), mode="eval").body, is_estimator=True)
     except (SyntaxError, RecursionError, MemoryError):
@@ -78,6 +105,8 @@ def _built(node: ast.expr, *, is_estimator: bool) -> Any:
     match node:
         case ast.Name(id=name):
             return make_estimator(name, {}) if is_estimator else name  # the shell has often eaten the quotes
+        case ast.Call(func=ast.Name(id="make_pipeline"), args=[_, *_] as steps, keywords=[]):
+            return make_pipeline(*(_built(each, is_estimator=True) for each in steps))
         case ast.Call(func=ast.Name(id=name), args=[] | [_] as first, keywords=keywords):
             arguments = dict(zip(["estimator"], first, strict=False)) | {str(each.arg): each.value for each in keywords}
             return make_estimator(

@@ -6,6 +6,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from pymldr.gui.validation import Validation
 from sklearn import metrics as theirs
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.decomposition import TruncatedSVD
@@ -19,7 +20,6 @@ from pymldr import MLD, PymldrWarning, metrics, train
 from pymldr.classifiers import BinaryRelevance, C45Classifier, ClassifierChain, MLkNN, StackedBinaryRelevance
 from pymldr.ensembles import ECC, RAkEL
 from pymldr.experiments import compare
-from pymldr.gui.validation import Validation
 from pymldr.model_selection import IterativeStratifiedKFold, ThresholdTuner, split
 from pymldr.resampling import MLROS, MLSMOTE
 from tests.support import helpdesk_frame, shared

@@ -1,6 +1,6 @@
 """The undersampling mechanism as a scikit-learn classifier, of two classes or of a label table."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -9,13 +9,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from pymldr.classifiers import LMNN
 from pymldr.ensembles.imbalance.mechanism import RatioEnsemble, Recipe
-from pymldr.learning.base import MultiLabelClassifier, checked_classes
-from pymldr.learning.features import InputKind, as_numbers
+from pymldr.ensembles.imbalance.two_classes import TwoClassesOrLabels
 from pymldr.learning.members import logistic_regression
 from pymldr.learning.parallel import one_blas_thread
 from pymldr.learning.parameters import BOOLEAN, ESTIMATOR, NONE, POSITIVE, SEQUENCE, Rule, between, one_of, whole
 from pymldr.learning.state import WithPlainState
-from pymldr.metrics.inputs import NamedLabels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,7 +21,7 @@ if TYPE_CHECKING:
 _RATIOS = Rule("a list of positive numbers", lambda v: SEQUENCE.holds(v) and len(v) > 0 and all(map(POSITIVE.holds, v)))
 
 
-class UndersamplingEnsemble(WithPlainState, MultiLabelClassifier):
+class UndersamplingEnsemble(WithPlainState, TwoClassesOrLabels):
     """A subclass has as parameters those of these settings that apply to it."""
 
     _rules: ClassVar[dict[str, Rule]] = {
@@ -35,12 +33,10 @@ class UndersamplingEnsemble(WithPlainState, MultiLabelClassifier):
         "variance": one_of("auto") | POSITIVE,
         "validation_size": between(0, 0.9, above=True),
         "refit": BOOLEAN,
-        "scaling": one_of("power", "standard", "range", None),
         "voting": one_of("soft", "hard"),
     }
     estimator: Any
     n_estimators: int
-    scaling: Any
     voting: str
     metric_learner: Any = None
     ratios: Any = (1.0,)
@@ -53,32 +49,9 @@ class UndersamplingEnsemble(WithPlainState, MultiLabelClassifier):
     k_: Any
     variance_: Any
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn two classes of any names from a vector, or each label of a 0/1 table."""
-        y = y if y is None or hasattr(y, "ndim") or isinstance(y, NamedLabels) else np.asarray(y)
-        if isinstance(y, NamedLabels) or getattr(y, "ndim", 0) == 2:
-            return super().fit(X, y)
-        classes, codes = checked_classes(self, X, y)
-        if len(classes) != 2:
-            raise ValueError(
-                f"Only binary classification is supported. y has {len(classes)} class{'es' * (len(classes) != 1)}; "
-                "for more than two, pass a 0/1 table or wrap this in OneVsRestClassifier."
-            )
-        super().fit(X, codes[:, None])
-        self.classes_ = classes
+    def _as_one_label(self) -> None:
         self.weights_ = self.weights_.iloc[:, 0].rename("weight")
         self.k_, self.variance_ = self.k_[0], self.variance_[0]
-        return self
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """A column for each of two classes, or each label's score."""
-        scores = super().predict_proba(X)
-        return np.hstack([1 - scores, scores]) if self.classes_.ndim == 1 else scores
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Each row's class, or 0 and 1 as instances × labels."""
-        predicted = super().predict(X)
-        return self.classes_[predicted[:, 0]] if self.classes_.ndim == 1 else predicted
 
     def plot_weights(self, *, ax: "Axes | None" = None, title: str = "Weights by sampling ratio") -> "Axes":
         """Bars of `weights_`; for several labels, of their mean, with a dot for each label."""
@@ -95,12 +68,6 @@ class UndersamplingEnsemble(WithPlainState, MultiLabelClassifier):
         ax.set(xlabel="Majority rows per minority row", ylabel="Weight")
         style.set_heading(ax, title, f"The mean of {n_labels:,} labels, and a dot for each." * (n_labels > 1))
         return ax
-
-    def _conversion(self, X: Any) -> Any:
-        return as_numbers(X, self.scaling)
-
-    def _input_kind(self) -> InputKind:
-        return "numbers"
 
     def _metric(self) -> Any:
         if "metric_learner" not in self.get_params(deep=False):
@@ -128,11 +95,6 @@ class UndersamplingEnsemble(WithPlainState, MultiLabelClassifier):
 
     def _scores(self, X: Any) -> np.ndarray:
         return np.column_stack([each.positive(X) for each in self._ensembles])
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.allow_nan = tags.target_tags.single_output = True
-        return tags
 
 
 def _default_learners() -> tuple[Any, ...]:

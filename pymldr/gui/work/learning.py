@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
+from pymldr import classifiers
 from pymldr.checking.review import Review, review
 from pymldr.core.errors import counted
 from pymldr.experiments.results import Results
@@ -13,7 +14,9 @@ from pymldr.experiments.runner import prepared_study
 from pymldr.gui.work.code import Call, call, variable
 from pymldr.gui.work.jobs import Job
 from pymldr.gui.work.workflow import AUTOMATIC, Change, Workflow
+from pymldr.learning.base import MultiLabelClassifier
 from pymldr.mld import MLD
+from pymldr.model.catalog import own_estimators
 from pymldr.model.fitted import Model
 
 # By name: the call, and whether it suits very many labels.
@@ -27,6 +30,13 @@ LEARNERS: dict[str, tuple[Call | None, bool]] = {
     "MLkNN": (call("pymldr.classifiers.MLkNN"), False),
     "RAkEL": (call("pymldr.ensembles.RAkEL"), False),
     "Ensemble of chains": (call("pymldr.ensembles.ECC"), False),
+}
+LEARNERS |= {
+    name: (step, False)
+    for name, kind in own_estimators().items()
+    if issubclass(kind, MultiLabelClassifier) and not getattr(kind, "_tunes_thresholds", False)
+    if (step := call(f"pymldr.{'classifiers' if name in classifiers.__all__ else 'ensembles'}.{name}"))
+    not in [each for each, _ in LEARNERS.values()]
 }
 AIMS = {
     "micro_fmeasure": "As many right tags as possible (micro F)",

@@ -14,6 +14,7 @@ from pymldr.core.messages import Message, Remedy
 # Beside those that skops trusts by itself. First, the modules whose classes may be made from their attributes.
 _HOMES = (
     *(f"pymldr.{each}" for each in ("auto", "classifiers", "encoding", "ensembles", "model_selection", "resampling")),
+    "pymldr.feature_selection",
     *(f"pymldr.learning.{each}" for each in ("kernels", "members", "state")),
     *("pymldr.core.schema", "pymldr.metrics.scoring", "scipy.sparse", "sklearn._loss", "sklearn.calibration"),
     *(
