@@ -32,7 +32,7 @@ class Attribute:
     date_pattern: str | None = field(default=None, compare=False)
     parent: str | None = field(default=None, compare=False)  # of a label in a hierarchy
     spelling: str | None = field(default=None, compare=False)  # mldr's == compares types letter by letter
-    held_as: str | None = field(default=None, compare=False)  # the class of the R column that it came from
+    held_as: str | None = field(default=None, compare=False)  # the class that its column had, or would have, in R
     # How its table wrote it, for new rows that leave that open.
     decimal: str | None = field(default=None, compare=False)
     dayfirst: bool | None = field(default=None, compare=False)

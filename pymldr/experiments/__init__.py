@@ -2,6 +2,16 @@
 
 from pymldr.experiments.results import Results, read_results
 from pymldr.experiments.runner import compare
-from pymldr.experiments.significance import Friedman, Wilcoxon, friedman, holm, wilcoxon
+from pymldr.experiments.significance import Friedman, Wilcoxon, bayesian_signed_rank, friedman, holm, wilcoxon
 
-__all__ = ["Friedman", "Results", "Wilcoxon", "compare", "friedman", "holm", "read_results", "wilcoxon"]
+__all__ = [
+    "Friedman",
+    "Results",
+    "Wilcoxon",
+    "bayesian_signed_rank",
+    "compare",
+    "friedman",
+    "holm",
+    "read_results",
+    "wilcoxon",
+]

@@ -2,7 +2,6 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,14 +9,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pymldr.auto.start import LADDERS
 from pymldr.core.arrays import dense, with_unknown
 from pymldr.core.columns.matching import absent_features, source_columns
 from pymldr.core.data import Data
 from pymldr.core.errors import collected_warnings, listing
+from pymldr.experiments.tested import Tested
 from pymldr.learning.base import fitted
 from pymldr.learning.features import take_rows
 from pymldr.learning.seeding import seeded
-from pymldr.metrics.classes import ClassComparison, class_metrics
+from pymldr.metrics.classes import class_metrics
 from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.inputs import as_truth, label_names_of
 from pymldr.metrics.outputs import class_scores, gives_scores, kept_scores
@@ -26,18 +27,31 @@ from pymldr.mld import MLD
 from pymldr.model.training import Recipe, Roles
 from pymldr.model_selection.splitters import folds
 
-# A column of the results: the metric's name and its options.
-Measured = Mapping[str, tuple[str, Mapping[str, Any]]]
 Split = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
 class Fit:
-    """What a fit said about the test rows."""
-
-    comparison: Comparison
+    tested: Tested
     seconds: float
+    predict_seconds: float
+    parameters: dict[str, Any]
     notes: list[str] = field(default_factory=list)
+
+
+def _chosen(learner: Any, *, by_train: bool = False) -> dict[str, Any]:
+    """What was chosen during the fit, by a search in the learner or by `train`, in JSON's types."""
+    if by_train:
+        return {"learner": type(learner).__name__} | {
+            name: getattr(learner, name) for name in LADDERS if hasattr(learner, name)
+        }
+    while not hasattr(learner, "best_params_") and learner is not None:
+        learner = learner.steps[-1][1] if hasattr(learner, "steps") else getattr(learner, "estimator_", None)
+    plain = {
+        name: each.item() if isinstance(each, np.generic) else each
+        for name, each in getattr(learner, "best_params_", {}).items()
+    }
+    return {name: each if isinstance(each, str | int | float | None) else repr(each) for name, each in plain.items()}
 
 
 class Problem(ABC):
@@ -56,9 +70,6 @@ class Problem(ABC):
 
     def metrics(self) -> dict[str, Metric]:
         return METRICS
-
-    def values(self, comparison: Comparison, measured: Measured) -> dict[str, float]:
-        return {column: METRICS[name].value(comparison, options) for column, (name, options) in measured.items()}
 
 
 def problem_of(name: str, data: Any, group: Any, drop: Any) -> Problem:
@@ -100,8 +111,11 @@ class _Rows(Problem):
             start = time.perf_counter()
             model = recipe.fit(self._data.take_rows(train), roles.take(train), seed)
             seconds = time.perf_counter() - start
-            comparison, _, notes = model._compared(self._data.take_rows(test) if self._test is None else self._test)
-        return Fit(comparison, seconds, [*warned, *notes])
+            comparison, names, notes = model._compared(self._data.take_rows(test) if self._test is None else self._test)
+        chosen = _chosen(model.learner, by_train=recipe.learner is None)
+        return Fit(
+            Tested(comparison, test, names), seconds, time.perf_counter() - start - seconds, chosen, [*warned, *notes]
+        )
 
     def content(self) -> Any:
         parts = [
@@ -147,18 +161,17 @@ class _Arrays(Problem):
         X, truth, has_scores = take_rows(self._X, test), self._y[test], gives_scores(model)
         if self.is_multi_label:
             predicted = model.predict(X).reshape(len(truth), -1)
-            scores = kept_scores(model, X) if has_scores else None
-            return Fit(Comparison.of(truth, y_pred=predicted, y_score=scores, y_train=y), seconds)
-        classes = np.unique(self._y)
-        predicted = np.asarray(model.predict(X))[:, None] == classes
-        scores = class_scores(model, X, classes, margins=True) if has_scores else None
-        return Fit(Comparison(truth[:, None] == classes, predicted=predicted, scores=scores), seconds)
-
-    def values(self, comparison: Comparison, measured: Measured) -> dict[str, float]:
-        if self.is_multi_label:
-            return super().values(comparison, measured)
-        by_class = ClassComparison(dense(comparison.truth), dense(comparison.predicted), comparison.scores)
-        return {column: by_class.value(name, options) for column, (name, options) in measured.items()}
+            found = Comparison.of(
+                truth, y_pred=predicted, y_score=kept_scores(model, X) if has_scores else None, y_train=y
+            )
+            tested = Tested(found, test, self._names or list(map(str, range(truth.shape[1]))))
+        else:
+            classes = np.unique(self._y)
+            predicted = np.asarray(model.predict(X))[:, None] == classes
+            scores = class_scores(model, X, classes, margins=True) if has_scores else None
+            found = Comparison(truth[:, None] == classes, predicted=predicted, scores=scores)
+            tested = Tested(found, test, list(map(str, classes)), has_classes=True)
+        return Fit(tested, seconds, time.perf_counter() - start - seconds, _chosen(model))
 
     def content(self) -> Any:
         return self._X, self._y, self._names

@@ -1,7 +1,7 @@
 """What a comparison found."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
+from pymldr.core.arrays import dense
 from pymldr.core.errors import counted, listing, show, suggestion
 from pymldr.core.messages import PYTHON, Wording, worded
 from pymldr.experiments import tables
-from pymldr.experiments.significance import Friedman, corrected_t, friedman, holm, wilcoxon
+from pymldr.experiments.run import Run
+from pymldr.experiments.significance import Friedman, bayesian_signed_rank, corrected_t, friedman, holm, wilcoxon
 from pymldr.experiments.store import Store
 from pymldr.formats.files import suffix_among, write_whole
 from pymldr.learning.parameters import NONE, Rule, check_values
@@ -20,6 +22,8 @@ from pymldr.metrics.registry import metric_suggestion
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+Metrics = str | Sequence[str] | None
 
 _CELL = ["dataset", "estimator", "fold", "seed"]
 _SHARE = Rule("a share between 0 and 1", lambda value: isinstance(value, float) and 0 < value < 1)
@@ -35,7 +39,8 @@ class Results:
     frame
         The tidy table: dataset, estimator, fold, seed, metric, value.
     cells
-        For each dataset, estimator, fold and seed: fit_seconds, and the error if it failed or has not run.
+        For each dataset, estimator, fold and seed: fit_seconds, the error if it failed or has not run, predict_seconds,
+        and the parameters that a search or `pymldr.train` chose.
     pooled
         The metrics of all folds' predictions taken together: dataset, estimator, seed, metric, value. Unlike a mean
         over folds, they do not depend on which labels a fold happens to lack.
@@ -47,39 +52,55 @@ class Results:
         self.frame, self.cells, self._better = frame, cells, better
         self.pooled: pd.DataFrame = frame.iloc[:0].drop(columns="fold")
         self.notes: list[str] = []
+        self._run = Run({"metrics": better, "cells": []}, {}, {})
 
     @classmethod
-    def _of_run(cls, run: Mapping[str, Any], outcomes: Mapping[str, Any]) -> "Results":
-        values, cells = [], []
+    def _of_run(cls, whole_run: Run) -> "Results":
+        run, outcomes, values, cells = whole_run.content, whole_run.outcomes, [], []
         for cell in run["cells"]:
             position = [cell[name] for name in _CELL]
             outcome = outcomes.get(cell["key"]) or {"metrics": {}, "fit_seconds": None, "error": "not run"}
-            cells.append([*position, outcome["fit_seconds"], outcome["error"]])
+            cells.append(
+                [
+                    *position,
+                    outcome["fit_seconds"],
+                    outcome["error"],
+                    outcome.get("predict_seconds"),
+                    outcome.get("parameters", {}),
+                ]
+            )
             values += [
                 [*position, name, outcome["metrics"][name]] for name in run["metrics"] if name in outcome["metrics"]
             ]
         frame = pd.DataFrame(values, columns=[*_CELL, "metric", "value"]).astype({"value": float})
-        results = cls(frame, pd.DataFrame(cells, columns=[*_CELL, "fit_seconds", "error"]), run["metrics"])
+        results = cls(
+            frame,
+            pd.DataFrame(cells, columns=[*_CELL, "fit_seconds", "error", "predict_seconds", "parameters"]),
+            run["metrics"],
+        )
         whole = ["dataset", "estimator", "seed"]
         pooled = {tuple(each[name] for name in whole): each["metrics"] for each in run.get("pooled", ())}
         in_order = results.cells[whole].drop_duplicates().itertuples(index=False, name=None)
         rows = [[*position, *pair] for position in in_order for pair in pooled.get(position, {}).items()]
         results.pooled = pd.DataFrame(rows, columns=[*whole, "metric", "value"]).astype({"value": float})
-        results.notes = list(run.get("notes", ()))
+        results.notes, results._run = list(run.get("notes", ())), whole_run
         return results
 
     @property
     def failures(self) -> pd.DataFrame:
         """The cells without a result, each with its error."""
-        return self.cells[self.cells["error"].notna()].drop(columns="fit_seconds")
+        return self.cells.loc[self.cells["error"].notna(), [*_CELL, "error"]]
 
     def table(
-        self, metric: str | None = None, *, statistic: Literal["mean", "median", "std", "pooled"] = "mean"
+        self, metric: Metrics = None, *, statistic: Literal["mean", "median", "std", "pooled"] = "mean"
     ) -> pd.DataFrame:
         """Data sets × estimators, over folds and seeds. NaN if a cell has no value, as the rest would mislead.
 
-        ``"pooled"`` is the mean over the seeds of the `pooled` figures.
+        ``"pooled"`` is the mean over the seeds of the `pooled` figures. With a list of metrics, the rows go by metric
+        and then by data set.
         """
+        if not isinstance(metric, str | None):
+            return pd.concat({each: self.table(each, statistic=statistic) for each in metric}, names=["metric"])
         frame, cells, how = self.frame, self.cells, statistic
         if statistic == "pooled":
             frame, cells, how = self.pooled, cells.drop_duplicates(["dataset", "estimator", "seed"]), "mean"
@@ -93,17 +114,10 @@ class Results:
         self, metric: str | None = None, *, control: str | None = None, method: Literal["normal", "exact"] = "normal"
     ) -> pd.DataFrame:
         """Wilcoxon's test over the data sets for each pair, or each pair with `control`, with Holm's correction."""
-        table = self.table(metric)
-        rows = []
-        for pair in self._pairs(control):
-            both = table[list(pair)].dropna()
-            if len(both) < 2:
-                raise ValueError(
-                    f"a test needs at least 2 data sets on which {pair[0]} and {pair[1]} both have results."
-                )
-            rows.append(
-                [*pair, len(both), *wilcoxon(*both.to_numpy().T, minimize=self._minimize(metric), method=method)]
-            )
+        rows = [
+            [*both, len(both), *wilcoxon(*both.to_numpy().T, minimize=self._minimize(metric), method=method)]
+            for both in self._paired(metric, control, 2)
+        ]
         tests = pd.DataFrame(rows, columns=["first", "second", "datasets", "r_plus", "r_minus", "p"])
         return tests.assign(p_holm=holm(tests["p"]))
 
@@ -155,6 +169,107 @@ class Results:
             tables.append(table.assign(p_holm=holm(table["p"])))
         return pd.concat(tables, ignore_index=True)
 
+    def wins(self, metric: str | None = None, *, control: str | None = None, digits: int = 3) -> pd.DataFrame:
+        """For each pair, or each pair with `control`: on how many data sets the first wins, ties and loses.
+
+        Parameters
+        ----------
+        digits : int, default=3
+            Figures tie if they are equal to so many decimals, as in a printed table.
+        """
+        rows, sign = [], -1 if self._minimize(metric) else 1
+        for both in self._paired(metric, control, 1):
+            gaps = sign * np.subtract(*both.round(digits).to_numpy().T)
+            rows.append([*both, int((gaps > 0).sum()), int((gaps == 0).sum()), int((gaps < 0).sum())])
+        return pd.DataFrame(rows, columns=["first", "second", "wins", "ties", "losses"])
+
+    def bayesian(self, metric: str | None = None, *, control: str | None = None, rope: float = 0.01) -> pd.DataFrame:
+        """`bayesian_signed_rank` over the data sets for each pair: the chances that either is better, or neither.
+
+        Parameters
+        ----------
+        rope : float, default=0.01
+            The largest difference that does not matter in practice.
+        """
+        rows = [
+            [*both, *bayesian_signed_rank(*both.to_numpy().T, rope=rope, minimize=self._minimize(metric))]
+            for both in self._paired(metric, control, 2)
+        ]
+        return pd.DataFrame(rows, columns=["first", "second", "first_better", "equivalent", "second_better"])
+
+    def folds(self, dataset: str) -> list[np.ndarray]:
+        """The positions of each fold's test rows, so that another tool can be run on the same splits."""
+        return [each.rows.copy() for each in self._run.folds(dataset)]
+
+    def predictions(self, dataset: str, estimator: str, *, scores: bool = False) -> pd.DataFrame:
+        """By seed, fold and row, a column of 0 and 1 for each label or class.
+
+        Parameters
+        ----------
+        scores : bool, default=False
+            Give the scores instead.
+        """
+        parts = {}
+        for cell in self._run.finished(dataset=dataset, estimator=estimator):
+            tested = self._run.tested(cell)
+            if scores and tested.comparison.scores is None:
+                raise ValueError(f"{estimator} gave no scores, only 0 and 1; leave out scores.")
+            values = dense(tested.comparison.scores if scores else tested.comparison.predicted * 1)
+            parts[cell["seed"], cell["fold"]] = pd.DataFrame(
+                values, pd.Index(tested.rows, name="row"), list(tested.names)
+            )
+        if not parts:
+            raise ValueError(f"{estimator} has no result on {dataset}; see failures.")
+        return pd.concat(parts, names=["seed", "fold"]).sort_index()
+
+    def with_metrics(self, metrics: Iterable[Any] | str) -> "Results":
+        """With more metrics, worked out from the kept predictions. Nothing is fitted, and the store is not changed.
+
+        Parameters
+        ----------
+        metrics : list
+            As in `compare`, under its rule for absent labels.
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> results = pymldr.experiments.compare([pymldr.classifiers.MLkNN()], emotions, metrics="accuracy")
+        >>> results.with_metrics("coverage").table(["accuracy", "coverage"]).shape
+        (2, 1)
+        """
+        return self._of_run(self._run.with_metrics([metrics] if isinstance(metrics, str) else metrics))
+
+    def with_predictions(self, estimator: str, tables: Mapping[str, Any], *, threshold: float = 0.5) -> "Results":
+        """With another tool's predictions as one more estimator. It must have been run on the same `folds`.
+
+        Parameters
+        ----------
+        estimator : str
+            Its name.
+        tables : dict
+            By data set, scores or 0/1 predictions: one table in the order of the rows, or a list with one for each
+            fold. A DataFrame's columns are matched by name. Of classes, a class for each row will also do.
+        threshold : float, default=0.5
+            The least score at which a label is predicted.
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> results = pymldr.experiments.compare([pymldr.classifiers.MLkNN()], emotions, metrics="accuracy")
+        >>> float(results.with_predictions("oracle", {"emotions": emotions.to_frames()[1]}).table().iloc[0, 1])
+        1.0
+        """
+        return self._of_run(self._run.with_predictions(estimator, tables, threshold))
+
+    def _paired(self, metric: str | None, control: str | None, least: int) -> list[pd.DataFrame]:
+        table = self.table(metric)
+        pairs = [table[list(pair)].dropna() for pair in self._pairs(control)]
+        for first, second in (both.columns for both in pairs if len(both) < least):
+            raise ValueError(
+                f"a test needs at least {counted(least, 'data set')} on which {first} and {second} both have results."
+            )
+        return pairs
+
     def _pairs(self, control: str | None) -> list[tuple[str, str]]:
         names = list(self.cells["estimator"].unique())
         if control is None:
@@ -184,7 +299,7 @@ class Results:
             self.friedman(metric, alpha=alpha), alpha, ax, default if title is None else title
         )
 
-    def to_markdown(self, metric: str | None = None, *, digits: int = 3, std: bool = False, ranks: bool = False) -> str:
+    def to_markdown(self, metric: Metrics = None, *, digits: int = 3, std: bool = False, ranks: bool = False) -> str:
         """`table`, with each row's best in bold.
 
         Parameters
@@ -196,15 +311,15 @@ class Results:
         """
         return self._typeset(metric, digits, std, ranks).markdown()
 
-    def to_latex(self, metric: str | None = None, *, digits: int = 3, std: bool = False, ranks: bool = False) -> str:
+    def to_latex(self, metric: Metrics = None, *, digits: int = 3, std: bool = False, ranks: bool = False) -> str:
         """As `to_markdown`, for the booktabs package."""
         return self._typeset(metric, digits, std, ranks).latex()
 
-    def to_csv(self, metric: str | None = None) -> str:
+    def to_csv(self, metric: Metrics = None) -> str:
         """One metric's `table`, or by default the whole tidy `frame`."""
         return tables.csv(self.frame if metric is None else self.table(metric).reset_index())
 
-    def save(self, path: str | PathLike[str], metric: str | None = None, **options: Any) -> None:
+    def save(self, path: str | PathLike[str], metric: Metrics = None, **options: Any) -> None:
         """Write `to_markdown`, `to_latex` or `to_csv`, by the suffix .md, .tex or .csv, and with its options."""
         target = Path(path).expanduser()
         ways: dict[str, Any] = {".md": self.to_markdown, ".tex": self.to_latex, ".csv": self.to_csv}
@@ -225,10 +340,19 @@ class Results:
             lines += ["", "Pooled over the folds", str(self.table(statistic="pooled").round(3))]
         return "\n".join([*lines, *([""] if self.notes else []), *(worded(note, wording) for note in self.notes)])
 
-    def _typeset(self, metric: str | None, digits: int, std: bool, ranks: bool) -> tables.Table:
-        deviations = self.table(metric, statistic="std") if std else None
-        mean_ranks = self.friedman(metric).ranks if ranks else None
-        return tables.Table(self.table(metric), self._minimize(metric), digits, deviations, mean_ranks)
+    def _typeset(self, metric: Metrics, digits: int, std: bool, ranks: bool) -> tables.Table:
+        names = [self._metric(metric)] if isinstance(metric, str | None) else metric
+        blocks = [
+            tables.Block(
+                name,
+                self.table(name),
+                self._minimize(name),
+                self.table(name, statistic="std") if std else None,
+                self.friedman(name).ranks if ranks else None,
+            )
+            for name in names
+        ]
+        return tables.Table(blocks, digits, names_metrics=not isinstance(metric, str | None))
 
     def _metric(self, metric: str | None) -> str:
         if metric is None:
@@ -245,4 +369,4 @@ def read_results(store: str | PathLike[str]) -> Results:
     """The last comparison in a store, as far as it has come. Nothing is computed."""
     saved = Store(store)
     run = saved.run()
-    return Results._of_run(run, {cell["key"]: saved.load(cell["key"]) for cell in run["cells"]})
+    return Results._of_run(Run(run, {cell["key"]: saved.load(cell["key"]) for cell in run["cells"]}, {}, saved))

@@ -10,6 +10,7 @@ from scipy import stats
 from pymldr.learning.parameters import between, check_values, one_of
 
 _DECIMALS = 12  # so that differences which are equal on paper tie
+_PRIOR, _DRAWS = 0.5, 50_000
 
 
 class Wilcoxon(NamedTuple):
@@ -83,6 +84,44 @@ def corrected_t(differences: np.ndarray, test_share: float) -> tuple[float, floa
     t = mean / error if error > 10**-_DECIMALS else np.copysign(np.inf, mean) if mean else 0.0
     reach = error * stats.t.ppf(0.975, degrees)
     return mean, mean - reach, mean + reach, t, 2 * stats.t.sf(abs(t), degrees)
+
+
+def bayesian_signed_rank(
+    first: Any, second: Any, *, rope: float = 0.01, minimize: bool = False, random_state: Any = 0
+) -> tuple[float, float, float]:
+    """The chances that the first learner is better, that both are equivalent, and that the second is better.
+
+    It is the test of Benavoli et al. (2017), with a prior of strength 0.5 at no difference, and 50,000 draws.
+
+    Parameters
+    ----------
+    first, second : array
+        A figure for each data set.
+    rope : float, default=0.01
+        The largest difference that does not matter in practice.
+    minimize : bool, default=False
+        Whether lower figures are better.
+
+    Returns
+    -------
+    tuple of three floats
+
+    Examples
+    --------
+    >>> chances = pymldr.experiments.bayesian_signed_rank([0.8, 0.7, 0.9, 0.6, 0.7], [0.7, 0.6, 0.7, 0.5, 0.65])
+    >>> [round(each, 1) for each in chances]
+    [1.0, 0.0, 0.0]
+    """
+    check_values("bayesian_signed_rank", {"rope": (rope, between(0))})
+    gaps = (np.asarray(first, float) - np.asarray(second, float)) * (-1 if minimize else 1)
+    if gaps.ndim != 1 or not len(gaps) or np.isnan(gaps).any():
+        raise ValueError("the test needs a figure of both learners for each data set.")
+    sums = np.round(np.add.outer(*[np.append(0, gaps)] * 2) / 2, _DECIMALS)
+    weights = np.random.default_rng(random_state).dirichlet([_PRIOR, *[1] * len(gaps)], _DRAWS)
+    above, below = (((weights @ np.heaviside(sign * sums - rope, 0.5)) * weights).sum(axis=1) for sign in (1, -1))
+    shares = np.round([above, 1 - above - below, below], _DECIMALS)
+    is_best = shares == shares.max(axis=0)
+    return tuple((is_best / is_best.sum(axis=0)).mean(axis=1).tolist())
 
 
 def friedman(table: Any, *, minimize: bool = False, alpha: float = 0.05) -> Friedman:

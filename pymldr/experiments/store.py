@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from pymldr.core.errors import FormatError
+from pymldr.experiments.tested import Tested
 from pymldr.formats.files import write_whole
 from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.frequencies import Frequencies
@@ -24,7 +25,7 @@ _MATRICES = ("truth", "predicted", "scores", "unknown")
 
 class Store:
     def __init__(self, folder: str | PathLike[str]) -> None:
-        self._folder = Path(folder).expanduser()
+        self._folder = Path(folder).expanduser().absolute()
         self._run = self._folder / "run.json"
 
     def start(self, run: dict[str, Any]) -> None:
@@ -32,7 +33,10 @@ class Store:
             self.run()  # never write over another program's file, or a later version's
         for name in ("cells", "predictions"):
             (self._folder / name).mkdir(parents=True, exist_ok=True)
-        _write(self._run, run)
+        measured = {
+            name: each for name, each in run.get("measured", {}).items() if not any(map(callable, each[1].values()))
+        }
+        _write(self._run, run | {"measured": measured})
 
     def run(self) -> dict[str, Any]:
         if not self._run.exists():
@@ -44,10 +48,12 @@ class Store:
             )
         return content
 
-    def save(self, key: str, outcome: dict[str, Any], comparison: Comparison | None) -> None:
-        if comparison is not None:
+    def save(self, key: str, outcome: dict[str, Any], tested: Tested | None) -> None:
+        if tested is not None:
+            comparison = tested.comparison
             arrays = {name: each for name in _MATRICES if (each := getattr(comparison, name)) is not None}
             arrays |= {} if comparison.frequencies is None else comparison.frequencies._asdict()
+            arrays |= {"rows": tested.rows, "classes" if tested.has_classes else "labels": np.array(tested.names, str)}
             write_whole({self._predictions(key): [_packed(arrays)]})
         _write(self._cell(key), outcome)
 
@@ -56,11 +62,19 @@ class Store:
         outcome = _read(self._cell(key)) if key.isalnum() and self._cell(key).exists() else None
         return outcome if outcome and isinstance(outcome.get("metrics"), dict) else None
 
-    def load_predictions(self, key: str) -> Comparison | None:
+    def load_predictions(self, key: str) -> Tested | None:
+        if not key.isalnum():
+            return None
         try:
             arrays = _unpacked(self._predictions(key).read_bytes())
             known = Frequencies(arrays.pop("counts"), float(arrays.pop("n_rows"))) if "counts" in arrays else None
-            return Comparison(arrays.pop("truth"), **arrays, frequencies=known)
+            found = Comparison(arrays["truth"], **{name: arrays.get(name) for name in _MATRICES[1:]}, frequencies=known)
+            return Tested(
+                found,
+                arrays["rows"],
+                arrays["classes" if "classes" in arrays else "labels"].tolist(),
+                "classes" in arrays,
+            )
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
             return None
 
@@ -94,7 +108,9 @@ def _read(path: Path) -> dict[str, Any] | None:
 def _without_nan(content: Any) -> Any:
     if isinstance(content, dict):
         return {name: _without_nan(each) for name, each in content.items()}
-    if isinstance(content, list):
+    if isinstance(content, np.generic):
+        return _without_nan(content.item())
+    if isinstance(content, list | tuple):
         return list(map(_without_nan, content))
     return None if isinstance(content, float) and math.isnan(content) else content
 

@@ -9,19 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pymldr.core.errors import message_of, show
+from pymldr.core.errors import message_of
 from pymldr.experiments.fingerprint import fingerprint
-from pymldr.experiments.problems import Measured, Problem, Split
+from pymldr.experiments.problems import Problem, Split
 from pymldr.experiments.results import Results
+from pymldr.experiments.run import Run
 from pymldr.experiments.store import Store
-from pymldr.metrics.comparison import Comparison
+from pymldr.experiments.tested import SKIP, Measured, Tested, measured_among
 from pymldr.metrics.evaluation import most_moved
 from pymldr.metrics.outputs import NO_SCORES
-from pymldr.metrics.registry import holds_only_0_and_1, metric_suggestion, usual_metrics
-from pymldr.metrics.scoring import scoring_metric
+from pymldr.metrics.registry import holds_only_0_and_1
 from pymldr.model.training import Recipe
-
-_SKIP = {"absent_labels": "skip"}
 
 
 class Cell(NamedTuple):
@@ -52,55 +50,46 @@ class Plan:
         return keys
 
     def measured(self, dataset: str) -> Measured:
-        problem, measured = self.problems[dataset], {}
-        known = problem.metrics()
-        for each in usual_metrics(known) if self.metrics is None else self.metrics:
-            name, options = (
-                (each, {}) if isinstance(each, str) else (scoring_metric(each)[0].name, scoring_metric(each)[1])
-            )
-            if name not in known:
-                kind = "multi-label data" if problem.is_multi_label else "a target of classes"
-                raise ValueError(f"there is no metric {show(name)} for {kind}; {metric_suggestion(name, known)}")
-            settings = ", ".join(
-                f"{key}={fingerprint(value)[:8] if callable(value) else value!r}" for key, value in options.items()
-            )
-            rule = known[name].own_options(_SKIP if self.skips_absent else {})
-            measured[f"{name}({settings})" if settings else name] = (name, rule | options)
-        return measured
+        return measured_among(self.problems[dataset].metrics(), self.metrics, self.skips_absent)
 
-    def run(self, *position: Any) -> tuple[Cell, dict[str, Any], Comparison | None]:
+    def run(self, *position: Any) -> tuple[Cell, dict[str, Any], Tested | None]:
         cell = Cell(*position)
         problem = self.problems[cell.dataset]
         try:
             fit = problem.fit(self.recipes[cell.estimator], cell.seed, *self.splits[cell.dataset][cell.fold])
-            outcome = {"fit_seconds": fit.seconds, "error": None, "warnings": fit.notes}
-            return cell, outcome | self.scored(cell.dataset, fit.comparison), fit.comparison
+            outcome: dict[str, Any] = {
+                "fit_seconds": fit.seconds,
+                "predict_seconds": fit.predict_seconds,
+                "parameters": fit.parameters,
+            }
+            outcome |= {"error": None, "warnings": fit.notes}
+            return cell, outcome | self.scored(cell.dataset, fit.tested), fit.tested
         except Exception as error:
             wants_classes = problem.is_multi_label and "y should be a 1d array" in str(error)  # scikit-learn's
             advice = " It learns one label at a time; wrap it in BinaryRelevance." if wants_classes else ""
             text = f"{error}{advice}" if advice or not isinstance(error, ValueError) else message_of(error)
             return cell, failure(f"{type(error).__name__}: " + text), None
 
-    def can_score(self, dataset: str, comparison: Comparison) -> bool:
+    def can_score(self, dataset: str, tested: Tested) -> bool:
         known = self.problems[dataset].metrics()
         needs_training = any(known[name].needs_training for name, _ in self.measured(dataset).values())
-        return comparison.frequencies is not None or not needs_training
+        return tested.comparison.frequencies is not None or not needs_training
 
-    def scored(self, dataset: str, comparison: Comparison) -> dict[str, Any]:
+    def scored(self, dataset: str, tested: Tested) -> dict[str, Any]:
         problem, measured = self.problems[dataset], self.measured(dataset)
-        known = problem.metrics()
+        known, comparison = problem.metrics(), tested.comparison
         open_to_rule = {
-            column: (name, {**options, **_SKIP})
+            column: (name, {**options, **SKIP})
             for column, (name, options) in measured.items()
             if problem.is_multi_label
-            and known[name].own_options(_SKIP)
-            and not {*_SKIP, "undefined_value"} & options.keys()
+            and known[name].own_options(SKIP)
+            and not {*SKIP, "undefined_value"} & options.keys()
         }
         ranks = any(known[name].needs == "scores" for name, _ in measured.values())
         scores = "none" if comparison.scores is None else "0/1" if holds_only_0_and_1(comparison.scores) else "graded"
         return {
-            "metrics": problem.values(comparison, measured),
-            "without_absent": problem.values(comparison, open_to_rule),
+            "metrics": tested.values(measured),
+            "without_absent": tested.values(open_to_rule),
             "scores": scores if ranks else None,
         }
 
@@ -110,12 +99,13 @@ def failure(error: str) -> dict[str, Any]:
 
 
 class Study:
-    """The predictions of a data set, an estimator and a seed are held until all folds are in and can be pooled."""
+    """Predictions stay in memory, or with a store only until all folds are in and can be pooled."""
 
     def __init__(self, plan: Plan, store: Store | None) -> None:
         self.plan, self._store, self._keys = plan, store, plan.keys()
         self._outcomes: dict[Cell, dict[str, Any]] = {}
-        self._waiting: dict[Cell, dict[int, Comparison]] = defaultdict(dict)
+        self._tested: dict[str, Tested] = {}
+        self._waiting: dict[Cell, dict[int, Tested]] = defaultdict(dict)
         better = {
             column: "lower" if problem.metrics()[name].minimize else "higher"
             for dataset, problem in plan.problems.items()
@@ -123,35 +113,38 @@ class Study:
         }
         cells = [cell._asdict() | {"key": key} for cell, key in self._keys.items()]
         self._run: dict[str, Any] = {"metrics": better, "cells": cells, "pooled": []}
+        self._run["skips_absent"] = plan.skips_absent
+        self._run["measured"] = {column: each for name in plan.problems for column, each in plan.measured(name).items()}
         if store:
             store.start(self._run)
             for cell, key in self._keys.items():
-                outcome, comparison = store.load(key), store.load_predictions(key)
-                if outcome and comparison and plan.can_score(cell.dataset, comparison):
-                    self.record(cell, outcome | plan.scored(cell.dataset, comparison), comparison, is_new=False)
+                outcome, tested = store.load(key), store.load_predictions(key)
+                if outcome and tested and plan.can_score(cell.dataset, tested):
+                    self.record(cell, outcome | plan.scored(cell.dataset, tested), tested, is_new=False)
 
     def pending(self) -> list[Cell]:
         return [cell for cell in self._keys if cell not in self._outcomes]
 
-    def record(
-        self, cell: Cell, outcome: dict[str, Any], comparison: Comparison | None, *, is_new: bool = True
-    ) -> None:
+    def record(self, cell: Cell, outcome: dict[str, Any], tested: Tested | None, *, is_new: bool = True) -> None:
         self._outcomes[cell] = outcome
         if self._store:
-            self._store.save(self._keys[cell], outcome | cell._asdict(), comparison if is_new else None)
-        if comparison is not None:
+            self._store.save(self._keys[cell], outcome | cell._asdict(), tested if is_new else None)
+        if tested is not None:
             parts = self._waiting[whole := cell._replace(fold=0)]
-            parts[cell.fold] = Comparison.stacked([comparison])  # without what it has worked out
+            parts[cell.fold] = Tested.pooled([tested])
+            if not self._store:
+                self._tested[self._keys[cell]] = parts[cell.fold]
             if len(parts) == len(self.plan.splits[cell.dataset]):
-                pooled = Comparison.stacked([part for _, part in sorted(self._waiting.pop(whole).items())])
-                values = self.plan.problems[cell.dataset].values(pooled, self.plan.measured(cell.dataset))
+                pooled = Tested.pooled([part for _, part in sorted(self._waiting.pop(whole).items())])
+                values = pooled.values(self.plan.measured(cell.dataset))
                 self._run["pooled"].append(
                     {"dataset": cell.dataset, "estimator": cell.estimator, "seed": cell.seed, "metrics": values}
                 )
 
     def results(self) -> Results:
         run = self._run | {"notes": list(self._notes()), "pooled": list(self._run["pooled"])}
-        return Results._of_run(run, {self._keys[cell]: each for cell, each in self._outcomes.copy().items()})
+        outcomes = {self._keys[cell]: each for cell, each in self._outcomes.copy().items()}
+        return Results._of_run(Run(run, outcomes, self._tested.copy(), self._store))
 
     def finished(self) -> Results:
         if self._store:

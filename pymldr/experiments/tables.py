@@ -1,7 +1,8 @@
 """A table of results as Markdown, LaTeX or CSV, in which users' names stay text."""
 
+import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -16,42 +17,72 @@ _LATEX = {
 
 
 @dataclass(frozen=True)
-class Table:
-    """Data sets × estimators, with each row's best in bold."""
+class Block:
+    """One metric's data sets × estimators."""
 
+    metric: str
     means: pd.DataFrame
     minimize: bool
-    digits: int
     deviations: pd.DataFrame | None = None
     ranks: pd.Series | None = None
 
+
+@dataclass(frozen=True)
+class Table:
+    """With each row's best in bold."""
+
+    blocks: Sequence[Block]
+    digits: int
+    names_metrics: bool = False
+
     def markdown(self) -> str:
-        rows = self._cells(lambda name: re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", name), "**{}**", " ± ")
-        rows.insert(1, ["---", *["---:"] * self.means.shape[1]])
+        head, groups = self._cells(lambda name: re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", name), "**{}**", " ± ", "↓↑")
+        rows = [head, ["---" if side == "l" else "---:" for side in self._sides], *itertools.chain(*groups)]
         return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
     def latex(self) -> str:
-        rows = self._cells(lambda name: name.translate(str.maketrans(_LATEX)), r"\textbf{{{}}}", r" $\pm$ ")
-        head, *body = (" & ".join(row) + r" \\" for row in rows)
-        if self.ranks is not None:
-            body.insert(-1, r"\midrule")
-        start = r"\begin{tabular}{l" + "r" * self.means.shape[1] + "}"
-        return "\n".join([start, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])
+        arrows = (r"$\downarrow$", r"$\uparrow$")
+        head, groups = self._cells(
+            lambda name: name.translate(str.maketrans(_LATEX)), r"\textbf{{{}}}", r" $\pm$ ", arrows
+        )
+        body = "\n\\midrule\n".join("\n".join(" & ".join(row) + r" \\" for row in rows) for rows in [[head], *groups])
+        return "\n".join(
+            [rf"\begin{{tabular}}{{{self._sides}}}", r"\toprule", body, r"\bottomrule", r"\end{tabular}", ""]
+        )
 
-    def _cells(self, escape: Callable[[str], str], bold: str, plus_minus: str) -> list[list[str]]:
+    @property
+    def _sides(self) -> str:
+        return "l" * (1 + self.names_metrics) + "r" * self.blocks[0].means.shape[1]
+
+    def _cells(
+        self, escape: Callable[[str], str], bold: str, plus_minus: str, arrows: Sequence[str]
+    ) -> tuple[list[str], list[list[list[str]]]]:
+        """The heading, and the groups of rows that rules part."""
+
         def named(name: object) -> str:
             return escape(" ".join(str(name).split()))
 
-        rows = [[named(name) for name in (self.means.index.name, *self.means.columns)]]
-        for name, means in self.means.iterrows():
-            cells = _numbers(means, self.minimize, self.digits, bold)
-            if self.deviations is not None:
-                spreads = ["" if pd.isna(v) else f"{plus_minus}{v:.{self.digits}f}" for v in self.deviations.loc[name]]
-                cells = [cell + spread for cell, spread in zip(cells, spreads, strict=True)]
-            rows.append([named(name), *cells])
-        if self.ranks is not None:
-            rows.append(["mean rank", *_numbers(self.ranks[self.means.columns], True, 2, bold)])
-        return rows
+        groups = []
+        for block in self.blocks:
+            rows = []
+            for name, means in block.means.iterrows():
+                cells = _numbers(means, block.minimize, self.digits, bold)
+                if block.deviations is not None:
+                    spreads = [
+                        "" if pd.isna(v) else f"{plus_minus}{v:.{self.digits}f}" for v in block.deviations.loc[name]
+                    ]
+                    cells = [cell + spread for cell, spread in zip(cells, spreads, strict=True)]
+                rows.append([named(name), *cells])
+            ranks = (
+                []
+                if block.ranks is None
+                else [["mean rank", *_numbers(block.ranks[block.means.columns], True, 2, bold)]]
+            )
+            title = f"{named(block.metric)} {arrows[not block.minimize]}"
+            titled = [[title * (not place), *row] for place, row in enumerate(rows + ranks)]
+            groups += [titled] if self.names_metrics else [rows, *[ranks] * bool(ranks)]
+        first = self.blocks[0].means
+        return list(map(named, [*["metric"] * self.names_metrics, first.index.name, *first.columns])), groups
 
 
 def csv(frame: pd.DataFrame) -> str:

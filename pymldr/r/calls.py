@@ -13,12 +13,12 @@ from pymldr.formats.rlang.parsing import parse
 from pymldr.formats.rlang.unparsing import unparse
 from pymldr.mld import MLD
 from pymldr.mld.reading import read
-from pymldr.r import checking, learning, models
-from pymldr.r.exchange import to_python, to_r_value
+from pymldr.r import checking, learning, models, studies
+from pymldr.r.exchange import R_RUNNER, to_python, to_r_value
 from pymldr.r.messages import R
 
 # The R package refuses a Python package that speaks another version of these calls.
-PROTOCOL = 2
+PROTOCOL = 3
 
 
 class Handle:
@@ -40,6 +40,14 @@ def _options_of(function: Callable[..., Any], options: dict[str, Any]) -> dict[s
     return models.from_r(options)
 
 
+def _reported(mld: MLD, path: str | None) -> Any:
+    report = mld.report()
+    if path is not None:
+        report.save(path)
+    return checking.findings_table(report)
+
+
+_TIDYING = ("rename_labels", "merge_labels", "keep_labels", "add_parents", "align")
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "load": load,
     "fetch": lambda **options: fetch(**_options_of(fetch, options)),
@@ -62,6 +70,19 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "report": lambda **arguments: Handle(checking.report(**arguments)),
     "report_parts": checking.report_parts,
     "save_report": lambda report, path: report.save(path),
+    "plot_report": checking.plot_report,
+    "report_mld": lambda mld, path=None: _reported(mld, path),
+    "tidy": lambda mld, step, **options: getattr(mld, {each: each for each in _TIDYING}[step])(**options),
+    "folds": learning.folds,
+    "plot": models.plot,
+    "unpack_model": lambda text: Handle(models.unpacked(text)),
+    "compare": lambda **arguments: Handle(studies.compare(**arguments)),
+    "read_results": lambda store: Handle(studies.read(store)),
+    "rebuild_results": lambda **tables: Handle(studies.rebuilt(**tables)),
+    "results_parts": studies.parts,
+    "ask_results": studies.ask,
+    "add_metrics": lambda results, metrics: Handle(results.with_metrics(metrics)),
+    "add_predictions": lambda results, **arguments: Handle(results.with_predictions(**arguments)),
     **{
         name: getattr(models, name)
         for name in ("describe", "summary", "leaderboard", "predict", "predict_file", "explain")
@@ -69,19 +90,25 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-def call(name: str, arguments: bytearray, handles: dict[str, Any]) -> tuple[bytearray, Any]:
-    """The serialized list(value, warnings, error), and the Python object if the result is one."""
+def call(name: str, arguments: bytearray, handles: dict[str, Any], runner: Any = None) -> tuple[bytearray, Any]:
+    """The serialized list(value, warnings, error), and the Python object if the result is one.
+
+    `runner` is the R function that runs learners written in R.
+    """
+    token = R_RUNNER.set(runner)
     value, handle, error = None, None, None
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PymldrWarning)
         try:
-            result = _FUNCTIONS[name](**(to_python(parse(bytes(arguments))) or {}), **handles)
+            result = _FUNCTIONS[name](**(to_python(parse(bytes(arguments)), handles) or {}))
             if isinstance(result, Handle):
                 handle = result.target
             else:
                 value = to_r_value(result)
         except EXPECTED_ERRORS as problem:
             error = worded(message_of(problem), R)
+        finally:
+            R_RUNNER.reset(token)
     messages = [worded(message_of(each.message), R) for each in caught]  # type: ignore[arg-type]
     reply = to_r_value({"warnings": messages, "error": error, "value": value})
     return bytearray(unparse(reply)), handle

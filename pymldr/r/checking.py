@@ -10,6 +10,7 @@ from pymldr.mld import MLD
 from pymldr.r.learning import estimator
 from pymldr.r.messages import R
 from pymldr.r.models import tagged_rows
+from pymldr.r.pictures import pixels
 
 _POSITIONS = ("row", "twin", "test_row")
 
@@ -17,14 +18,20 @@ _POSITIONS = ("row", "twin", "test_row")
 def review(mld: MLD, seed: int, learner: Any = None, **options: Any) -> Any:
     from pymldr.checking import review
 
-    return review.review(mld, learner and estimator(learner), random_state=seed, **options)
+    return review.review(mld, estimator(learner), random_state=seed, **options)
 
 
 def review_parts(review: Any) -> dict[str, Any]:
     names = ("rows", "suggestions", "duplicates", "shared_rows", "same_tags", "labels")
-    columns = ["kind", "severity", "title", "text", "next_step"]
-    findings = pd.DataFrame(list(map(asdict, review.findings)), columns=columns)
-    return {name: _table(getattr(review, name)) for name in names} | {"findings": findings} | _words(review, 1)
+    return (
+        {name: _table(getattr(review, name)) for name in names}
+        | {"findings": findings_table(review)}
+        | _words(review, 1)
+    )
+
+
+def findings_table(owner: Any) -> pd.DataFrame:
+    return pd.DataFrame(list(map(asdict, owner.findings)), columns=["kind", "severity", "title", "text", "next_step"])
 
 
 def report(model: Any, test: Any, **options: Any) -> Any:
@@ -33,6 +40,10 @@ def report(model: Any, test: Any, **options: Any) -> Any:
 
 def report_parts(report: Any) -> dict[str, Any]:
     return {name: _table(table, name == "mistakes") for name, table in report._tables().items()} | _words(report)
+
+
+def plot_report(report: Any, **options: Any) -> Any:
+    return pixels(lambda: report.plot(**options))
 
 
 def _words(result: Any, *first_row: int) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The arguments and results of the R package's calls: R values <-> plain Python ones."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,23 @@ from pymldr.formats.rlang.mldr_object import from_object, is_mldr, to_object
 from pymldr.formats.rlang.values import RValue, character, data_frame, named_list, vector
 from pymldr.mld import MLD
 
+# The R function that runs the others, during a call from R. No other thread or process has it.
+R_RUNNER: ContextVar[Callable[..., Any] | None] = ContextVar("r_runner", default=None)
 
-def to_python(value: RValue) -> Any:
-    """A vector of length one is a scalar, and a whole number is an int, as R users write 5 for 5L."""
+
+class Untyped(int):
+    """A 0 or a 1 that R holds as a double. Whoever takes it knows whether it is a count or a share."""
+
+
+def to_python(value: RValue, handles: Mapping[str, Any] | None = None) -> Any:
+    """A vector of length one is a scalar, and a whole number is an int, as R users write 5 for 5L.
+
+    I() keeps a number a float. A Python object stands as the key of one of the `handles`.
+    """
+    if "pymldr.handle" in value.classes:
+        return (handles or {})[value.texts()[0]]
+    if "pymldr.learner_parameter" in value.classes:
+        return Untyped(value.values[0])
     if value.values is None:
         return None
     if is_mldr(value):
@@ -27,12 +42,14 @@ def to_python(value: RValue) -> Any:
         return pd.DataFrame(matrix, columns=names) if names else matrix
     if isinstance(value.values, list):
         if value.members():
-            return {name: to_python(member) for name, member in value.members().items()}
-        return [to_python(element) for element in value.values]
+            return {name: to_python(member, handles) for name, member in value.members().items()}
+        return [to_python(element, handles) for element in value.values]
     if (strings := value.as_strings()) is not None:
         items = strings.to_array().tolist()
     else:
-        items = [int(item) if isinstance(item, float) and item.is_integer() else item for item in value.values.tolist()]
+        items = value.values.tolist()
+        if "AsIs" not in value.classes:
+            items = [int(item) if isinstance(item, float) and item.is_integer() else item for item in items]
     return items[0] if len(items) == 1 else items
 
 

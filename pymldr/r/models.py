@@ -1,6 +1,10 @@
 """The R package's calls that train a model, and use one."""
 
+import base64
 import inspect
+import tempfile
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +17,7 @@ from pymldr.mld import MLD
 from pymldr.mld.reading import read
 from pymldr.r.learning import estimator
 from pymldr.r.messages import R
+from pymldr.r.pictures import pixels
 
 
 def fit(mld: MLD, learner: dict[str, Any], seed: int) -> Any:
@@ -22,7 +27,7 @@ def fit(mld: MLD, learner: dict[str, Any], seed: int) -> Any:
 def train(mld: MLD, seed: int, learner: Any = None, sampler: Any = None, **options: Any) -> Any:
     from pymldr.model import training
 
-    learner, sampler = (each and estimator(each) for each in (learner, sampler))
+    learner, sampler = (estimator(each) for each in (learner, sampler))
     return training.train(mld, learner, sampler=sampler, random_state=seed, **options)
 
 
@@ -32,10 +37,29 @@ def load(path: str, **options: Any) -> Any:
     return load_model(path, **from_r(options))
 
 
+def packed(model: Any) -> str | None:
+    """The model's file, for saveRDS to keep; or None if it cannot have one."""
+    with tempfile.TemporaryDirectory() as folder, suppress(ValueError):
+        model.save(path := Path(folder, "model.pymldr"))
+        return base64.b64encode(path.read_bytes()).decode()
+    return None
+
+
+def unpacked(text: str) -> Any:
+    """It came in an R object, which could hold any code anyway, so learners written in R are trusted."""
+    from pymldr.r.own_learners import RClassifier, RMultiLabelClassifier
+
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "model.pymldr")).write_bytes(base64.b64decode(text))
+        return load(str(path), trusted=[RClassifier, RMultiLabelClassifier])
+
+
 def describe(model: Any) -> dict[str, Any]:
     own = [model.learner.describe()] if hasattr(model.learner, "describe") else []
     text = "\n".join([*own, *(worded(note, R) for note in model.notes)])
-    return {"name": type(model.learner).__name__, "text": text or None}
+    chosen = {name: str(each) for name, each in getattr(model.learner, "best_params_", {}).items()}
+    text += "".join(f"\nChose {name} = {each}." for name, each in chosen.items())
+    return {"name": type(model.learner).__name__, "text": text.strip() or None, "file": packed(model)}
 
 
 def summary(model: Any) -> dict[str, Any]:
@@ -65,6 +89,14 @@ def predict(model: Any, output: str, rows: Any = None, file: str | None = None, 
     }
     own = None if isinstance(rows, pd.DataFrame) else frame.iloc[:, :width]  # R has that as it was
     return {"own": own, "added": added | {review: frame[review].to_numpy()}}
+
+
+def plot(mld: MLD, kind: str, labels: Any = None, **options: Any) -> Any:
+    if labels is not None:
+        labels = [
+            each if isinstance(each, str) else each - 1 for each in (labels if isinstance(labels, list) else [labels])
+        ]
+    return pixels(lambda: mld.plot(kind, labels=labels, **options))
 
 
 def predict_file(model: Any, path: str, output: str, **options: Any) -> pd.Series:

@@ -9,7 +9,7 @@ review_mld <- function(x, learner = NULL, ..., scores = NULL, test = NULL, seed 
 
 write_review <- function(review, path, top = NULL) {
   if (!inherits(review, "pymldr_review")) stop("Expected a review from review_mld().", call. = FALSE)
-  if (reticulate::py_is_null_xptr(review$python)) {
+  if (!is_alive(review$python)) {
     stop("saveRDS keeps only a review's tables; run review_mld() again to write its sheet.", call. = FALSE)
   }
   call_python("write_review", list(review = review$python, path = path.expand(path), top = top))
@@ -28,7 +28,7 @@ report_model <- function(object, test, path = NULL, ..., by = NULL, learning_cur
   if (inherits(by, c("Date", "POSIXt"))) arguments$by <- format(by, "%Y-%m")
   report <- call_python("report", c(arguments, model_options(...)))
   if (!is.null(path)) call_python("save_report", list(report = report, path = path.expand(path)))
-  structure(call_python("report_parts", list(report = report)), class = "pymldr_report")
+  structure(c(call_python("report_parts", list(report = report)), list(python = report)), class = "pymldr_report")
 }
 
 print.pymldr_review <- function(x, ...) {
@@ -37,3 +37,8 @@ print.pymldr_review <- function(x, ...) {
 }
 
 print.pymldr_report <- print.pymldr_review
+
+plot.pymldr_report <- function(x, kind = "confusions", ...) {
+  if (!is_alive(x$python)) stop("saveRDS keeps only a report's tables; run report_model() again to plot it.", call. = FALSE)
+  draw(call_python("plot_report", list(report = x$python, kind = kind, ...)))
+}

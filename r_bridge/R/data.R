@@ -29,6 +29,33 @@ write_mld <- function(x, path, format = NULL, sparse = NULL, tags = NULL) {
   invisible(x)
 }
 
+plot_mld <- function(x, kind = "concurrence", ...) {
+  draw(call_python("plot", c(list(mld = check_mld(x), kind = kind), model_options(...))))
+}
+
+plot.pymldr.mld.MLD <- function(x, ...) plot_mld(x, ...)
+
+report_mld <- function(x, path = NULL) {
+  call_python("report_mld", list(mld = check_mld(x), path = if (!is.null(path)) path.expand(path)))
+}
+
+tidy <- function(x, step, ...) call_python("tidy", list(mld = check_mld(x), step = step, ...))
+
+rename_labels <- function(x, mapping) tidy(x, "rename_labels", mapping = as.list(mapping))
+
+merge_labels <- function(x, groups) tidy(x, "merge_labels", groups = as.list(groups))
+
+keep_labels <- function(x, min_count = 1, top = NULL) tidy(x, "keep_labels", min_count = min_count, top = top)
+
+add_parents <- function(x, mapping = NULL, separator = NULL) {
+  tidy(x, "add_parents", mapping = if (!is.null(mapping)) as.list(mapping), separator = separator)
+}
+
+align_labels <- function(x, other, extra = c("drop", "keep")) {
+  other <- if (inherits(other, "pymldr_model")) python_model(other) else check_mld(other)
+  tidy(x, "align", other = other, extra = match.arg(extra))
+}
+
 as_mld <- function(x) call_python("as_mld", list(mld = check_mld(x)))
 
 as_mldr <- function(x) if (inherits(x, "mldr")) x else call_python("as_mldr", list(mld = check_mld(x)))

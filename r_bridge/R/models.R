@@ -33,7 +33,7 @@ predict_file <- function(object, path, output, ...) {
 }
 
 evaluate_model <- function(object, test, ...) {
-  call_python("evaluate_model", c(list(model = python_model(object), test = tagged_rows(test)), model_options(...)))
+  as_metrics(call_python("evaluate_model", c(list(model = python_model(object), test = tagged_rows(test)), model_options(...))))
 }
 
 tagged_rows <- function(x) if (is.character(x)) path.expand(x) else if (is.data.frame(x)) x else check_mld(x)
@@ -62,18 +62,19 @@ print.pymldr_model <- function(x, ...) {
 
 as_model <- function(model, chosen = NULL) {
   found <- call_python("describe", list(model = model))
-  if (is.null(chosen)) chosen <- learner(found$name)
-  structure(list(learner = chosen, python = model, description = found$text), class = "pymldr_model")
+  if (!inherits(chosen, "pymldr_learner")) chosen <- learner(found$name)
+  parts <- list(learner = chosen, python = model, description = found$text, file = found$file, revived = new.env(parent = emptyenv()))
+  structure(parts, class = "pymldr_model")
 }
 
 python_model <- function(model) {
   if (!inherits(model, "pymldr_model")) {
     stop("Expected a model from train_mld(), fit_mld() or load_model().", call. = FALSE)
   }
-  if (reticulate::py_is_null_xptr(model$python)) {
-    stop("saveRDS does not keep a model; fit it again, and keep it with save_model().", call. = FALSE)
-  }
-  model$python
+  if (is_alive(model$python)) return(model$python)
+  if (is.null(model$file)) stop("saveRDS could not keep this model; fit it again, and see what save_model() says.", call. = FALSE)
+  if (!is_alive(model$revived$python)) assign("python", call_python("unpack_model", list(text = model$file)), model$revived)
+  model$revived$python
 }
 
 model_and_rows <- function(object, newdata, file) {

@@ -1,4 +1,4 @@
-protocol <- 2L
+protocol <- 3L
 
 import_calls <- function() reticulate::import("pymldr.r.calls", convert = FALSE)
 
@@ -26,11 +26,23 @@ python_calls <- function() {
 # Calls a function of pymldr.r.calls. Its errors and warnings become R's own.
 call_python <- function(name, arguments) {
   calls <- python_calls()
-  arguments <- Filter(Negate(is.null), arguments)
-  is_handle <- vapply(arguments, inherits, logical(1), "python.builtin.object")
   handles <- reticulate::dict()
-  for (key in names(arguments)[is_handle]) reticulate::py_set_item(handles, key, arguments[[key]])
-  answer <- calls$call(name, to_bytes(arguments[!is_handle]), handles)
+  # A Python object, however deep, goes beside the bytes.
+  with_keys <- function(value) {
+    if (inherits(value, "python.builtin.object")) {
+      key <- as.character(length(handles))
+      reticulate::py_set_item(handles, key, value)
+      return(structure(key, class = "pymldr.handle"))
+    }
+    if (is.function(value)) stop("A function is no option here; for a learner, see learner_from().", call. = FALSE)
+    if (is.list(value) && !inherits(value, c("mldr", "data.frame"))) value[] <- lapply(value, with_keys)
+    value
+  }
+  bytes <- to_bytes(with_keys(Filter(Negate(is.null), arguments)))
+  # A learner written in R sets the seed. reticulate writes the generator's state back as it returns, so it is restored here.
+  seed <- get0(".Random.seed", globalenv(), inherits = FALSE)
+  on.exit(if (!is.null(seed)) assign(".Random.seed", seed, globalenv()) else suppressWarnings(rm(".Random.seed", envir = globalenv())))
+  answer <- calls$call(name, bytes, handles, reticulate::r_to_py(run_own_learner, convert = TRUE))
   reply <- from_bytes(py_to_r(reticulate::py_get_item(answer, 0L)))
   for (message in reply$warnings) warning(warningCondition(message, class = "pymldr_warning"))
   if (!is.null(reply$error)) stop(errorCondition(reply$error, class = "pymldr_error"))
@@ -43,4 +55,16 @@ check_mld <- function(x) {
     stop("Expected an mldr object, not ", class(x)[1], "; see read_mld() and mldr::mldr_from_dataframe().", call. = FALSE)
   }
   x
+}
+
+is_alive <- function(handle) !is.null(handle) && !reticulate::py_is_null_xptr(handle)
+
+draw <- function(picture) {
+  image <- matrix(picture$colors[picture$places], ncol = picture$width, byrow = TRUE)
+  before <- graphics::par(mar = rep(0, 4))
+  on.exit(graphics::par(before))
+  graphics::plot.new()
+  graphics::plot.window(c(0, ncol(image)), c(0, nrow(image)), asp = 1, xaxs = "i", yaxs = "i")
+  graphics::rasterImage(image, 0, 0, ncol(image), nrow(image))
+  invisible()
 }

@@ -27,7 +27,7 @@ evaluate_model(object, test, ...)
 \code{n_jobs}. For \code{evaluate_model}: \code{metrics}, \code{by_label}, for a file \code{tags}, and the rules of
 \code{\link{predict.pymldr_model}}.}
 \item{seed}{By default drawn from R's generator, so that \code{\link{set.seed}} applies.}
-\item{object}{A model. \code{\link{saveRDS}} does not keep one.}
+\item{object}{A model. \code{\link{saveRDS}} keeps one too.}
 \item{path}{A model's file.}
 \item{trusted}{The full names of Python classes of your own that the file may use.}
 \item{limits}{A list, as in \code{\link{read_mld}}.}

@@ -27,7 +27,7 @@ FOLDS = KFold(3, shuffle=True, random_state=0)
 
 @pytest.fixture
 def fits(monkeypatch):
-    """A list that gets two entries for every fit, as it is timed."""
+    """A list that gets three entries for every fit, as it is timed."""
     made = []
     monkeypatch.setattr(problems, "time", type("Spy", (), {"perf_counter": lambda: made.append(1) or 0}))
     return made
@@ -86,7 +86,7 @@ def test_a_rerun_computes_only_what_is_missing_or_changed(emotions, tmp_path, fi
         fits.clear()
         results = compare(estimators, data, **{"cv": 2, "store": tmp_path} | options)
         pd.testing.assert_frame_equal(read_results(tmp_path).frame, results.frame)
-        return len(fits) // 2
+        return len(fits) // 3
 
     assert count([MLkNN()], metrics="accuracy") == 2
     assert count({"renamed": MLkNN()}) == 0

@@ -1,4 +1,6 @@
+import html
 import os
+import re
 import subprocess
 import sys
 import tarfile
@@ -7,6 +9,8 @@ import pandas as pd
 import pytest
 
 import pymldr
+from pymldr.ensembles import RFPCT
+from pymldr.model.catalog import parse_estimator
 from tests.support import ROOT, code_blocks, helpdesk_frame, require, require_r
 
 
@@ -41,6 +45,13 @@ def test_r_cmd_check_passes_with_its_tests_and_its_vignette(run_r, tmp_path):
     (package,) = tmp_path.glob("pymldr_*.tar.gz")
     with tarfile.open(package) as archive:
         assert b"#&gt; MLkNN, resampled" in archive.extractfile("pymldr/inst/doc/pymldr.html").read()
+        study = html.unescape(archive.extractfile("pymldr/inst/doc/study.html").read().decode())
+    assert re.search(r"(?s)end\{tabular\}.*<img", study)
+    learners = {name: parse_estimator(name) for name in ("ML-kNN", "ML-C4.5")} | {"RF-PCT": RFPCT(20)}
+    sets = list(map(pymldr.load, ["emotions", "birds", "genbase"]))
+    results = pymldr.experiments.compare(learners, sets, cv=3, metrics="macro_fmeasure", absent_labels="skip")
+    rows = re.findall(r"& (?:emotions|birds|genbase) & (.*)", study)[:3]
+    assert [re.findall(r"0\.\d+", row)[:6:2] for row in rows] == results.table().map("{:.3f}".format).values.tolist()
     checked = run_r("CMD", "check", "--no-manual", "--no-vignettes", package)
     log = (tmp_path / "pymldr.Rcheck/00check.log").read_text()
     assert checked.returncode == 0, log

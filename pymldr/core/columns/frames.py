@@ -82,12 +82,14 @@ def _encode_feature(name: str, series: pd.Series) -> tuple[Attribute, Any]:
         values = tuple(map(str, dtype.categories))
         if len(set(values)) < len(values):
             raise ValueError(f"column {show(name)} has categories that read the same as text; give them one type.")
-        return Attribute(name, "nominal", values), np.where(series.isna(), np.nan, series.cat.codes)
+        return Attribute(name, "nominal", values, held_as="ordered" if dtype.ordered else None), np.where(
+            series.isna(), np.nan, series.cat.codes
+        )
     if isinstance(dtype, pd.StringDtype) and dtype.na_value is pd.NA:
         return Attribute(name, "string"), text_values(series)
     content = pd.api.types.infer_dtype(np.asarray(series) if isinstance(dtype, pd.SparseDtype) else series)
     if content == "boolean":
-        return Attribute(name, "nominal", ("False", "True")), series.to_numpy(float, na_value=np.nan)
+        return Attribute(name, "nominal", ("False", "True"), held_as="logical"), series.to_numpy(float, na_value=np.nan)
     if content == "integer" and any(abs(int(end)) > _LARGEST_EXACT_INTEGER for end in _extremes(series)):
         warn(f"column {show(name)} has integers too large to store exactly, and is kept as text.", LossWarning)
         return Attribute(name, "string"), text_values(series)

@@ -1,0 +1,79 @@
+"""The R package's calls that compare learners."""
+
+from typing import Any
+
+import pandas as pd
+
+from pymldr.core.messages import worded
+from pymldr.r.learning import estimator
+from pymldr.r.messages import R
+from pymldr.r.pictures import pixels
+
+_FROM_ONE = ("fold", "row")
+
+
+def compare(learners: dict[str, Any], datasets: dict[str, Any], seed: int, sampler: Any = None, **options: Any) -> Any:
+    from pymldr import experiments
+    from pymldr.model.catalog import for_several_labels
+
+    made = {name: each if each is None else for_several_labels(estimator(each)) for name, each in learners.items()}
+    return experiments.compare(made, datasets, random_state=seed, sampler=estimator(sampler), **options)
+
+
+def read(store: str) -> Any:
+    from pymldr.experiments import read_results
+
+    return read_results(store)
+
+
+def parts(results: Any) -> dict[str, Any]:
+    cells = results.cells.astype({"fit_seconds": float, "predict_seconds": float, "error": object})
+    chosen = [", ".join(f"{name}={each}" for name, each in own.items()) for own in cells["parameters"]]
+    tables = {"frame": results.frame, "cells": cells.assign(parameters=chosen), "pooled": results.pooled}
+    notes = pd.Series([worded(note, R) for note in results.notes], dtype=object).to_numpy()
+    return {name: _for_r(table) for name, table in tables.items()} | {
+        "better": pd.Series(results._better),
+        "notes": notes,
+        "text": results._text(R),
+    }
+
+
+def rebuilt(frame: pd.DataFrame, cells: pd.DataFrame, pooled: pd.DataFrame, better: dict[str, str]) -> Any:
+    """After saveRDS. It has every figure, but no predictions."""
+    from pymldr.experiments import Results
+
+    results = Results(frame.assign(fold=frame["fold"] - 1), cells.assign(fold=cells["fold"] - 1), better)
+    results.pooled = pooled
+    return results
+
+
+def ask(results: Any, what: str, **options: Any) -> Any:
+    """A table, a test or a picture."""
+    if what == "plot":
+        return pixels(lambda: results.plot(**options))
+    found = {name: getattr(results, name) for name in _QUESTIONS}[what](**options)
+    if what == "friedman":
+        return vars(found)
+    if what == "folds":
+        return [each + 1 for each in found]
+    return _for_r(found) if isinstance(found, pd.DataFrame) else found
+
+
+_QUESTIONS = (
+    "table",
+    "significance",
+    "wins",
+    "t_test",
+    "bayesian",
+    "friedman",
+    "to_latex",
+    "to_markdown",
+    "folds",
+    "predictions",
+)
+
+
+def _for_r(table: pd.DataFrame) -> pd.DataFrame:
+    counted = [name for name in _FROM_ONE if name in table.index.names or (name == "fold" and "estimator" in table)]
+    table = table.reset_index(drop=table.index.names == [None])
+    return table.assign(**{name: table[name] + 1 for name in counted if name in table})

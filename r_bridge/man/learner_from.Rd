@@ -1,0 +1,42 @@
+\name{learner_from}
+\alias{learner_from}
+\alias{tuned}
+\title{Your own learner, and a tuned one}
+\description{
+\code{learner_from} makes a learner of R functions. It can be the \code{estimator} of any wrapper, and by itself is fitted for
+each label. \code{tuned} chooses a learner's parameters on inner folds of whatever rows it is trained on.
+}
+\usage{
+learner_from(fit, predict = NULL, multi_label = FALSE, name = "R learner")
+
+tuned(.learner, ..., cv = 3, scoring = "macro_fmeasure")
+}
+\arguments{
+\item{fit}{A \code{function(x, y)} that gives a model. \code{x} is a data.frame of numbers without gaps, and \code{y} a factor
+with the levels "0", "1" and so on. It runs under a seed of its own. A bare function may stand for \code{learner_from(fit)}.}
+\item{predict}{A \code{function(model, x)} that gives a matrix of probabilities with a column for each level, those of the second of
+two levels, or a factor. The results of ranger and e1071 will do as they are. By default \code{\link{predict}}, or the
+model itself if it is a function.}
+\item{multi_label}{Whether \code{y} is a 0/1 matrix of all labels instead, for which \code{predict} gives a matrix of scores.}
+\item{name}{Its name in a comparison.}
+\item{.learner}{A name, or a \code{\link{learner}()}.}
+\item{...}{The values to try, by parameter. \code{estimator.C} is \code{C} of the base learner.}
+\item{cv}{The number of inner folds.}
+\item{scoring}{The metric to tune for.}
+}
+\details{
+R functions run only in R's own process, so leave out \code{n_jobs}. Their models must survive \code{\link{serialize}}. A
+model file that holds one opens only with \code{trusted}, as it holds code.
+
+A whole number is an integer in Python. A plain 0 or 1 is a float where the parameter's default is one, and in
+\code{max_features} and \code{max_samples}. \code{1L} is always an integer, and \code{I(1)} always a float.
+}
+\value{A learner.}
+\examples{
+logistic <- learner_from(
+  function(x, y) glm(y ~ ., binomial, cbind(x, y)),
+  function(model, x) predict(model, x, type = "response")
+)
+learner("CC", estimator = logistic)
+tuned("MLkNN", n_neighbors = c(5, 10, 20))
+}
