@@ -75,6 +75,19 @@ def greedy(products: np.ndarray, steps: int, allowed: np.ndarray) -> np.ndarray:
     return best
 
 
+def cut_down(weights: np.ndarray, products: np.ndarray, most: int) -> np.ndarray:
+    """Drop the member that the squared error misses least, until `most` are left.
+
+    The weights cannot decide: good trials that are alike share theirs, and a poor one gets all of a bag without them.
+    """
+    weights = weights.copy()
+    while len(members := np.flatnonzero(weights)) > most:
+        own, pull = weights[members], products[members] @ weights
+        errors = own @ pull - 2 * own * pull + own**2 * products.diagonal()[members]
+        weights[members[(errors / (own.sum() - own) ** 2).argmin()]] = 0
+    return weights
+
+
 class Selector:
     def __init__(
         self, pool: list[Trial], problem: Problem, most: int, affordable: Callable[[np.ndarray], bool]
@@ -127,13 +140,12 @@ class Selector:
     def _weighted(self, method: str, weigh: Callable[[np.ndarray], np.ndarray]) -> Selection:
         fold_of_block = np.arange(len(self._products)) // _BLOCKS_A_FOLD
         left_out = range(-1, len(self._problem.fusion_splits))
-        return _selection(
-            method, np.array([self._trimmed(weigh(self._products[fold_of_block != fold])) for fold in left_out])
-        )
+        kept = (self._products[fold_of_block != fold] for fold in left_out)
+        return _selection(method, np.array([self._trimmed(weigh(blocks), blocks.sum(axis=0)) for blocks in kept]))
 
-    def _trimmed(self, weights: np.ndarray) -> np.ndarray:
-        weights[np.argsort(-weights, kind="stable")[self._most :]] = 0
+    def _trimmed(self, weights: np.ndarray, products: np.ndarray) -> np.ndarray:
         weights[weights < 0.03 * weights.max()] = 0
+        weights = cut_down(weights, products, self._most)
         costs = np.array([each.outcome.refit_seconds for each in self._pool])
         while len(members := np.flatnonzero(weights)) > 1 and not self._affordable(members):
             weights[members[(weights[members] ** 2 / costs[members]).argmin()]] = 0

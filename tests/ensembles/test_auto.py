@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import joblib
 import numpy as np
@@ -22,6 +23,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import pymldr
 from pymldr import PymldrWarning, metrics
+from pymldr.auto.selection import Selector, cut_down
 from pymldr.ensembles import AutoEnsemble
 from pymldr.model_selection import split
 from tests.plots.test_plots import assert_legible
@@ -224,6 +226,32 @@ def test_trials_that_hang_or_crash_and_a_refit_that_hangs_are_given_up(wine):
     assert "could not be refitted in time" in model.describe()
     assert board.loc[1, "weight"] == 0
     assert model.score(X_test, y_test) > 0.9
+
+
+@pytest.mark.parametrize("most", [1, 2])
+@pytest.mark.parametrize("algorithms", ["ab", "abc", "aaaabcd"])
+def test_a_small_ensemble_keeps_the_best_trials_not_the_most_often_drawn(algorithms, most):
+    def trial(algorithm):
+        noise = 0.1 if algorithm == "a" else 0.7
+        scores = truth + rng.normal(0, noise, truth.shape)
+        outcome = SimpleNamespace(scores=scores, value=-noise, values_without_fold=[-noise] * 2, refit_seconds=1)
+        return SimpleNamespace(configuration=SimpleNamespace(algorithm=algorithm), outcome=outcome)
+
+    folds, objective = [(None, np.arange(start, 200, 2)) for start in range(2)], SimpleNamespace(minds_the_rare=False)
+    for seed in range(30):
+        truth = (rng := np.random.default_rng(seed)).random((200, 3)) < 0.3
+        problem = SimpleNamespace(truth=truth, seed=seed, objective=objective, fusion_splits=folds)
+        members = Selector(list(map(trial, algorithms)), problem, most, lambda _: True).blend().members
+        assert sum(algorithms[each] == "a" for each in members) == min(most, algorithms.count("a"))
+
+
+def test_cutting_down_drops_what_brute_force_would():
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        errors, weights = rng.normal(size=(6, 30)) * rng.random((6, 1)), rng.random(6)
+        without = weights * (1 - np.eye(6))
+        least = ((without / without.sum(axis=1, keepdims=True) @ errors) ** 2).sum(axis=1).argmin()
+        np.testing.assert_array_equal(cut_down(weights, errors @ errors.T, 5), without[least])
 
 
 def test_a_search_is_not_lost_with_its_members(wine):

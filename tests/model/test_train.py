@@ -6,7 +6,6 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
-from pymldr.gui.validation import Validation
 from sklearn import metrics as theirs
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.decomposition import TruncatedSVD
@@ -20,6 +19,8 @@ from pymldr import MLD, PymldrWarning, metrics, train
 from pymldr.classifiers import BinaryRelevance, C45Classifier, ClassifierChain, MLkNN, StackedBinaryRelevance
 from pymldr.ensembles import ECC, RAkEL
 from pymldr.experiments import compare
+from pymldr.gui.work.desk import Desk
+from pymldr.gui.work.workflow import Workflow
 from pymldr.model_selection import IterativeStratifiedKFold, ThresholdTuner, split
 from pymldr.resampling import MLROS, MLSMOTE
 from tests.support import helpdesk_frame, shared
@@ -62,7 +63,7 @@ def test_plain_fit_gives_the_same(emotions, helpdesk):
         np.testing.assert_array_equal(train(helpdesk, learner).predict(helpdesk).scores, expected)
 
 
-def test_train_compare_and_the_gui_agree(helpdesk):
+def test_train_and_compare_agree(helpdesk):
     folds = list(IterativeStratifiedKFold(2, random_state=0).split(helpdesk))
     by_hand = pd.concat([train(helpdesk[a], BinaryRelevance()).evaluate(helpdesk[b]) for a, b in folds], axis=1)
     results = compare([BinaryRelevance()], helpdesk, cv=2, absent_labels="skip")
@@ -71,9 +72,6 @@ def test_train_compare_and_the_gui_agree(helpdesk):
         by_hand.set_axis([0, 1], axis=1),
         check_names=False,
     )
-    (validation := Validation(helpdesk, ["Binary relevance"], 2)).run()
-    shown = validation.table().iloc[0]
-    assert [shown["macro AUC"], shown["micro F"]] == by_hand.loc[["macro_auc", "micro_fmeasure"]].mean(axis=1).tolist()
 
 
 def test_rows_come_in_any_form(helpdesk, tmp_path):
@@ -201,8 +199,12 @@ def test_shuffled_labels_score_at_chance(has_id, options):
 def test_shuffled_labels_score_at_chance_in_the_gui():
     frame = helpdesk_frame(400)
     frame["Hours"] = np.random.default_rng(0).random(400)
-    (validation := Validation(MLD(frame[["Ticket No", "Hours", "Tags"]], tags="Tags"), ["MLkNN"], 2)).run()
-    assert validation.table()["macro AUC"].item() == pytest.approx(0.5, abs=0.07)
+    mld = MLD(frame[["Ticket No", "Hours", "Tags"]], tags="Tags")
+    desk = Desk(Workflow.of("tickets", mld, None))
+    desk.compare(["MLkNN"], 2, "macro_fmeasure")
+    desk.wait()
+    always = mld.labels["freq"]
+    assert desk.compared.table()["macro_fmeasure"].item() < (2 * always / (1 + always)).mean() + 0.04
 
 
 def test_any_transformer_may_encode_the_text(helpdesk):

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -11,9 +13,12 @@ def saved(name, format):
 
 
 def test_a_letter_that_the_usual_font_lacks_comes_from_another():
-    """Of matplotlib's own fonts, only STIX has this one."""
-    assert b"STIX" in saved("ⓐ", "pdf")
-    assert b"STIX" not in saved("a", "pdf")
+    """STIX, which comes with matplotlib, has this one; so may a font of the system."""
+
+    def fonts(name):
+        return set(re.findall(rb"/BaseFont /(?:\w{6}\+)?([\w-]+)", saved(name, "pdf")))
+
+    assert fonts("ⓐ") > fonts("a")
 
 
 def test_a_letter_that_no_font_has_is_announced_but_svg_keeps_it():

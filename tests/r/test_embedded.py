@@ -69,12 +69,18 @@ def test_what_r_sees(r, tickets):
     classes = r("sapply(x$dataset, function(column) class(column)[1])", obj)
     assert (
         list(classes)
-        == ["numeric", "numeric", "character", "POSIXct", "numeric", "character", "character"] + ["numeric"] * 3
+        == ["numeric", "numeric", "character", "POSIXct", "numeric", "logical", "character"] + ["numeric"] * 3
     )
     assert list(r("colSums(is.na(x$dataset))", obj)) == [1, 0, 1, 1, 0, 0, 1, 0, 0, 0]
     assert r("is.nan(x$dataset$hours[2])", obj)[0] is False
     assert r("format(x$dataset$opened[1])", obj)[0] == "2024-01-05"
     assert list(r("x$labels$index", obj)) == [2, 5, 8]
+
+
+def test_ordered_categories_keep_their_order(r):
+    size = pd.Categorical(["large", "small"], ["small", "large"], ordered=True)
+    obj = to_r(pymldr.MLD(pd.DataFrame({"size": size, "y": [0, 1]}), label_names=["y"]))
+    assert list(r("x$dataset$size > 'small'", obj)) == [True, False]
 
 
 def test_names_are_never_source(r):

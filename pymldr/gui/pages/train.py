@@ -64,7 +64,7 @@ def serve(tab: Tab) -> None:
 
     @tab.on("compared_save")
     def _save_table(_: Sent) -> None:
-        table = compared().table().join(compared().table("std"), rsuffix="_std").reset_index()
+        table = compared().table().join(compared().table("std").add_suffix("_std")).reset_index()
         desk.download("-comparison.csv", lambda _: for_excel(table))
 
     @tab.on("trained_save")
