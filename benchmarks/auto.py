@@ -18,6 +18,7 @@ from pymldr.formats.files import write_whole
 
 JOBS = 2
 OURS = "AutoEnsemble"
+RULES = ("count", "skip")  # for labels that a fold lacks
 # The paper's comparison: of each kind of ensemble, the one that did best on the training rows.
 KINDS = {
     "best single model": "selection == 'single'",
@@ -57,7 +58,13 @@ class Run:
                 for fold, (train, test) in enumerate(splits[: 1 if self.quick else 5]):
                     yield {"data": name} | self._split(f"{name}-{fold}", X, Y, train, test, 60, "macro_fmeasure")
 
-        verdict("Mean macro F", _report(pd.DataFrame(rows())), at_least=0.579)
+        table, means = pd.DataFrame(rows()), {}
+        for place, rule in enumerate(RULES):
+            print(f"Macro F, absent_labels={rule!r}")
+            means[rule] = _report(
+                table.assign(**{kind: table[kind].str[place].astype(float) for kind in (OURS, *KINDS)})
+            )
+        verdict("Mean macro F", means["count"], at_least=0.579)
 
     def imbalanced(self) -> None:
         def rows() -> Iterator[dict[str, Any]]:
@@ -69,10 +76,11 @@ class Run:
         verdict("Mean AUC", _report(pd.DataFrame(rows())), at_least=0.85)
 
     def _split(self, name: str, X: Any, y: Any, train: Any, test: Any, budget: float, scoring: str) -> dict[str, Any]:
-        def measure(model: Any) -> float:
+        def measure(model: Any) -> float | list[float]:
             if scoring == "auc":
                 return roc_auc_score(y[test], model.predict_proba(X[test])[:, 1])
-            return metrics.macro_fmeasure(y[test], model.predict(X[test]))
+            predicted = model.predict(X[test])
+            return [metrics.macro_fmeasure(y[test], predicted, absent_labels=rule) for rule in RULES]
 
         return self.kept(name, lambda: self.fit(X[train], y[train], budget, scoring, measure))
 

@@ -8,9 +8,11 @@ import pandas as pd
 from benchmarks.harness import PAPER_SETS, RESULTS, paper_set, verdict
 from pymldr.ensembles import EvolutionaryEnsemble, RAkEL
 from pymldr.experiments import compare
+from pymldr.metrics import scorer
 from pymldr.model_selection import IterativeStratifiedShuffleSplit, RepeatedIterativeStratifiedKFold
 
 PAPER = Path(__file__).parents[1] / "tests/reference/evolutionary-paper.csv"
+PRESENT = "macro_fmeasure(absent_labels='skip')"
 
 
 def main() -> None:
@@ -32,15 +34,18 @@ def main() -> None:
         cv=cv,
         seeds=options.seeds,
         metrics=paper.index.unique("metric"),
+        absent_labels="count",
         store=RESULTS / ("evolutionary-quick" if options.quick else "evolutionary"),
         n_jobs=options.jobs,
         progress=True,
     )
-    table = results.table().join(paper.loc["macro_fmeasure"].add_prefix("paper's ")).loc[PAPER_SETS]
+    results = results.with_metrics([scorer("macro_fmeasure", absent_labels="skip")])
+    table = results.table().join(results.table(PRESENT).add_suffix(", labels present"))
+    table = table.join(paper.loc["macro_fmeasure"].add_prefix("paper's ")).loc[PAPER_SETS]
     print(pd.concat([table, table.mean().to_frame("mean").T]).round(3).to_string(), end="\n\n")
     tests = {
         metric: {**results.table(metric).mean(), **results.significance(metric).iloc[0][["r_plus", "r_minus", "p"]]}
-        for metric in paper.index.unique("metric")
+        for metric in (*paper.index.unique("metric"), PRESENT)
     }
     print(pd.DataFrame(tests).T.round(4).to_string())
     if not options.quick:

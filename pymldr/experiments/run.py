@@ -40,7 +40,7 @@ class Run:
         if not found:
             raise ValueError(
                 f"the predictions of {cell['estimator']} on {cell['dataset']} were not kept, as in a store from "
-                "an earlier pymldr; run compare again."
+                "an earlier pymldr; run the comparison again."
             )
         return found
 
@@ -79,7 +79,7 @@ class Run:
             folds = self.folds(dataset)
             if unknown := self.content["metrics"].keys() - (columns := self.content.get("measured", {})).keys():
                 raise ValueError(
-                    f"the store does not say how to measure {listing(sorted(unknown))}; run compare again."
+                    f"the store does not say how to measure {listing(sorted(unknown))}; run the comparison again."
                 )
             measured[dataset] = {column: each for column, each in columns.items() if each[0] in folds[0].metrics}
             for fold, (own, part) in enumerate(zip(folds, _by_fold(dataset, table, folds), strict=True)):
@@ -123,8 +123,7 @@ def _by_fold(dataset: str, table: Any, folds: list[Tested]) -> list[Any]:
     if table.shape[0] != len(rows) or not np.array_equal(np.sort(rows), np.arange(len(rows))):
         raise ValueError(
             f"the folds of {dataset} test {len(rows):,} rows, and its table has {table.shape[0]:,}. If each row "
-            "is tested "
-            "once, give a row for each, in the data's order; else a list with a table for each of Results.folds."
+            "is tested once, give a row for each, in the data's order; else a list with a table for each fold."
         )
     return [
         table.iloc[each.rows] if isinstance(table, pd.DataFrame | pd.Series) else table[each.rows] for each in folds

@@ -66,7 +66,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "review": lambda **arguments: Handle(checking.review(**arguments)),
     "review_parts": checking.review_parts,
     "write_review": lambda review, path, **options: review.write(path, **options),
-    "apply_review": lambda mld, path, **options: mld.apply_review(path, **models.from_r(options)),
+    "apply_review": checking.apply_review,
     "report": lambda **arguments: Handle(checking.report(**arguments)),
     "report_parts": checking.report_parts,
     "save_report": lambda report, path: report.save(path),

@@ -16,8 +16,9 @@ write_review <- function(review, path, top = NULL) {
   invisible(path)
 }
 
-apply_review <- function(x, path, sheet = NULL, encoding = NULL) {
-  call_python("apply_review", list(mld = check_mld(x), path = path.expand(path), sheet = sheet, encoding = encoding))
+apply_review <- function(x, decisions, sheet = NULL, encoding = NULL) {
+  if (is.character(decisions)) decisions <- path.expand(decisions)
+  call_python("apply_review", list(mld = check_mld(x), decisions = decisions, sheet = sheet, encoding = encoding))
 }
 
 report_model <- function(object, test, path = NULL, ..., by = NULL, learning_curve = NULL) {

@@ -30,6 +30,9 @@ call_python <- function(name, arguments) {
   # A Python object, however deep, goes beside the bytes.
   with_keys <- function(value) {
     if (inherits(value, "python.builtin.object")) {
+      if (!is_alive(value)) {
+        stop("saveRDS does not keep a Python object; make it again, or save data as as_mldr() gives it.", call. = FALSE)
+      }
       key <- as.character(length(handles))
       reticulate::py_set_item(handles, key, value)
       return(structure(key, class = "pymldr.handle"))

@@ -12,7 +12,7 @@ review_mld(x, learner = NULL, ..., scores = NULL, test = NULL, seed = draw_seed(
 
 write_review(review, path, top = NULL)
 
-apply_review(x, path, sheet = NULL, encoding = NULL)
+apply_review(x, decisions, sheet = NULL, encoding = NULL)
 }
 \arguments{
 \item{x}{An mldr object.}
@@ -24,6 +24,7 @@ has not seen its row.}
 \item{seed}{By default drawn from R's generator, so that \code{\link{set.seed}} applies.}
 \item{review}{A result of \code{review_mld}.}
 \item{path}{An .xlsx, .csv or .tsv file.}
+\item{decisions}{That file, filled in, or the rows of the review's \code{suggestions} that you accept.}
 \item{top}{Write only the suggestions for so many rows.}
 \item{sheet, encoding}{As in \code{\link{read_mld}}.}
 }

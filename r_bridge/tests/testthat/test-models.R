@@ -54,6 +54,9 @@ test_that("wrong tags are found and repaired, and a model is reported on", {
   write.csv(sheet, check)
   expect_equal(sum(apply_review(x, check)$dataset[4, c("billing", "shipping")] != x$dataset[4, c("billing", "shipping")]), 1)
   expect_error(apply_review(load_mld("emotions"), check), "made from other data")
+  changed <- apply_review(x, review$suggestions)$dataset[c("billing", "shipping")] != x$dataset[c("billing", "shipping")]
+  expect_equal(unname(rowSums(changed)), replace(numeric(90), 4, 2))
+  expect_equal(apply_review(x, review$suggestions[0, ])$dataset, x$dataset)
   scores <- cbind(shipping = rep(c(0.1, 0.9, 0.9), 30), billing = rep(c(0.9, 0.1, 0.9), 30))
   expect_equal(review_mld(x, scores = scores)$rows$row[1], 4L)
 

@@ -45,6 +45,7 @@ test_that("models and results survive saveRDS", {
   for (model in list(fit_mld(x, "MLkNN"), fit_mld(x, "CC", estimator = logistic))) {
     expect_equal(predict(again(model), x, "scores"), predict(model, x, "scores"))
   }
+  expect_error(fit_mld(again(as_mld(x)), "MLkNN"), "does not keep a Python object")
   expect_error(load_model(save_model(model, tempfile(fileext = ".pymldr"))), "not known to be harmless")
 
   results <- compare_mld(list("MLkNN", mine = logistic), list(a = x, b = x), cv = 3, seed = 4)
