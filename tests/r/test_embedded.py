@@ -79,7 +79,7 @@ def test_what_r_sees(r, tickets):
 
 def test_ordered_categories_keep_their_order(r):
     size = pd.Categorical(["large", "small"], ["small", "large"], ordered=True)
-    obj = to_r(pymldr.MLD(pd.DataFrame({"size": size, "y": [0, 1]}), label_names=["y"]))
+    obj = to_r(pymldr.MLD(pd.DataFrame({"size": size, "y": [0, 1]}), labels=["y"]))
     assert list(r("x$dataset$size > 'small'", obj)) == [True, False]
 
 
