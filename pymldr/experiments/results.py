@@ -11,7 +11,7 @@ import pandas as pd
 
 from pymldr.core.arrays import dense
 from pymldr.core.errors import counted, listing, show, suggestion
-from pymldr.core.messages import PYTHON, Wording, worded
+from pymldr.core.messages import PYTHON, Message, Wording, worded
 from pymldr.experiments import tables
 from pymldr.experiments.run import Run
 from pymldr.experiments.significance import Friedman, bayesian_signed_rank, corrected_t, friedman, holm, wilcoxon
@@ -40,7 +40,7 @@ class Results:
         The tidy table: dataset, estimator, fold, seed, metric, value.
     cells
         For each dataset, estimator, fold and seed: fit_seconds, the error if it failed or has not run, predict_seconds,
-        and the parameters that a search or `pymldr.train` chose.
+        the parameters that a search or `pymldr.train` chose, and the test_share of the split's rows.
     pooled
         The metrics of all folds' predictions taken together: dataset, estimator, seed, metric, value. Unlike a mean
         over folds, they do not depend on which labels a fold happens to lack.
@@ -67,6 +67,7 @@ class Results:
                     outcome["error"],
                     outcome.get("predict_seconds"),
                     outcome.get("parameters", {}),
+                    shares[cell["dataset"]][cell["fold"]] if (shares := run.get("test_shares")) else np.nan,
                 ]
             )
             values += [
@@ -75,7 +76,9 @@ class Results:
         frame = pd.DataFrame(values, columns=[*_CELL, "metric", "value"]).astype({"value": float})
         results = cls(
             frame,
-            pd.DataFrame(cells, columns=[*_CELL, "fit_seconds", "error", "predict_seconds", "parameters"]),
+            pd.DataFrame(
+                cells, columns=[*_CELL, "fit_seconds", "error", "predict_seconds", "parameters", "test_share"]
+            ),
             run["metrics"],
         )
         whole = ["dataset", "estimator", "seed"]
@@ -133,8 +136,7 @@ class Results:
         control : str, optional
             Test only the pairs with this estimator.
         test_share : float, optional
-            The share of the rows that a fold tests. By default one over the number of folds; give it for a splitter
-            that repeats or shuffles.
+            The share of a split's rows that are tested. By default the mean of the splits' own.
 
         Returns
         -------
@@ -155,13 +157,15 @@ class Results:
             folds = values.unstack("seed").mean(axis="columns", skipna=False).unstack("estimator")
             if len(folds) < 2:
                 raise ValueError(f"a t-test needs at least 2 folds, but {dataset} has one split; cross-validate it.")
+            if np.isnan(share := test_share or np.mean(cells.get("test_share", np.nan))):
+                cause = (
+                    "these results do not say how large their test folds were, as in a store from an earlier pymldr."
+                )
+                raise ValueError(
+                    Message(cause, "Pass their share of the rows, such as {test_share=0.2} for five folds.")
+                )
             rows = [
-                [
-                    dataset,
-                    first,
-                    second,
-                    *corrected_t((folds[first] - folds[second]).to_numpy(), test_share or 1 / len(folds)),
-                ]
+                [dataset, first, second, *corrected_t((folds[first] - folds[second]).to_numpy(), share)]
                 for first, second in self._pairs(control)
             ]
             table = pd.DataFrame(rows, columns=["dataset", "first", "second", "difference", "low", "high", "t", "p"])

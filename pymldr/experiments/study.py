@@ -114,6 +114,10 @@ class Study:
         cells = [cell._asdict() | {"key": key} for cell, key in self._keys.items()]
         self._run: dict[str, Any] = {"metrics": better, "cells": cells, "pooled": []}
         self._run["skips_absent"] = plan.skips_absent
+        self._run["test_shares"] = {
+            name: [len(test) / (len(train) + len(test)) for train, test in splits]
+            for name, splits in plan.splits.items()
+        }
         self._run["measured"] = {column: each for name in plan.problems for column, each in plan.measured(name).items()}
         if store:
             store.start(self._run)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.model_selection import RepeatedKFold, ShuffleSplit
 
 import pymldr
 
@@ -17,3 +18,24 @@ def test_it_is_the_paired_test_with_a_larger_variance(emotions):
     assert results.t_test(control="BRkNN", test_share=1e-12)["p"][0] == pytest.approx(
         stats.ttest_rel(folds["BRkNN"], folds["MLkNN"]).pvalue
     )
+
+
+@pytest.mark.parametrize(
+    ("cv", "ratio"),
+    [
+        (RepeatedKFold(n_splits=2, n_repeats=4, random_state=0), 1),
+        (ShuffleSplit(8, test_size=0.3, random_state=0), 3 / 7),
+    ],
+)
+def test_repeats_do_not_shrink_the_correction(emotions, cv, ratio, tmp_path):
+    learners = [pymldr.classifiers.MLkNN(), pymldr.classifiers.BRkNN()]
+    pymldr.experiments.compare(learners, emotions[:200], cv=cv, metrics="accuracy", store=tmp_path)
+    results = pymldr.experiments.read_results(tmp_path)
+    folds = results.frame.pivot_table("value", "fold", "estimator")
+    expected = stats.ttest_rel(folds["MLkNN"], folds["BRkNN"]).statistic / np.sqrt(1 + 8 * ratio)
+    assert results.t_test()["t"].item() == pytest.approx(expected)
+
+    results.cells["test_share"] = np.nan
+    with pytest.raises(ValueError, match=r"test_share=0\.2"):
+        results.t_test()
+    assert results.t_test(test_share=ratio / (1 + ratio))["t"].item() == pytest.approx(expected)
