@@ -72,11 +72,9 @@ def compare(
 ) -> None:
     """Cross-validate learners on the same splits, and test their differences."""
     from pymldr import experiments
-    from pymldr.model.catalog import for_several_labels, parse_estimator
     from pymldr.plots.saving import image_bytes, image_format
 
     images = {path: image_format(path) for path in output or [] if path.suffix.lower() not in (".md", ".tex", ".csv")}
-    learners = {text: for_several_labels(parse_estimator(text)) for text in estimator}
     options: dict[str, Any] = {
         "cv": cv,
         "seeds": seeds,
@@ -86,7 +84,7 @@ def compare(
         "n_jobs": jobs,
         "progress": sys.stderr.isatty(),
     }
-    results = experiments.compare(learners, datasets, metrics=metric, **options)
+    results = experiments.compare(list(dict.fromkeys(estimator)), datasets, metrics=metric, **options)
     print(results._text(SHELL))
     if min(results.table().dropna().shape) > 1:
         print(f"\nWilcoxon's exact test\n{results.significance(method='exact').round(4).to_string(index=False)}")

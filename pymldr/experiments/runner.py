@@ -15,6 +15,7 @@ from pymldr.experiments.study import Plan, Study
 from pymldr.learning.parallel import Workers
 from pymldr.learning.parameters import ESTIMATOR, FOLDS, NONE, SEQUENCE, check_values, one_of, whole
 from pymldr.mld import MLD
+from pymldr.model.catalog import for_several_labels, parse_estimator
 from pymldr.model.training import Recipe
 
 
@@ -43,7 +44,8 @@ def compare(
     Parameters
     ----------
     estimators
-        By name, or a list, which takes the classes' names. None is the learner that `pymldr.train` chooses.
+        By name, or a list, which takes the classes' names. None is the learner that `pymldr.train` chooses. Text, such
+        as ``"BR"`` or ``"RAkEL(k=4)"``, names a learner of several labels, as it does there.
     datasets
         MLDs, or by name MLDs and pairs (X, y), where y is a label table or a class for each row. Two MLDs
         (train, test) keep their split, whatever `cv` is, and their labels are matched by name.
@@ -103,7 +105,10 @@ def prepared_study(
     random_state: int = 0,
     **recipe: Any,
 ) -> Study:
-    learners = _named(estimators, "estimator", lambda each: "default" if each is None else type(each).__name__)
+    learners = {
+        name: for_several_labels(parse_estimator(each)) if isinstance(each, str) else each
+        for name, each in _named(estimators, "estimator", _name_of_estimator).items()
+    }
     values = {f"the estimator {name!r}": (each, ESTIMATOR | NONE) for name, each in learners.items()}
     values |= {"cv": (cv, FOLDS), "seeds": (seeds, whole(1) | SEQUENCE), "random_state": (random_state, whole(0))}
     check_values("compare", values | {"absent_labels": (absent_labels, one_of(None, "count", "skip"))})
@@ -131,6 +136,10 @@ def _named(things: Any, noun: str, name_of: Any) -> dict[str, Any]:
             f"compare needs at least one {noun}, each with a name of its own; pass a dict of them by name."
         )
     return dict(pairs)
+
+
+def _name_of_estimator(estimator: Any) -> str:
+    return estimator if isinstance(estimator, str) else "default" if estimator is None else type(estimator).__name__
 
 
 def _name_of_data(data: Any) -> str:

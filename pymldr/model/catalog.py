@@ -40,8 +40,7 @@ def own_estimators() -> dict[str, type]:
     return {name: each for name, each in public.items() if inspect.isclass(each) and issubclass(each, BaseEstimator)}
 
 
-def make_estimator(name: str, parameters: dict[str, Any]) -> Any:
-    """One of ours or a scikit-learn classifier. An estimator inside it may itself be a name."""
+def _class_named(name: str) -> type:
     known = own_estimators()
     name = {_plain(short): full for short, full in (SHORT_NAMES | {each: each for each in known}).items()}.get(
         _plain(name), name
@@ -50,13 +49,19 @@ def make_estimator(name: str, parameters: dict[str, Any]) -> Any:
         known = dict(all_estimators("classifier")) | known
     if name not in known:
         raise ValueError(f"there is no estimator {show(name)} in pymldr or scikit-learn; {suggestion(name, known)}")
-    accepted = inspect.signature(known[name]).parameters
+    return known[name]
+
+
+def make_estimator(name: str, parameters: dict[str, Any]) -> Any:
+    """One of ours or a scikit-learn classifier. An estimator inside it may itself be a name."""
+    kind = _class_named(name)
+    name, accepted = kind.__name__, inspect.signature(kind).parameters
     if foreign := sorted(parameters.keys() - accepted.keys()):
         raise ValueError(f"{name} has no parameter {listing(foreign)}; {suggestion(foreign[0], accepted)}")
     if needed := [key for key, each in accepted.items() if each.default is each.empty and key not in parameters]:
         raise ValueError(f"{name} needs the parameter {listing(needed)}; pass it.")
     inner = {key: make_estimator(parameters[key], {}) for key in NESTED if isinstance(parameters.get(key), str)}
-    return known[name](**parameters | inner)
+    return kind(**parameters | inner)
 
 
 def _plain(name: str) -> str:
@@ -108,7 +113,9 @@ def _built(node: ast.expr, *, is_estimator: bool) -> Any:
         case ast.Call(func=ast.Name(id="make_pipeline"), args=[_, *_] as steps, keywords=[]):
             return make_pipeline(*(_built(each, is_estimator=True) for each in steps))
         case ast.Call(func=ast.Name(id=name), args=[] | [_] as first, keywords=keywords):
-            arguments = dict(zip(["estimator"], first, strict=False)) | {str(each.arg): each.value for each in keywords}
+            accepted = inspect.signature(_class_named(name)).parameters
+            unnamed = "estimator" if "estimator" in accepted else next(iter(accepted), "estimator")
+            arguments = dict(zip([unnamed], first, strict=False)) | {str(each.arg): each.value for each in keywords}
             return make_estimator(
                 name, {key: _built(each, is_estimator=key in NESTED) for key, each in arguments.items()}
             )

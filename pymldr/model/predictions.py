@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
-from pymldr.core.arrays import dense
+from pymldr.core.arrays import dense, values_at
 from pymldr.core.errors import counted, show, suggestion
 from pymldr.core.numeric import label_array
 from pymldr.core.tags.matrix import joined_tags
@@ -168,8 +168,7 @@ class Predictions:
     def _ranked(self) -> tuple[np.ndarray, np.ndarray]:
         """The chosen labels and their scores, by row and then best first."""
         rows, labels = self._chosen.nonzero()
-        has_scores = self._scores is not None and len(rows)
-        scores = np.ravel(dense(self._scores[rows, labels])).astype(float) if has_scores else np.ones(len(rows))  # type: ignore[index]
+        scores = np.ones(len(rows)) if self._scores is None else values_at(self._scores, rows, labels)
         order = np.lexsort((labels, -scores, rows))
         return labels[order], scores[order]
 

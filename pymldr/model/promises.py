@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import Matrix, dense, top_of_rows
+from pymldr.core.arrays import Matrix, top_of_rows, values_at
 from pymldr.core.messages import Message, Remedy
 from pymldr.metrics.comparison import Comparison
 from pymldr.model.rules import CHOSEN, Candidates, Rules, without_rows
@@ -105,7 +105,7 @@ def _candidates(kind: str, usual: Matrix, scores: Matrix, rules: Rules) -> Candi
 
 
 def _at(matrix: csr_array, cells: Candidates) -> np.ndarray:
-    return np.ravel(dense(matrix[cells.rows, cells.labels])).astype(bool) if len(cells.rows) else np.zeros(0, bool)
+    return values_at(matrix, cells.rows, cells.labels).astype(bool)
 
 
 def _sure_share(hits: Any, size: Any) -> Any:

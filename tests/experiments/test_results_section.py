@@ -9,7 +9,7 @@ from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV, ShuffleSplit
 from sklearn.naive_bayes import GaussianNB
 
-from pymldr.classifiers import BRkNN, MLkNN
+from pymldr.classifiers import BinaryRelevance, BRkNN, MLkNN
 from pymldr.experiments import Results, bayesian_signed_rank, compare, read_results
 from pymldr.metrics import scorer
 
@@ -132,3 +132,11 @@ def test_the_bayesian_signed_rank_test():
         votes.append(shares.argmax())
     assert bayesian_signed_rank(gaps[1:], [0] * 6) == pytest.approx(np.bincount(votes) / 4000, abs=0.025)
     assert bayesian_signed_rank([1, 2], [1, 2]) == (0, 1, 0)
+
+
+def test_learners_go_by_the_names_that_train_takes(emotions):
+    options = {"datasets": emotions[:100], "cv": 2, "metrics": "accuracy"}
+    made = {"BR": BinaryRelevance(), "MLkNN(3)": MLkNN(3)}
+    pd.testing.assert_frame_equal(compare(list(made), **options).frame, compare(made, **options).frame)
+    with pytest.raises(ValueError, match="MLkNN"):
+        compare(["MLkN"], **options)
