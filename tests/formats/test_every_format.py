@@ -141,6 +141,25 @@ def test_mangled_files_are_read_or_get_a_format_error(tmp_path, tickets, suffix,
     assert refused > 30
 
 
+def test_a_parquet_footer_that_contradicts_itself_does_not_end_the_process(tmp_path):
+    pd.DataFrame({"x": [1, 2], "tags": [["a"], ["b"]]}).to_parquet(path := tmp_path / "t.parquet")
+    optional, required = b"\x25\x02\x18\x07element", b"\x25\x00\x18\x07element"
+    assert optional in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(optional, required))
+    with pytest.raises(FormatError, match="damaged"):
+        pymldr.read(path, tags="tags")
+
+
+@pytest.mark.parametrize("seconds", [np.inf, -np.inf, 1e307])
+def test_an_r_date_that_does_not_exist_is_named(tmp_path, seconds):
+    frame = pd.DataFrame({"day": pd.to_datetime([1e9, 2e9], unit="s"), "y": [0, 1]})
+    pymldr.MLD(frame, ["y"]).write(path := tmp_path / "t.rds")
+    before, after = (np.array(each, ">f8").tobytes() for each in (2e9, seconds))
+    path.write_bytes(gzip.decompress(path.read_bytes()).replace(before, after))
+    with pytest.raises(FormatError, match="row 2 of column 'day' is no date"):
+        pymldr.read(path)
+
+
 def peak_of_refusal(path, limit, **options):
     tracemalloc.start()
     try:

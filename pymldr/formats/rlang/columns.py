@@ -19,6 +19,7 @@ from pymldr.formats.arff.tokens import split, unquote
 from pymldr.formats.rlang.values import AS_CHARACTER, RValue, Strings, character, vector
 
 _DAY = 86_400_000
+_FURTHEST_MOMENT = 2**53  # in milliseconds; R also allows Inf
 _MISSING_AS_TEXT = ("?", "NA", "")
 
 
@@ -34,7 +35,10 @@ def read_feature(name: str, column: RValue, spelling: str | None) -> tuple[Attri
     with suppress(ValueError):
         declared = parse_type(name, split(spelling or ""), spelling)
     if held_as.startswith(("Date", "POSIXct")):
-        values = np.rint(column.as_floats() * (_DAY if held_as == "Date" else 1000))
+        unit, moments = _DAY if held_as == "Date" else 1000, column.as_floats()
+        if len(wild := np.flatnonzero(np.abs(moments) > _FURTHEST_MOMENT / unit)):
+            raise FormatError(f"row {wild[0] + 1:,} of column {show(name)} is no date that exists; set it to NA in R.")
+        values = np.rint(moments * unit)
         keeps = spelling == held_as.split()[0] or (declared and declared.kind == "date")
         return Attribute(name, "date", spelling=spelling if keeps else None, held_as=held_as), values
     if (spelling or "").lstrip().startswith("{") and (nominal := _as_declared(name, column, spelling or "")):

@@ -32,7 +32,7 @@ _VECTORS = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL)
 # What rdata raises on bytes that are not what they claim to be.
 _SIGNS_OF_DAMAGE = (
     *(AssertionError, AttributeError, EOFError, LookupError, NotImplementedError, OSError, OverflowError),
-    *(RecursionError, TypeError, ValueError, lzma.LZMAError, struct.error, zlib.error),
+    *(RecursionError, TypeError, UnboundLocalError, ValueError, lzma.LZMAError, struct.error, zlib.error),
 )
 
 

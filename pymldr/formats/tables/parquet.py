@@ -122,6 +122,9 @@ def _opened(raw: Any, source: Source) -> tuple[Any, int]:
     footer = file.metadata
     source.limits._check("attributes", footer.num_columns, f"it has {footer.num_columns:,} columns")
     groups = [footer.row_group(place) for place in range(footer.num_row_groups)]
+    # On a damaged footer Arrow's `column` ends the process, whereas reading no rows raises an error.
+    for place in range(footer.num_row_groups if footer.num_columns else 0):
+        next(file.reader.iter_batches(0, [place], use_threads=False), None)
     chunks = [
         (at, place, group.column(place)) for at, group in enumerate(groups) for place in range(footer.num_columns)
     ]
