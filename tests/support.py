@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+import pymldr
 from pymldr import MLD
 
 TESTS = Path(__file__).parent
@@ -173,3 +174,14 @@ def by_libreoffice(path, format, folder, *flags):
     command = ["soffice", profile, "--headless", "--convert-to", format, "--outdir", folder, *flags, path]
     subprocess.run(command, env=settings, check=True, capture_output=True)
     return Path(folder, Path(path).name).with_suffix("." + format.partition(":")[0])
+
+
+def public_objects():
+    """By full name. Asking for pymldr.r.converter would start R, so it is None."""
+    packages = [name for name in dir(pymldr) if name not in pymldr.__all__]
+    found = {}
+    for name in ["", *packages, "datasets", "ensembles.fusion", "ensembles.diversity"]:
+        module = importlib.import_module(f"pymldr.{name}".rstrip("."))
+        for each in module.__all__:
+            found[f"{module.__name__}.{each}"] = None if each == "converter" else getattr(module, each)
+    return found

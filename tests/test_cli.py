@@ -1,10 +1,13 @@
 import json
+import re
+import shlex
 
 import pytest
+import typer
 
 import pymldr
-from pymldr.cli import main
-from tests.support import TESTS
+from pymldr.cli import app, main
+from tests.support import TESTS, helpdesk_frame
 
 
 @pytest.fixture(autouse=True)
@@ -101,3 +104,29 @@ def test_several_summaries_side_by_side(capsys):
     assert main(["summary", "emotions", "birds", "--extended"]) == 0
     rows = [line.split() for line in capsys.readouterr().out.splitlines()]
     assert (rows[0], rows[2], rows[-1][0]) == (["emotions", "birds"], ["num_instances", "593", "645"], "unique_share")
+
+
+def test_each_help_shows_the_exit_statuses_and_an_example_that_runs(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    for name, frame in {
+        "tickets": helpdesk_frame(90),
+        "checked": helpdesk_frame(30, 1),
+        "new": helpdesk_frame(9, 2),
+    }.items():
+        frame.to_excel(f"{name}.xlsx", index=False)
+    monkeypatch.setattr(pymldr.gui.Running, "wait", pymldr.gui.Running.stop)
+    monkeypatch.setattr("webbrowser.open", lambda url: True)
+    for command in ["", *typer.main.get_command(app).commands]:
+        assert main([*command.split(), "--help"]) == 0
+        text = capsys.readouterr().out
+        assert "Exit status: 0" in text
+        example = re.search(rf"Example: pymldr ({command}.*)", text)[1]
+        assert main(shlex.split(example)) == 0, capsys.readouterr().err
+
+
+def test_ctrl_c_gives_the_status_130(monkeypatch):
+    def interrupted(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(pymldr.MLD, "summary", interrupted)
+    assert main(["summary", "emotions"]) == 130

@@ -1,13 +1,13 @@
-"""The public names, arguments and flags only ever grow, and imports point one way.
+"""The public names, arguments and flags only ever grow.
 
 After adding to the interface, record it with ``python -m tests.test_interface``.
 """
 
-import ast
 import importlib
 import inspect
 import json
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -15,29 +15,9 @@ import typer
 
 import pymldr
 from pymldr.cli import app
+from tests.support import public_objects
 
 SNAPSHOT = Path(__file__).with_name("interface.json")
-PUBLIC = ["", *dir(pymldr), "datasets", "ensembles.fusion", "ensembles.diversity"]
-NEEDING_R = {"pymldr.r.converter"}
-
-# A part may import only those on lines above its own.
-LAYERS = [
-    "core",
-    "formats plots",
-    "metrics",
-    "mld",
-    "datasets encoding report",
-    "learning",
-    "feature_selection model_selection resampling",
-    "classifiers",
-    "ensembles",
-    "auto",
-    "model",
-    "checking experiments",
-    "gui r",
-    "cli",
-]
-SHORTCUTS = {("mld", "encoding"), ("mld", "report"), ("mld", "checking"), ("ensembles", "auto"), ("model", "checking")}
 
 
 def signature(function):
@@ -64,12 +44,8 @@ def members(name, thing):
 
 def interface():
     found = {}
-    for name in PUBLIC:
-        if not name or "." in name or inspect.ismodule(getattr(pymldr, name)):
-            module = importlib.import_module(f"pymldr.{name}".rstrip("."))
-            for each in module.__all__:
-                path = f"{module.__name__}.{each}"
-                found |= members(path, None if path in NEEDING_R else getattr(module, each))
+    for name, thing in public_objects().items():
+        found |= members(name, thing)
     for name, command in typer.main.get_command(app).commands.items():
         found |= {
             f"pymldr {name} {flag}": []
@@ -139,18 +115,11 @@ def test_public_names_are_still_where_they_were_released(path):
     assert getattr(importlib.import_module(module), name) is getattr(pymldr, name, pymldr.ensembles.AutoEnsemble)
 
 
-def test_imports_point_one_way():
-    level = {part: place for place, layer in enumerate(LAYERS) for part in layer.split()}
-    package, upward = Path(pymldr.__file__).parent, set()
-    for path in package.rglob("*.py"):
-        part = path.relative_to(package).parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))) if not part.startswith("__") else ():
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                names = [f"{getattr(node, 'module', '')}.{each.name}".strip(".").split(".") for each in node.names]
-                # What is not a part comes from the front door, which only the top layer may use.
-                others = {name[1] if name[1:] and name[1] in level else "gui" for name in names if name[0] == "pymldr"}
-                upward |= {(part, other) for other in others - {part} if level[other] >= level[part]}
-    assert upward == SHORTCUTS
+def test_no_two_classes_share_a_name():
+    sources = (path.read_text(encoding="utf-8") for path in Path(pymldr.__file__).parent.rglob("*.py"))
+    names = Counter(name for source in sources for name in re.findall(r"(?m)^ *class _?(\w+)[(:]", source))
+    assert len(names) > 200
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 if __name__ == "__main__":

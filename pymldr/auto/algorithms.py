@@ -12,7 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from pymldr.auto import learners
 from pymldr.auto.start import LADDERS
-from pymldr.auto.table import Table
+from pymldr.auto.table import SearchTable
 from pymldr.classifiers import KernelClassifier, LabelTree, LinearClassifier, MLkNN
 from pymldr.ensembles.imbalance import EasyEnsemble, MMEnsemble, MUEnsemble
 from pymldr.learning.kernels import spread_of
@@ -39,7 +39,7 @@ class Algorithm:
     kind: Literal["joint", "labels", "classes"] = "classes"
     scaled: bool = True
     needs_dense: bool = False
-    suits: Callable[[Table], bool] = lambda table: True
+    suits: Callable[[SearchTable], bool] = lambda table: True
 
 
 class _KernelSVM(ClassifierMixin, BaseEstimator):
@@ -94,14 +94,14 @@ def _adaboost(rounds: int, rate: float, depth: int) -> Any:
 
 def _undersampling(mechanism: str, n_estimators: int) -> Any:
     if mechanism == "EasyEnsemble":
-        return EasyEnsemble(n_estimators=6 * n_estimators, scaling=None)
+        return EasyEnsemble(n_estimators=6 * n_estimators, scale=False)
     ratios = (0.5, 1.0, 2.0)
     return {"MUEnsemble": MUEnsemble, "MMEnsemble": MMEnsemble}[mechanism](
-        n_estimators=n_estimators, ratios=ratios, scaling=None
+        n_estimators=n_estimators, ratios=ratios, scale=False
     )
 
 
-def _few_fits(most: float) -> Callable[[Table], bool]:
+def _few_fits(most: float) -> Callable[[SearchTable], bool]:
     """For what is slow on wide data, or has to be fitted for each label."""
     return lambda table: table.n_features * (table.n_outputs if table.is_multi_label else 1) <= most
 

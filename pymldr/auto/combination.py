@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from pymldr.auto.algorithms import Range, Setting
-from pymldr.auto.schedule import Job, Schedule, new_study, tell
+from pymldr.auto.schedule import Assignment, Schedule, new_study, tell
 from pymldr.auto.search import Trial
 from pymldr.auto.selection import CLUSTERS, START, Selection, Selector
 from pymldr.auto.space import suggest
@@ -111,7 +111,7 @@ class Combination:
     def _in_order(self) -> list[Candidate]:
         return [self._candidates[number] for number in sorted(self._candidates)]
 
-    def _jobs(self, selector: Selector, measure: str, n_fusions: int) -> Iterator[Job]:
+    def _jobs(self, selector: Selector, measure: str, n_fusions: int) -> Iterator[Assignment]:
         for candidate in self._in_order():
             yield self._job(candidate.selection, candidate.fusion)
         for select in (selector.greedy, selector.single):
@@ -124,7 +124,7 @@ class Combination:
         others = self._fusion_jobs(clusters, n_fusions) if clusters else ()
         yield from filter(None, itertools.chain.from_iterable(itertools.zip_longest(others, averages)))
 
-    def _fusion_jobs(self, clusters: list[Selection], n_trials: int) -> Iterator[Job]:
+    def _fusion_jobs(self, clusters: list[Selection], n_trials: int) -> Iterator[Assignment]:
         study, places = new_study(self._seed), {len(each.members): place for place, each in enumerate(clusters)}
         averaged = [each for each in self._in_order() if each.selection.method == CLUSTERS]
         start = places[len(max(averaged, key=lambda each: each.value).selection.members)] if averaged else 0
@@ -152,7 +152,7 @@ class Combination:
                 values[str(asked.params)] = None
                 yield self._job(selection, getattr(fusion, name)(**settings), partial(report, asked))
 
-    def _job(self, selection: Selection, method: fusion.Fusion, report: Any = None) -> Job:
+    def _job(self, selection: Selection, method: fusion.Fusion, report: Any = None) -> Assignment:
         number, used = next(self._numbers), np.flatnonzero(selection.weights_without_fold.any(axis=0))
 
         def finish(result: Verdict | BaseException) -> None:
@@ -162,4 +162,4 @@ class Combination:
                 report(result.value if isinstance(result, Verdict) else None)
 
         task = (method, profiles_of([self._pool[place] for place in used]), selection.weights_without_fold[:, used])
-        return Job(judge, task, finish, math.inf if report is None else _FUSION_TRIAL * self._schedule.budget)
+        return Assignment(judge, task, finish, math.inf if report is None else _FUSION_TRIAL * self._schedule.budget)

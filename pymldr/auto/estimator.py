@@ -23,10 +23,11 @@ from pymldr.auto.opening import Opening
 from pymldr.auto.schedule import Schedule
 from pymldr.auto.search import Search, Trial, refit_job
 from pymldr.auto.selection import START, Selector, distinct
-from pymldr.auto.space import Space, check_names
-from pymldr.auto.table import Compactor, Table
+from pymldr.auto.space import SearchSpace, check_names
+from pymldr.auto.table import Compactor, SearchTable
 from pymldr.auto.tasks import Problem, quietly, splits_of
 from pymldr.core.arrays import Matrix, dense
+from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import PymldrWarning, show, warn
 from pymldr.core.extras import require_extra
 from pymldr.ensembles import diversity
@@ -53,6 +54,7 @@ _ALGORITHMS = Rule(
 )
 
 
+@borrowing()
 class AutoEnsemble(WithPlainState, ClassifierMixin, BaseEstimator):
     """Finds a strong, diverse ensemble for labels or classes (after Voggesberger et al. 2023, 2025).
 
@@ -62,41 +64,51 @@ class AutoEnsemble(WithPlainState, ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
-    time_budget
-        Seconds for the whole fit. 60 if neither this nor `n_trials` is given. The start is fitted however short it
-        is, and a warning says so if no time was left to search.
-    n_trials
+    time_budget : float, optional
+        Seconds for the whole fit. 60 if neither this nor `n_trials` is given. The start is fitted however short it is,
+        and a warning says so if no time was left to search.
+    n_trials : int, optional
         How many configurations to try. Without a `time_budget`, the same `random_state` then gives the same model.
-    scoring
+    scoring : str or scorer, default="macro_fmeasure"
         What to optimise: a name from `pymldr.metrics.list_metrics`, or a `pymldr.metrics.scorer`. For classes it is
         "accuracy", a macro metric or, for two classes, one of the greater class such as "auc".
-    algorithms
-        A list of names as on the leaderboard, and of your own classifiers. "all" stands for all of ours, and
-        without it there is no start.
-    cv
-        The number of stratified folds, or a splitter. By default it depends on the number of rows, and kernel ridge
-        and forests score each row by leaving it out.
-    max_size
+    algorithms : list, optional
+        A list of names as on the leaderboard, and of your own classifiers. "all" stands for all of ours, and without it
+        there is no start.
+    cv : int or splitter, optional
+        The number of stratified folds, or a splitter. By default it depends on the number of rows, and kernel ridge and
+        forests score each row by leaving it out.
+    max_size : int, default=30
         The most members.
-    diversity
+    diversity : str, default="double_fault"
         What the clustering measures, as in `pymldr.ensembles.diversity.distances`.
 
     Attributes
     ----------
-    leaderboard_
+    leaderboard_ : DataFrame
         Every trial, best first: its score, status, seconds, weight in the ensemble, and settings.
-    ensembles_
+    ensembles_ : DataFrame
         Every selection and fusion that was cross-validated, best first.
-    held_out_scores_
+    held_out_scores_ : dict
         By trial, its calibrated scores for the training rows `held_out_rows_`, from fits without them.
-    searched_labels_
+    searched_labels_ : array or None
         None, or where rows × labels are too many, the positions of the commonest labels. Only they are searched for,
         and the attributes above are of them. The others keep the start's scores.
-    fusion_
+    fusion_ : Fusion
         The fitted method from `pymldr.ensembles.fusion`.
-    thresholds_
+    thresholds_ : array
         For each label, the least score that is predicted. For classes, the class with the largest ratio of score to
         threshold is predicted.
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> model = pymldr.ensembles.AutoEnsemble(n_trials=3, random_state=0).fit(X[::2], Y[::2])
+    >>> round(pymldr.metrics.micro_fmeasure(Y[1::2], model.predict(X[1::2])), 1)
+    0.7
+    >>> story = model.describe()
+    >>> plots = model.plot_diversity(), model.plot_sizes()
+    >>> single = model.alternative(model.ensembles_.query("selection == 'single'").index[0], X[::2], Y[::2])
     """
 
     _tunes_thresholds = _takes_sparse_labels = True
@@ -134,10 +146,20 @@ class AutoEnsemble(WithPlainState, ClassifierMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.progress = progress
 
+    @borrowing()
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Learn a class for each row, or a 0/1 table of labels. Rows with the same value in `groups` share a fold.
+        """Search, select and fuse. Ctrl-C ends the search, and the ensemble is made from the trials so far.
 
-        Ctrl-C ends the search, and the ensemble is made from the trials so far.
+        Parameters
+        ----------
+        y : array, sparse matrix or DataFrame
+            A 0/1 table of labels, or a class for each row.
+        groups : array, optional
+            Rows with the same value share a fold.
+
+        Returns
+        -------
+        self
         """
         start = time.monotonic()
         check_parameters(self)
@@ -182,18 +204,37 @@ class AutoEnsemble(WithPlainState, ClassifierMixin, BaseEstimator):
             warn(f"{cause} Give it more time to find better.", PymldrWarning)
         return self
 
+    @borrowing()
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Each label's or class's score. With the usual fusion, an average, these are calibrated probabilities."""
+        """Score each label or class.
+
+        Returns
+        -------
+        array
+            With the usual fusion, an average, these are calibrated probabilities.
+        """
         return dense(self._scores(X))
 
+    @borrowing()
     def predict(self, X: Any) -> np.ndarray:
-        """Classes, or 0 and 1 as instances × labels, at the thresholds that suit `scoring`."""
+        """Decide at the thresholds that suit `scoring`.
+
+        Returns
+        -------
+        array
+            Classes, or 0 and 1 as instances × labels.
+        """
         scores = self._scores(X)
         predicted = dense(self._objective.decide(scores, self.thresholds_))
         return predicted.astype(np.int64) if self.classes_.ndim == 2 else self.classes_[predicted.argmax(axis=1)]
 
     def describe(self) -> str:
-        """What was tried and what was chosen, in plain words."""
+        """Say what was tried and what was chosen, in plain words.
+
+        Returns
+        -------
+        str
+        """
         check_is_fitted(self, "fusion_")
         text = summary.description(
             self._trials, self._candidates, self._chosen, self._ensemble, self._seconds, self._was_interrupted
@@ -203,8 +244,19 @@ class AutoEnsemble(WithPlainState, ClassifierMixin, BaseEstimator):
         scope = f"All this is of the {len(self.searched_labels_):,} commonest labels."
         return f"{text}\n{scope} The others keep the start's scores."
 
+    @borrowing(fit)
     def alternative(self, ensemble: int, X: Any, y: Any) -> Self:
-        """A fitted copy that uses another row of `ensembles_`, such as a smaller one. X and y are those of `fit`."""
+        """Make a fitted copy that uses another ensemble, such as a smaller one. It needs the X and y of `fit`.
+
+        Parameters
+        ----------
+        ensemble : int
+            Its index in ``ensembles_``.
+
+        Returns
+        -------
+        AutoEnsemble
+        """
         self._check_has_trials()
         if ensemble not in self.ensembles_.index:
             raise ValueError(f"there is no ensemble {show(ensemble)}; choose a number from the index of ensembles_.")
@@ -221,15 +273,27 @@ class AutoEnsemble(WithPlainState, ClassifierMixin, BaseEstimator):
             other._adopt(ensemble, models)
         return other
 
+    @borrowing()
     def plot_diversity(self, *, ax: "Axes | None" = None, title: str = "Diversity and accuracy") -> "Axes":
-        """Each trial's score against how often it disagrees with the members, which are marked."""
+        """Draw each trial's score against how often it disagrees with the members, which are marked.
+
+        Returns
+        -------
+        Axes
+        """
         from pymldr.auto.plots import draw_diversity
 
         self._check_has_trials()
         return draw_diversity(self._pool, self._ensemble, self._held_out_truth, ax, title)
 
+    @borrowing()
     def plot_sizes(self, *, ax: "Axes | None" = None, title: str = "Score by ensemble size") -> "Axes":
-        """The cross-validated scores in `ensembles_` against the number of members."""
+        """Draw the cross-validated scores in ``ensembles_`` against the number of members.
+
+        Returns
+        -------
+        Axes
+        """
         from pymldr.auto.plots import draw_sizes
 
         check_is_fitted(self, "fusion_")
@@ -282,10 +346,10 @@ class AutoEnsemble(WithPlainState, ClassifierMixin, BaseEstimator):
     def _sparse_scores(self, X: Any, use: Use) -> Matrix | None:
         return None if self.searched_labels_ is None else self._scores(X)
 
-    def _table(self, X: Any, encoded: Matrix, truth: Matrix) -> Table:
+    def _table(self, X: Any, encoded: Matrix, truth: Matrix) -> SearchTable:
         raw = X if self._input_kind() == "frame" else None
         searched = dense(truth) if self._opening is None else self._opening.searched(truth)
-        return Table(encoded, searched, self.classes_.ndim == 2, self._compactor.category_widths, raw)
+        return SearchTable(encoded, searched, self.classes_.ndim == 2, self._compactor.category_widths, raw)
 
     def _strata(self, truth: Matrix) -> Any:
         return truth.argmax(axis=1) if self.classes_.ndim == 1 else dense(truth) if hasattr(self.cv, "split") else truth
@@ -304,7 +368,7 @@ class AutoEnsemble(WithPlainState, ClassifierMixin, BaseEstimator):
         return codes[:, None] == np.arange(len(self.classes_))
 
     def _search(self, problem: Problem, schedule: Schedule, rng: np.random.Generator) -> None:
-        search, opening = Search(problem, Space(problem.table, self.algorithms), schedule, rng), self._opening
+        search, opening = Search(problem, SearchSpace(problem.table, self.algorithms), schedule, rng), self._opening
         self.searched_labels_ = None if opening is None else opening.labels
         if opening is not None:
             search.open_with(opening)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from pymldr.auto.space import TRANSFORMATIONS, Configuration
-from pymldr.auto.table import Table
+from pymldr.auto.table import SearchTable
 from pymldr.auto.treatment import Treatment, sampled
 from pymldr.core.arrays import Matrix, dense
 from pymldr.learning.features import input_kind, lone_text, take_rows
@@ -19,7 +19,7 @@ class FittedMember:
 
     def __init__(
         self,
-        table: Table,
+        table: SearchTable,
         configuration: Configuration,
         rows: np.ndarray | None = None,
         *,

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from pymldr.auto.ensemble import Ensemble
 from pymldr.auto.search import Trial
 from pymldr.auto.selection import BLEND, CLUSTERS, GREEDY, SINGLE, START, mistakes
-from pymldr.ensembles.diversity import Pairs
+from pymldr.ensembles.diversity import Outcomes
 from pymldr.plots import style
 
 
@@ -17,7 +17,7 @@ def draw_diversity(pool: list[Trial], ensemble: Ensemble, truth: np.ndarray, ax:
     objective, ax = ensemble.objective, ax or style.new_axes(7, 4.2)
     by_number = {each.number: weight for each, weight in zip(ensemble.trials, ensemble.weights, strict=True)}
     weights = np.array([by_number.get(each.number, 0) for each in pool])
-    disagreement = Pairs.of(mistakes(pool, truth, objective.is_multi_label)).distances("disagreement") @ weights
+    disagreement = Outcomes.of(mistakes(pool, truth, objective.is_multi_label)).distances("disagreement") @ weights
     scores = np.array([objective.metric.sign * each.outcome.value for each in pool])
     member = weights > 0
     others = ax.scatter(disagreement[~member], scores[~member], s=14, color=style.GREY, linewidths=0)

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pymldr.auto.space import Configuration, Space
-from pymldr.auto.table import Table
+from pymldr.auto.space import Configuration, SearchSpace
+from pymldr.auto.table import SearchTable
 
 Entry = tuple[str, dict[str, Any]]
 
 
-def portfolio(space: Space) -> list[Configuration]:
+def portfolio(space: SearchSpace) -> list[Configuration]:
     """The user's own estimators come after the first, so that there is a model even if they never finish."""
     table = space.table
     entries = _for_sparse() if table.is_sparse else _for_many_rows() if table.n_rows > 8000 else _for_few_rows(table)
@@ -37,7 +37,7 @@ def _for_sparse() -> Iterator[Entry]:
     yield "perceptron", {"alpha": 0.003, "rate": 0.01, "passes": 15, "units": 64}
 
 
-def _for_few_rows(table: Table) -> Iterator[Entry]:
+def _for_few_rows(table: SearchTable) -> Iterator[Entry]:
     skewed = table.is_imbalanced and not table.is_multi_label
     yield "kernel ridge", {}
     yield "logistic regression", {"C": 0.05 if table.n_features > 50 else 1.0, "balanced": skewed}

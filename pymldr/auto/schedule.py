@@ -16,7 +16,7 @@ _LAG = 8
 _PATIENCE = 0.01  # of the budget: how long past a deadline the workers may take to report
 
 
-class Job(NamedTuple):
+class Assignment(NamedTuple):
     work: Callable[..., Any]
     task: Sequence[Any]
     finish: Callable[[Any], None]  # gets the result or the exception
@@ -41,8 +41,8 @@ class Schedule:
             loads[loads.index(min(loads))] += each
         return max(loads)
 
-    def run(self, stage: str, jobs: Iterator[Job], deadline: Callable[[], float]) -> None:
-        running: dict[Future[Any], Job] = {}
+    def run(self, stage: str, jobs: Iterator[Assignment], deadline: Callable[[], float]) -> None:
+        running: dict[Future[Any], Assignment] = {}
         try:
             self.bar.set_description(stage)
             while True:

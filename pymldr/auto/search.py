@@ -14,8 +14,8 @@ from pymldr.auto.algorithms import NAMES_OF_STARTS
 from pymldr.auto.member import FittedMember
 from pymldr.auto.opening import Opening
 from pymldr.auto.portfolio import portfolio
-from pymldr.auto.schedule import Job, Schedule, new_study, tell
-from pymldr.auto.space import Configuration, Space
+from pymldr.auto.schedule import Assignment, Schedule, new_study, tell
+from pymldr.auto.space import Configuration, SearchSpace
 from pymldr.auto.tasks import Outcome, Problem, attempt, outcome_of, quietly, refit
 from pymldr.learning.sandbox import described
 from pymldr.learning.seeding import draw_seed
@@ -38,18 +38,18 @@ class Trial:
         return -math.inf if self.outcome is None or math.isnan(self.outcome.value) else self.outcome.value
 
 
-def refit_job(trial: Trial, models: dict[int, FittedMember], seconds: float = math.inf) -> Job:
+def refit_job(trial: Trial, models: dict[int, FittedMember], seconds: float = math.inf) -> Assignment:
     """Adds the trial's model of all rows to `models`, if it succeeds."""
 
     def finish(result: FittedMember | BaseException) -> None:
         if isinstance(result, FittedMember):
             models[trial.number] = result
 
-    return Job(refit, (trial.configuration,), finish, seconds)
+    return Assignment(refit, (trial.configuration,), finish, seconds)
 
 
 class Search:
-    def __init__(self, problem: Problem, space: Space, schedule: Schedule, rng: np.random.Generator) -> None:
+    def __init__(self, problem: Problem, space: SearchSpace, schedule: Schedule, rng: np.random.Generator) -> None:
         self._problem, self._space, self._schedule = problem, space, schedule
         self._study, self._seeds = new_study(draw_seed(rng)), np.random.default_rng(draw_seed(rng))
         self._trials: list[Trial] = []
@@ -82,7 +82,7 @@ class Search:
             budget * (1 - _FUSION) - min(self._refit_seconds, _MOST_FOR_REFIT * budget) if budget < math.inf else budget
         )
 
-    def _jobs(self, n_trials: int | None) -> Iterator[Job]:
+    def _jobs(self, n_trials: int | None) -> Iterator[Assignment]:
         first = portfolio(self._space)
         for configuration in first:
             self._study.enqueue_trial(configuration.parameters)
@@ -92,11 +92,11 @@ class Search:
             configuration = replace(self._space.suggested(asked), seed=draw_seed(self._seeds))
             # The cheapest of all may take any time, as without it there may be no model.
             share = 1 if not number and not self.models else _PORTFOLIO_TRIAL if number < len(first) else _OTHER_TRIAL
-            yield Job(
+            yield Assignment(
                 attempt, (configuration,), partial(self._record, asked, configuration), share * self._schedule.budget
             )
 
-    def _early_refit(self) -> Iterator[Job]:
+    def _early_refit(self) -> Iterator[Assignment]:
         """Keep the leader in reserve, as the last refit may overrun, crash, or wait for a new process to start."""
         leader = max((each for each in self._trials if each.outcome), key=lambda each: each.value, default=None)
         if not self._schedule.is_timed or leader is None or leader.number in self._early_seconds:

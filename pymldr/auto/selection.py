@@ -12,7 +12,7 @@ from scipy.spatial.distance import squareform
 
 from pymldr.auto.search import Trial
 from pymldr.auto.tasks import Problem
-from pymldr.ensembles.diversity import Pairs
+from pymldr.ensembles.diversity import Outcomes
 
 BLEND, GREEDY, SINGLE, CLUSTERS, RESERVE = "bagged greedy", "greedy", "single", "clusters", "reserve"
 START = "start"
@@ -132,7 +132,7 @@ class Selector:
         sizes = range(2, min(self._most, len(self._pool)) + 1)
         by_size = {
             int(each[0].sum()): each
-            for each in cluster_leaders(Pairs.of(wrong).distances(measure), self._values, sizes)
+            for each in cluster_leaders(Outcomes.of(wrong).distances(measure), self._values, sizes)
         }
         found = [_selection(CLUSTERS, each) for size, each in by_size.items() if size > 1]
         return [each for each in found if self._affordable(each.members)]

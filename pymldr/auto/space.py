@@ -10,7 +10,7 @@ from sklearn.multioutput import ClassifierChain as ChainOfSklearn
 from sklearn.multioutput import MultiOutputClassifier
 
 from pymldr.auto.algorithms import ALGORITHMS, Algorithm, Range, Setting
-from pymldr.auto.table import Table
+from pymldr.auto.table import SearchTable
 from pymldr.classifiers import BinaryRelevance, ClassifierChain, LabelPowerset, PrunedSets, StackedBinaryRelevance
 from pymldr.core.errors import show, suggestion
 from pymldr.ensembles.rakel import RAkEL
@@ -23,7 +23,7 @@ TRANSFORMATIONS: dict[str, Callable[..., Any]] = {
     "stacked binary relevance": partial(StackedBinaryRelevance, cv=2),
     "label powerset": LabelPowerset,
     "pruned sets": PrunedSets,
-    "RAkEL": partial(RAkEL, voting="confidence"),
+    "RAkEL": partial(RAkEL, voting="soft"),
 }
 
 Choose = Callable[[str, Setting], Any]
@@ -60,8 +60,8 @@ class Configuration:
         return {"algorithm": self.algorithm} | {f"{self.algorithm}.{name}": value for name, value in own.items()}
 
 
-class Space:
-    def __init__(self, table: Table, algorithms: Sequence[Any] | None) -> None:
+class SearchSpace:
+    def __init__(self, table: SearchTable, algorithms: Sequence[Any] | None) -> None:
         """`algorithms` holds names, "all", and classifiers, which are tried as they are with every treatment."""
         self.table, self.is_custom = table, algorithms is not None
         self.algorithms: dict[str, Any] = {}  # the user's classifier, or None
@@ -120,7 +120,7 @@ def suggest(trial: Any, name: str, setting: Setting) -> Any:
     return draw(name, setting.low, setting.high, log=setting.log)
 
 
-def _settings(entry: Algorithm, table: Table) -> Iterator[tuple[str, Setting]]:
+def _settings(entry: Algorithm, table: SearchTable) -> Iterator[tuple[str, Setting]]:
     for name, setting in entry.settings.items():
         if name == "sample" and (table.is_multi_label or not table.is_imbalanced):
             yield name, ["bootstrap", "all"]
@@ -128,11 +128,11 @@ def _settings(entry: Algorithm, table: Table) -> Iterator[tuple[str, Setting]]:
             yield name, setting
 
 
-def _transformations(table: Table) -> list[Any]:
+def _transformations(table: SearchTable) -> list[Any]:
     return list(TRANSFORMATIONS)[: None if table.n_outputs >= 3 else 1]
 
 
-def _treatments(entry: Algorithm, table: Table) -> Iterator[tuple[str, list[Any]]]:
+def _treatments(entry: Algorithm, table: SearchTable) -> Iterator[tuple[str, list[Any]]]:
     yield "encoding", ["indicators", *["codes"] * table.has_categories, *["levels"] * table.has_few_valued]
     if entry.scaled and table.is_sparse:
         yield "scaling", ["tfidf" if table.holds_counts else "bounded", "unit", "range"]

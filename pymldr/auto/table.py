@@ -76,7 +76,7 @@ class Compactor:
 
 
 @dataclass(frozen=True)
-class Table:
+class SearchTable:
     X: Matrix
     truth: np.ndarray  # boolean, rows × labels, or rows × classes with one in each row
     is_multi_label: bool

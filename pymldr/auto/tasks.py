@@ -15,7 +15,7 @@ from pymldr.auto.member import FittedMember, scores_itself
 from pymldr.auto.objective import Objective
 from pymldr.auto.space import Configuration
 from pymldr.auto.start import Split
-from pymldr.auto.table import Table
+from pymldr.auto.table import SearchTable
 from pymldr.ensembles.fusion import Average, Fusion
 from pymldr.learning.features import take_rows
 from pymldr.learning.sandbox import time_limit
@@ -29,7 +29,7 @@ _FIRST_FOLD_SLACK = 1.4
 
 @dataclass(frozen=True)
 class Problem:
-    table: Table
+    table: SearchTable
     objective: Objective
     splits: list[Split]
     rows_are_independent: bool
@@ -39,7 +39,13 @@ class Problem:
 
     @classmethod
     def of(
-        cls, table: Table, objective: Objective, splits: list[Split], cv: Any, groups: Any, rng: np.random.Generator
+        cls,
+        table: SearchTable,
+        objective: Objective,
+        splits: list[Split],
+        cv: Any,
+        groups: Any,
+        rng: np.random.Generator,
     ) -> "Problem":
         y = table.truth if table.is_multi_label else table.truth.argmax(axis=1)
         held_out = np.unique(np.concatenate([test for _, test in splits]))

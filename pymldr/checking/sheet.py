@@ -30,7 +30,7 @@ from pymldr.formats.files import check_target, suffix_among, write_whole
 from pymldr.formats.limits import Limits
 from pymldr.formats.source import Source
 from pymldr.formats.streams import output_format, read_batches, write_batches
-from pymldr.formats.tables.batches import Cells, Reading
+from pymldr.formats.tables.batches import OwnCells, Reading
 from pymldr.formats.tables.excel_writing import Form
 
 VERSION = 1
@@ -66,7 +66,7 @@ def write(data: Data, suggestions: pd.DataFrame, path: str | PathLike[str]) -> N
     if (format := output_format(target, None)) == "excel":
         write_whole({target: Form(frame, _DECISION, (_YES[0], _NO[0])).chunks("review")})
     else:
-        write_batches(iter([Cells(frame)]), target, format)
+        write_batches(iter([OwnCells(frame)]), target, format)
 
 
 def _is_untouched(path: Path) -> bool:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from pymldr.core.arrays import by_falling
+from pymldr.core.docstrings import borrowing
 from pymldr.core.selection import named_positions
 from pymldr.learning.base import WithInnerFolds, Wrapper
 from pymldr.learning.features import take_rows
@@ -15,13 +16,16 @@ from pymldr.learning.seeding import draw_seed
 from pymldr.model_selection.splitters import folds
 
 
+@borrowing()
 class BinaryRelevance(Wrapper):
     """An independent classifier for each label, fitted on the rows in which that label is known, which is not NaN.
 
-    Parameters
-    ----------
-    estimator
-        Any scikit-learn classifier. By default logistic regression, on encoded, imputed and scaled features.
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> model = pymldr.classifiers.BinaryRelevance().fit(X[::2], Y[::2])
+    >>> round(pymldr.metrics.micro_fmeasure(Y[1::2], model.predict(X[1::2])), 1)
+    0.6
     """
 
     _honours_unknown = True
@@ -43,20 +47,26 @@ class BinaryRelevance(Wrapper):
         return positives(self._members, X)
 
 
+@borrowing()
 class ClassifierChain(Wrapper):
     """Each label's classifier also sees the labels before it (Read, Pfahringer, Holmes and Frank 2009).
 
     Parameters
     ----------
-    estimator
-        As in `BinaryRelevance`.
-    order
+    order : str or list, default="given"
         ``"given"``, ``"random"``, ``"frequency"`` (the commonest first), or all the labels' names or positions.
 
     Attributes
     ----------
-    order_
+    order_ : array
         The labels' positions, in the order of the chain.
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> model = pymldr.classifiers.ClassifierChain(order="frequency").fit(X[::2], Y[::2])
+    >>> int(model.order_[0])
+    2
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"order": one_of("given", "random", "frequency") | SEQUENCE}
@@ -101,17 +111,23 @@ def _fit_link(X: Any, Y: np.ndarray, estimator: Any, link: int, seed: int) -> Me
     return Member(X, Y[:, link], estimator, seed, extra=Y[:, :link] * 1.0)
 
 
+@borrowing()
 class StackedBinaryRelevance(WithInnerFolds, Wrapper):
     """A second binary relevance learns from the first's out-of-fold scores of all labels (Godbole and Sarawagi 2004).
 
     Parameters
     ----------
-    estimator
-        As in `BinaryRelevance`, for both levels.
-    cv
+    cv : int or splitter, default=3
         The number of stratified folds, or a splitter whose test parts cover the rows.
-    passthrough
+    passthrough : bool, default=True
         Whether the second level also sees the features.
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> model = pymldr.classifiers.StackedBinaryRelevance(random_state=0).fit(X[::2], Y[::2])
+    >>> round(pymldr.metrics.micro_fmeasure(Y[1::2], model.predict(X[1::2])), 1)
+    0.6
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"cv": FOLDS, "passthrough": BOOLEAN}

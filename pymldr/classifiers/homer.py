@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import Wrapper
 from pymldr.learning.members import Member
 from pymldr.learning.parameters import Rule, whole
@@ -14,6 +15,7 @@ from pymldr.learning.seeding import draw_seed
 _ROUNDS = 10
 
 
+@borrowing()
 class HOMER(Wrapper):
     """Labels that occur together share a branch of a balanced tree (Tsoumakas, Katakis and Vlahavas 2008).
 
@@ -22,15 +24,20 @@ class HOMER(Wrapper):
 
     Parameters
     ----------
-    estimator
-        As in `BinaryRelevance`.
-    n_branches
+    n_branches : int, default=3
         The branches of each node.
 
     Attributes
     ----------
-    branches_
+    branches_ : list
         The label positions under each branch, parents before their children.
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> model = pymldr.classifiers.HOMER(random_state=0).fit(X[::2], Y[::2])
+    >>> round(pymldr.metrics.micro_fmeasure(Y[1::2], model.predict(X[1::2])), 1)
+    0.6
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"n_branches": whole(2)}

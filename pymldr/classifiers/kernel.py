@@ -10,6 +10,7 @@ from scipy.special import expit
 from pymldr.classifiers.linear.calibration import logits
 from pymldr.classifiers.linear.estimators import LinearClassifier
 from pymldr.core.arrays import dense, with_unknown
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import WithInnerFolds
 from pymldr.learning.features import encoding_of
 from pymldr.learning.kernels import Kernel
@@ -22,6 +23,7 @@ _ROWS_AT_ONCE = 2048
 _JITTER = 1e-4  # lets equal rows be landmarks
 
 
+@borrowing()
 class KernelClassifier(WithInnerFolds):
     """A support vector machine with a Gaussian kernel for each label, with calibrated probabilities.
 

@@ -12,13 +12,15 @@ from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import MultiLabelClassifier
-from pymldr.learning.features import InputKind, as_numbers
+from pymldr.learning.features import SCALE, InputKind, Scale, as_numbers, scaling_of
 from pymldr.learning.members import Member
-from pymldr.learning.parameters import BOOLEAN, Rule, between
+from pymldr.learning.parameters import Rule, between
 from pymldr.learning.seeding import draw_seed
 
 
+@borrowing()
 class LIFT(MultiLabelClassifier):
     """Each label is learned from a row's distances to clusters of the rows with it, and without (Zhang and Wu 2015).
 
@@ -31,12 +33,12 @@ class LIFT(MultiLabelClassifier):
         into scores.
     ratio : float, default=0.1
         Each side has this share of the smaller side's rows as clusters, rounded up.
-    scale : bool, default=True
-        Whether features are scaled to their range first.
+    scale : bool or {"range", "standard", "power"}, default=True
+        How the features are scaled first. True is to their range.
 
     Attributes
     ----------
-    centres_
+    centres_ : list of arrays
         For each label, the centres of its rows, followed by as many of the others.
 
     Examples
@@ -47,7 +49,7 @@ class LIFT(MultiLabelClassifier):
     0.2
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"ratio": between(0, 1, above=True), "scale": BOOLEAN}
+    _rules: ClassVar[dict[str, Rule]] = {"ratio": between(0, 1, above=True), "scale": SCALE}
     _passes_scores_on = True
 
     def __init__(
@@ -55,7 +57,7 @@ class LIFT(MultiLabelClassifier):
         estimator: Any = None,
         *,
         ratio: float = 0.1,
-        scale: bool = True,
+        scale: Scale = True,
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -69,7 +71,7 @@ class LIFT(MultiLabelClassifier):
         return "numbers"
 
     def _conversion(self, X: Any) -> Callable[[Any], Any] | None:
-        return as_numbers(X, "range" if self.scale else None)
+        return as_numbers(X, scaling_of(self, "range"))
 
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
         # With several threads, k-means adds up its centres in any order. It warns of rows that repeat.

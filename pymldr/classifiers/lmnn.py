@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pymldr.core.arrays import dense
+from pymldr.core.docstrings import borrowing
 from pymldr.core.memory import require_memory
 from pymldr.learning.base import checked_classes
 from pymldr.learning.compiling import compiled
@@ -24,21 +25,32 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    n_neighbors
+    n_neighbors : int, default=3
         The target neighbours of each row: its nearest of the same class. At most the smallest class's size minus 1.
-    push_weight
+    push_weight : float, default=0.5
         The weight of pushing other classes out of the margin; pulling the targets in has the rest.
-    alpha
+    alpha : float, default=0.0
         Adds alpha × the number of target pairs × the squared distance of the map from its start.
-    max_iter, tol
+    max_iter : int, default=100
         Of L-BFGS.
+    tol : float, default=1e-06
+        The relative gain at which L-BFGS stops.
 
     Attributes
     ----------
-    components_
+    components_ : array
         The map: `transform` gives ``X @ components_.T``.
-    objective_, n_iter_
-        The loss reached, and the iterations that it took.
+    objective_ : float
+        The loss reached.
+    n_iter_ : int
+        The iterations that it took.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> pymldr.classifiers.LMNN().fit(X, y).transform(X).shape
+    (150, 4)
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
@@ -63,8 +75,19 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.max_iter = max_iter
         self.tol = tol
 
+    @borrowing()
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn the map from a class for each row."""
+        """Learn the map.
+
+        Parameters
+        ----------
+        y : array
+            A class for each row.
+
+        Returns
+        -------
+        self
+        """
         check_parameters(self)
         X = dense(validate_data(self, X, accept_sparse="csr", dtype=float))
         _, classes = checked_classes(self, X, y)
@@ -86,8 +109,14 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self._n_features_out = len(transform)
         return self
 
+    @borrowing()
     def transform(self, X: Any) -> np.ndarray:
-        """The rows in the learned space."""
+        """Map rows into the learned space.
+
+        Returns
+        -------
+        array
+        """
         check_is_fitted(self)
         return validate_data(self, X, reset=False, accept_sparse="csr", dtype=float) @ self.components_.T
 

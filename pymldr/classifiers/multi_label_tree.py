@@ -7,12 +7,14 @@ import numpy as np
 from scipy import stats
 from sklearn.tree import DecisionTreeClassifier
 
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import MultiLabelClassifier
 from pymldr.learning.features import encoding_of
 from pymldr.learning.parameters import BOOLEAN, Rule, between, whole
 from pymldr.learning.seeding import draw_seed
 
 
+@borrowing()
 class MLC45(MultiLabelClassifier):
     """ML-C4.5: one tree, in which a node's entropy is the sum of each label's (Clare and King 2001).
 
@@ -31,7 +33,7 @@ class MLC45(MultiLabelClassifier):
 
     Attributes
     ----------
-    n_leaves_
+    n_leaves_ : int
         The size of the pruned tree.
 
     Examples

@@ -7,8 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from pymldr.core.arrays import dense
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import MultiLabelClassifier
-from pymldr.learning.features import InputKind, as_numbers, with_columns
+from pymldr.learning.features import SCALE, InputKind, Scale, as_numbers, scaling_of, with_columns
 from pymldr.learning.members import Member, logistic_regression, positives
 from pymldr.learning.neighbors import group_sums, nearest
 from pymldr.learning.parameters import BOOLEAN, POSITIVE, Rule, one_of
@@ -17,16 +18,28 @@ _ONE_HOT = 2.0  # the squared distance of two values that each have a column
 
 
 class _NeighborClassifier(MultiLabelClassifier):
-    _rules: ClassVar[dict[str, Rule]] = {"scale": BOOLEAN, "nominal_distance": POSITIVE}
+    """Distance is Euclidean, and of rows at the same distance the earlier is nearer.
+
+    Parameters
+    ----------
+    n_neighbors : int
+        Fewer are taken if there are not as many other rows.
+    scale : bool or {"range", "standard", "power"}
+        How the features are scaled first. True is to their range, as in MULAN; ``"power"`` is Yeo-Johnson's.
+    nominal_distance : float
+        The squared distance between two values of a nominal feature that has more than two. In MULAN it is 1.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {"scale": SCALE, "nominal_distance": POSITIVE}
     n_neighbors: int
-    scale: bool
+    scale: Scale
     nominal_distance: float = _ONE_HOT  # also for a model that was saved without it
 
     def _input_kind(self) -> InputKind:
         return "numbers" if self.nominal_distance == _ONE_HOT else "table"
 
     def _conversion(self, X: Any) -> Any:
-        return as_numbers(X, "range" if self.scale else None, (self.nominal_distance / _ONE_HOT) ** 0.5)
+        return as_numbers(X, scaling_of(self, "range"), (self.nominal_distance / _ONE_HOT) ** 0.5)
 
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
         self._rows, self._labels = X, csr_array(Y, dtype=np.int32)
@@ -41,30 +54,32 @@ class _NeighborClassifier(MultiLabelClassifier):
         return dense(group_sums(nearest(self._rows, self.n_neighbors_, X), self._labels))
 
 
+@borrowing()
 class MLkNN(_NeighborClassifier):
     """Each label's posterior probability, given how many neighbours have it (Zhang and Zhou 2007).
 
     Parameters
     ----------
-    n_neighbors
-        Fewer are taken if there are not as many other rows.
-    smoothing
+    smoothing : float, default=1.0
         Added to every count; 1 is Laplace's rule.
-    scale
-        Whether features are scaled to their range first, as in MULAN. Distance is Euclidean.
-    nominal_distance
-        The squared distance between two values of a nominal feature that has more than two. In MULAN it is 1.
 
     Attributes
     ----------
-    posteriors_
+    posteriors_ : array
         By label, its probability if 0, 1, ... neighbours have it.
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> model = pymldr.classifiers.MLkNN(10).fit(X[::2], Y[::2])
+    >>> round(pymldr.metrics.micro_fmeasure(Y[1::2], model.predict(X[1::2])), 1)
+    0.6
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"smoothing": POSITIVE}
 
     def __init__(
-        self, n_neighbors: int = 10, *, smoothing: float = 1.0, scale: bool = True, nominal_distance: float = _ONE_HOT
+        self, n_neighbors: int = 10, *, smoothing: float = 1.0, scale: Scale = True, nominal_distance: float = _ONE_HOT
     ) -> None:
         self.n_neighbors = n_neighbors
         self.smoothing = smoothing
@@ -84,18 +99,24 @@ class MLkNN(_NeighborClassifier):
         return self.posteriors_[np.arange(len(self.posteriors_)), self._label_counts(X)]
 
 
+@borrowing()
 class BRkNN(_NeighborClassifier):
     """A label's score is the share of neighbours that have it (Spyromitros, Tsoumakas and Vlahavas 2008).
 
     Parameters
     ----------
-    n_neighbors, scale, nominal_distance
-        As in `MLkNN`.
-    variant
+    variant : {"a", "b"}, optional
         By default a label is predicted if at least half have it. ``"a"`` adds the best label where none would be;
         ``"b"`` predicts the best so many labels as the neighbours have on average.
-    threshold
+    threshold : float, default=0.5
         The share of the neighbours that suffices, in place of a half.
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> model = pymldr.classifiers.BRkNN(variant="a").fit(X[::2], Y[::2])
+    >>> int(model.predict(X[1::2]).sum(axis=1).min())
+    1
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"variant": one_of(None, "a", "b")}
@@ -107,7 +128,7 @@ class BRkNN(_NeighborClassifier):
         *,
         variant: Literal["a", "b"] | None = None,
         threshold: float = 0.5,
-        scale: bool = True,
+        scale: Scale = True,
         nominal_distance: float = _ONE_HOT,
     ) -> None:
         self.n_neighbors = n_neighbors
@@ -132,17 +153,23 @@ class BRkNN(_NeighborClassifier):
         return places < np.floor(scores.sum(axis=1, keepdims=True) + 0.5 + 1e-9)
 
 
+@borrowing()
 class IBLR(_NeighborClassifier):
     """For each label, logistic regression on the neighbours' shares of all labels (Cheng and Hüllermeier 2009).
 
     Parameters
     ----------
-    n_neighbors, scale, nominal_distance
-        As in `MLkNN`.
-    passthrough
+    passthrough : bool, default=False
         Whether the regression also sees the features, as in IBLR-ML+.
-    C
+    C : float, default=1.0
         The inverse strength of its regularisation.
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> model = pymldr.classifiers.IBLR().fit(X[::2], Y[::2])
+    >>> round(pymldr.metrics.micro_fmeasure(Y[1::2], model.predict(X[1::2])), 1)
+    0.7
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"passthrough": BOOLEAN, "C": POSITIVE}
@@ -153,7 +180,7 @@ class IBLR(_NeighborClassifier):
         *,
         passthrough: bool = False,
         C: float = 1.0,
-        scale: bool = True,
+        scale: Scale = True,
         nominal_distance: float = _ONE_HOT,
         n_jobs: int | None = None,
     ) -> None:

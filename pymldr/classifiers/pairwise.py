@@ -5,12 +5,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import Wrapper
 from pymldr.learning.members import Member, positives
 from pymldr.learning.parameters import Rule, one_of
 from pymldr.learning.seeding import draw_seed
 
 
+@borrowing()
 class CalibratedLabelRanking(Wrapper):
     """Labels vote in pairs, and those that beat a neutral label are predicted (Fürnkranz et al. 2008).
 
@@ -19,11 +21,16 @@ class CalibratedLabelRanking(Wrapper):
 
     Parameters
     ----------
-    estimator
-        As in `BinaryRelevance`.
-    ties
+    ties : {"classifier", "predicted"}, default="classifier"
         What becomes of a label with as many votes as the neutral one: its own ``"classifier"`` decides, or as in MULAN
         it is ``"predicted"``.
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> model = pymldr.classifiers.CalibratedLabelRanking().fit(X[::2], Y[::2])
+    >>> round(pymldr.metrics.ranking_loss(Y[1::2], model.predict_proba(X[1::2])), 1)
+    0.2
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"ties": one_of("classifier", "predicted")}

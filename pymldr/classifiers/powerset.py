@@ -5,19 +5,23 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import Wrapper
 from pymldr.learning.members import PowersetMember, powerset_classes
 from pymldr.learning.parameters import Rule, whole
 from pymldr.learning.seeding import draw_seed
 
 
+@borrowing()
 class LabelPowerset(Wrapper):
     """Each labelset is a class. `predict` gives the likeliest labelset; a label's score is the sum over its labelsets.
 
-    Parameters
-    ----------
-    estimator
-        As in `BinaryRelevance`.
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> model = pymldr.classifiers.LabelPowerset().fit(X[::2], Y[::2])
+    >>> round(pymldr.metrics.subset_accuracy(Y[1::2], model.predict(X[1::2])), 1)
+    0.2
     """
 
     def __init__(self, estimator: Any = None, *, random_state: Any = None) -> None:
@@ -34,17 +38,23 @@ class LabelPowerset(Wrapper):
         return self._member.predict(X)
 
 
+@borrowing()
 class PrunedSets(LabelPowerset):
     """Label powerset on the common labelsets only (Read, Pfahringer and Holmes 2008).
 
     Parameters
     ----------
-    estimator
-        As in `BinaryRelevance`.
-    min_count
+    min_count : int, default=3
         A labelset with fewer instances is pruned. If every one would be, none is.
-    n_subsets
+    n_subsets : int, default=2
         A pruned row comes back once for each of up to so many common labelsets inside its own, the largest first.
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> model = pymldr.classifiers.PrunedSets(min_count=25).fit(X[::2], Y[::2])
+    >>> len(np.unique(model.predict(X[1::2]), axis=0))
+    4
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"min_count": whole(1), "n_subsets": whole(0)}

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from pymldr.classifiers.binary import ClassifierChain
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.features import take_rows
 from pymldr.learning.parameters import Rule, one_of, whole
 
@@ -13,6 +14,7 @@ _EXACT_UP_TO, _USUAL_BEAM = 10, 16
 _ROWS_AT_ONCE = 2**14
 
 
+@borrowing()
 class ProbabilisticChain(ClassifierChain):
     """PCC: a chain gives each labelset a probability, and that is searched (Dembczyński, Cheng and Hüllermeier 2010).
 
@@ -20,8 +22,6 @@ class ProbabilisticChain(ClassifierChain):
 
     Parameters
     ----------
-    estimator, order
-        As in `ClassifierChain`.
     beam_width : int or "auto", default="auto"
         The paths that are followed for each row. By default all for up to 10 labels, which is exact, and else 16. A
         beam of one is the ordinary chain.

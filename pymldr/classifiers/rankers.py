@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
 
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import MultiLabelClassifier
 from pymldr.learning.features import as_numbers
 from pymldr.learning.parallel import one_blas_thread
@@ -78,6 +79,7 @@ def best_cuts(outputs: np.ndarray, Y: np.ndarray) -> np.ndarray:
     return ((edges[:, 1:] + edges[:, :-1]) / 2)[np.arange(len(Y)), errors.argmin(axis=1)]
 
 
+@borrowing()
 class BPMLL(_Ranker):
     """BP-MLL: a neural network with an exponential loss on each pair of a true and a false label (Zhang and Zhou 2006).
 

@@ -1,5 +1,6 @@
 """The `pymldr` command."""
 
+import inspect
 import io
 import signal
 import sys
@@ -19,7 +20,14 @@ from pymldr.core.messages import worded
 
 __all__ = ["main"]
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+_STATUS = "Exit status: 0 done, 1 an error in the data or a value, 2 one in the command, 130 Ctrl-C, 143 SIGTERM."
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    epilog=_STATUS,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 for command in (
     explore.summary,
     explore.plot,
@@ -34,21 +42,30 @@ for command in (
     learn.compare,
     explore.gui,
 ):
-    app.command()(command)
+    # Click would cut the first line short in the list, and part an example where it cannot be pasted.
+    text = inspect.getdoc(command) or ""
+    app.command(short_help=text.splitlines()[0], help=text.replace("\nExample", "\n\b\nExample"), epilog=_STATUS)(
+        command
+    )
 
 
 @app.callback(invoke_without_command=True)
 def _start(
     context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Show it.")] = False
 ) -> None:
-    """Look into multi-label data, and learn to tag it. DATA is a file, or a bundled set: birds, emotions, genbase."""
+    """Look into multi-label data, and learn to tag it. DATA is a file, or a bundled set: birds, emotions, genbase.
+
+    \b
+    Example: pymldr train tickets.xlsx --tags Tags -o tickets.pymldr
+             pymldr predict tickets.pymldr new.xlsx -o tagged.xlsx
+    """
     if version or context.invoked_subcommand is None:
         print(f"pymldr {pymldr.__version__}" if version else context.get_help())
         raise typer.Exit
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command and return its status: 1 for an error in the data, 2 for one in the command."""
+    """Run a command, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a label's name
         sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings(), _ending_in_order():

@@ -36,7 +36,10 @@ def summary(
     extended: Annotated[bool, typer.Option("--extended", help="Add entropy, diversity and more on imbalance.")] = False,
     trust: Trust = None,
 ) -> None:
-    """Print the measures and the labels, the measures of several data sets side by side, or what a model is."""
+    """Print the measures and the labels, the measures of several data sets side by side, or what a model is.
+
+    Example: pymldr summary tickets.xlsx --tags Tags
+    """
     if any(map(is_model, data)):
         if len(data) > 1 or extended or options.keys() - {"limits"}:
             raise typer.BadParameter("a model is summarised alone, and takes no options for data.")
@@ -102,7 +105,10 @@ def plot(
     top: Annotated[int | None, typer.Option(help="How many of the commonest labels or labelsets to show.")] = None,
     measure: Annotated[str | None, typer.Option(help="For dependence: phi, chi2, jaccard or conditional.")] = None,
 ) -> None:
-    """Write plots, by default to NAME-KIND.png."""
+    """Write plots, by default to NAME-KIND.png.
+
+    Example: pymldr plot emotions label_bars -o labels.pdf
+    """
     from matplotlib import pyplot
 
     from pymldr.plots.kinds import KINDS, kind_named
@@ -132,7 +138,10 @@ def report(
         Path | None, typer.Option("--output", "-o", help="An .html file, or a .json of the findings.")
     ] = None,
 ) -> None:
-    """Print the findings, and write the whole report, by default to NAME-report.html."""
+    """Print the findings, and write the whole report, by default to NAME-report.html.
+
+    Example: pymldr report tickets.xlsx --tags Tags -o tickets.html
+    """
     document, path = mld.report(), output or Path(f"{file_stem(mld.name)}-report.html")
     document.save(path)
     print(f"{document}\nWrote {path}")
@@ -147,7 +156,10 @@ def gui(
     browser: Annotated[bool, typer.Option(help="Open it in the browser.")] = True,
     max_upload_mb: Annotated[float, typer.Option(help="The largest file that may be uploaded.")] = 500,
 ) -> None:
-    """Look at data, tidy it, train a model and tag new rows, in a web browser."""
+    """Look at data, tidy it, train a model and tag new rows, in a web browser.
+
+    Example: pymldr gui tickets.xlsx
+    """
     from pymldr.gui import launch
 
     launch(
@@ -163,6 +175,9 @@ def convert(
     sparse: Annotated[bool | None, typer.Option("--sparse/--dense", help="By default, as the data is.")] = None,
     tag_column: TagColumn = None,
 ) -> None:
-    """Write the data in another format."""
+    """Write the data in another format.
+
+    Example: pymldr convert tickets.xlsx tickets.arff --tags Tags
+    """
     mld.write(output, format=format, sparse=sparse, tags=tag_column)
     print(f"Wrote {output}")

@@ -22,20 +22,25 @@ def split(
         Path | None, typer.Option("--output", "-o", help="For x.arff, the parts are x-train.arff and so on.")
     ] = None,
     method: Annotated[str, typer.Option(help="iterative, second_order, labelset or random.")] = "iterative",
-    groups: Annotated[str | None, typer.Option(help="A feature; rows with the same value stay together.")] = None,
+    group: Annotated[
+        str | None, typer.Option("--group", "--groups", help="A feature; rows with the same value stay together.")
+    ] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same parts.")] = 0,
     format: Format = None,
     tag_column: TagColumn = None,
     force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
 ) -> None:
-    """Write parts that keep the labels' shares, and report how well they do."""
+    """Write parts that keep the labels' shares, and report how well they do.
+
+    Example: pymldr split tickets.xlsx --tags Tags --sizes 0.8,0.2 -o part.xlsx
+    """
     from pymldr import model_selection
 
     try:
         shares = [float(size) for size in sizes.split(",")]
     except ValueError:
         raise typer.BadParameter(f"{sizes!r} is not a list such as 0.8,0.2.", param_hint="--sizes") from None
-    options: dict[str, Any] = {"method": method.replace("-", "_"), "groups": groups, "random_state": seed}
+    options: dict[str, Any] = {"method": method.replace("-", "_"), "group": group, "random_state": seed}
     parts = model_selection.split(mld, shares, **options)
     names = _PART_NAMES.get(len(parts), [f"part{number}" for number in range(1, len(parts) + 1)])
     base = output or Path(f"{file_stem(mld.name)}.arff")
@@ -70,7 +75,10 @@ def compare(
     ] = None,
     jobs: Annotated[int, typer.Option(help="Processes to use; -1 for all cores.")] = 1,
 ) -> None:
-    """Cross-validate learners on the same splits, and test their differences."""
+    """Cross-validate learners on the same splits, and test their differences.
+
+    Example: pymldr compare emotions birds -e MLkNN -e 'RAkEL(k=4)' -o table.tex
+    """
     from pymldr import experiments
     from pymldr.plots.saving import image_bytes, image_format
 

@@ -17,11 +17,11 @@ from pymldr.core.errors import counted
 from pymldr.datasets import BUNDLED
 from pymldr.formats.files import check_target, file_stem
 from pymldr.formats.registry import reader
+from pymldr.formats.streams import READING_OPTIONS
 from pymldr.report.page import page_suffix
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file from pymldr train.")]
 Rows = Annotated[str, typer.Argument(metavar="DATA", help="A file, - for standard input, or a bundled set.")]
-_OF_NEW_ROWS = ("input_format", "sheet", "header", "delimiter", "decimal", "dayfirst", "encoding", "limits")
 
 
 def _rules(
@@ -46,7 +46,7 @@ def _rules(
 
 
 def _takes_new_rows(command: Callable[..., None]) -> Callable[..., None]:
-    return takes_flags(_rules)(takes_reading_options(command, only=_OF_NEW_ROWS))
+    return takes_flags(_rules)(takes_reading_options(command, only=READING_OPTIONS))
 
 
 def _opened(model: Path, trust: list[str] | None, options: dict[str, Any]) -> "pymldr.Model":
@@ -197,14 +197,14 @@ def explain(
     Example: pymldr explain tickets.pymldr new.xlsx --top 3
     """
     from pymldr.formats.streams import output_format, write_batches
-    from pymldr.formats.tables.batches import Cells
+    from pymldr.formats.tables.batches import OwnCells
 
     rows, format = pymldr.load(data) if data in BUNDLED else data, output and output_format(output, None)
     given = {name: value for name, value in _for_predict(options).items() if data or name != "limits"}
     table = _opened(model, trust, options).explain(rows, labels=split_names(labels), top=top, **rules, **given)
     method, table = table.attrs["method"], table.assign(row=table["row"] + 1) if data else table
     if output and format:
-        write_batches(iter([Cells(table)]), output, format)
+        write_batches(iter([OwnCells(table)]), output, format)
         print(f"Method: {method}.", *[f"Wrote {output}"] * (output != "-"), sep="\n", file=sys.stderr)
         return
     for key, reasons in table.groupby(["row", "label"] if data else ["label"], sort=False):

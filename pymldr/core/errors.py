@@ -17,7 +17,29 @@ EXPECTED_ERRORS = (ValueError, TypeError, LookupError, OSError, MemoryError, Imp
 
 
 class FormatError(ValueError):
-    """A file cannot be read. `path`, `line` (from 1) and `attribute` say where, as far as they are known."""
+    r"""A file cannot be read. The message says where, why, and what to do. It is a ValueError.
+
+    Parameters
+    ----------
+    problem : str
+        The cause, with any remedy.
+    path : path, optional
+        The file. It is kept as an attribute, as are the next two.
+    line : int, optional
+        From 1.
+    attribute : str, optional
+        The column's name.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("bad.csv").write_text("size,a\n1,0\n2,1\n3,maybe\n")
+    >>> try:
+    ...     pymldr.read("bad.csv", label_names=["a"])
+    ... except pymldr.FormatError as error:
+    ...     print(error.line, error.attribute)
+    4 a
+    """
 
     def __init__(
         self, problem: str, *, path: Path | None = None, line: int | None = None, attribute: str | None = None
@@ -42,19 +64,47 @@ class FormatError(ValueError):
 
 
 class PymldrWarning(UserWarning):
-    """The base of the package's warnings."""
+    """The base of the package's warnings, by which to filter them all.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="ignore", category=pymldr.PymldrWarning):
+    ...     pymldr.load("emotions").write("unnamed.libsvm")
+    """
 
 
 class MissingLabelsWarning(PymldrWarning):
-    """Some label values were missing."""
+    """Some label values were missing, and are taken as absent. Pass `missing_labels` to choose what becomes of them.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="ignore", category=pymldr.MissingLabelsWarning):
+    ...     mld = pymldr.MLD.from_arrays([[1.0], [2.0], [3.0]], [[1], [0], [np.nan]])
+    """
 
 
 class AbsentLabelsWarning(PymldrWarning):
-    """Some labels never occur."""
+    """Some labels never occur, which changes a measure or a macro average.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="ignore", category=pymldr.AbsentLabelsWarning):
+    ...     measures = pymldr.load("birds")[:5].summary()
+    """
 
 
 class LossWarning(PymldrWarning):
-    """A conversion left something out."""
+    """A conversion left something out, as a format does that has no place for it.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="ignore", category=pymldr.LossWarning):
+    ...     pymldr.load("emotions").write("unnamed.libsvm")
+    """
 
 
 @contextmanager

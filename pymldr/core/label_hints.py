@@ -19,7 +19,7 @@ _TELLING_NAME = re.compile(
 )
 
 
-class Candidate(NamedTuple):
+class LikelyLabels(NamedTuple):
     """Columns that may hold the tags."""
 
     columns: list[str]
@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
 class LabelHints(NamedTuple):
     columns: list[str]
     indicators: list[str]
-    tags: list[Candidate]  # the likeliest first
+    tags: list[LikelyLabels]  # the likeliest first
     may_have_tags: bool = True
 
     @classmethod
@@ -52,8 +52,8 @@ class LabelHints(NamedTuple):
         """Whether the best columns of tags are likelier than the yes/no columns."""
         return bool(self.tags) and self.tags[0].merit > (2 if len(self.indicators) > 1 else 0)
 
-    def advice(self, names: str = "label_names", amount: str | None = "label_amount") -> Message:
-        """In terms of the arguments that take the labels' names and their number."""
+    def advice(self, *, amount: str | None = "label_amount") -> Message:
+        """`amount` is the argument that takes the number of labels, if there is one."""
         hints = [
             Remedy(
                 "For the tags in {0}, such as {1}, pass {tags}.",
@@ -65,14 +65,14 @@ class LabelHints(NamedTuple):
             if each.merit > 0 or len(self.indicators) < 2
         ]
         if self.indicators:
-            how: str = f"{{{names}}}" if len(self.indicators) <= 6 else f"them as {{{names}}}"
-            values: dict[str, Any] = {names: self.indicators} if len(self.indicators) <= 6 else {}
+            how: str = "{label_names}" if len(self.indicators) <= 6 else "them as {label_names}"
+            values: dict[str, Any] = {"label_names": self.indicators} if len(self.indicators) <= 6 else {}
             if amount and self.columns[-len(self.indicators) :] == self.indicators:
                 how, values = f"{{{amount}}}", {amount: len(self.indicators)}
             hint = Remedy(f"For the yes/no columns {{0}}, pass {how}.", listing(self.indicators, 6), values=values)
             hints.insert(sum(each.merit > 2 for each in self.tags[:_MOST_HINTS]) if self.prefers_tags else 0, hint)
         if not hints:
-            sentence = f"Pass {{tags}} for a column of tags, or {{{names}}} for yes/no columns, from {{0}}."
+            sentence = "Pass {tags} for a column of tags, or {label_names} for yes/no columns, from {0}."
             hints = [Remedy(sentence, listing(self.columns))]
         return Message("nothing says which columns are the labels.", *hints)
 
@@ -96,7 +96,7 @@ def _says_yes_or_no(cells: list[str]) -> bool:
     return bool(cells) and are_strays
 
 
-def _candidate(name: str, columns: list[str], cells: list[str]) -> Candidate | None:
+def _candidate(name: str, columns: list[str], cells: list[str]) -> LikelyLabels | None:
     """Tags are short, come several to a row, and recur in other company."""
     by_name = 6 if _PLAIN_NAME.fullmatch(name.strip("_ .")) else 2 if _TELLING_NAME.search(name) else 0
     try:
@@ -113,4 +113,4 @@ def _candidate(name: str, columns: list[str], cells: list[str]) -> Candidate | N
     is_several = len(columns) > 1 or any(len(tags) > 1 for tags in lists)
     sample = max(zip(lists, cells, strict=True), key=lambda pair: min(len(pair[0]), 2))[1]
     is_vocabulary = len(set(parts)) <= 0.8 * len(parts)
-    return Candidate(columns, sample, by_name + is_several * (1 + 2 * is_vocabulary))
+    return LikelyLabels(columns, sample, by_name + is_several * (1 + 2 * is_vocabulary))

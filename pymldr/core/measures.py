@@ -13,7 +13,63 @@ from pymldr.core.labelsets import Labelsets
 
 @dataclass(frozen=True)
 class Measures:
-    """The measures of a data set: mldr's, under its names, and from `maxIR` on MLDA's. An undefined one is NaN."""
+    """The measures of a data set, under the names of mldr (Charte and Charte 2015). `MLD.measures` gives one.
+
+    Those from ``maxIR`` on are MLDA's. An undefined one is NaN.
+
+    Attributes
+    ----------
+    num_attributes : int
+        Inputs and labels together.
+    num_instances : int
+        The rows.
+    num_inputs : int
+        The features.
+    num_labels : int
+        The labels, with those that never occur.
+    num_labelsets : int
+        The distinct combinations of labels.
+    num_single_labelsets : int
+        Those that only one instance has.
+    max_frequency : int
+        The instances of the commonest labelset.
+    cardinality : float
+        The mean number of labels of an instance.
+    density : float
+        That over the number of labels.
+    meanIR : float
+        The mean of IRLbl, which is the largest label count over the label's own.
+    scumble : float
+        The mean over the instances of 1 − geometric mean / arithmetic mean of their labels' IRLbl.
+    scumble_cv : float
+        Its coefficient of variation.
+    tcs : float
+        The theoretical complexity score, ln(inputs × labels × labelsets).
+    CVIR : float
+        The coefficient of variation of IRLbl.
+    maxIR : float
+        The largest IRLbl.
+    meanIR_within : float
+        The mean of a label's commoner value over its rarer one, leaving out labels that never vary.
+    maxIR_within : float
+        The largest of those.
+    mean_entropy : float
+        Of the labels, in bits.
+    min_entropy : float
+        The least of a label.
+    max_entropy : float
+        The greatest.
+    diversity : float
+        The labelsets over the most that there could be: the lesser of instances and 2^labels.
+    unique_share : float
+        The share of the instances whose labelset no other has.
+
+    Examples
+    --------
+    >>> measures = pymldr.load("emotions").measures
+    >>> measures.num_labelsets, round(measures.density, 3)
+    (27, 0.311)
+    """
 
     num_attributes: int
     num_instances: int
@@ -39,7 +95,22 @@ class Measures:
     unique_share: float = math.nan
 
     def to_dict(self, *, extended: bool = False) -> dict[str, float]:
-        """mldr's measures and CVIR, or with `extended` all."""
+        """Give mldr's measures and CVIR by name.
+
+        Parameters
+        ----------
+        extended : bool, default=False
+            Whether to add MLDA's.
+
+        Returns
+        -------
+        dict
+
+        Examples
+        --------
+        >>> pymldr.load("emotions").measures.to_dict()["num_labels"]
+        6
+        """
         values = asdict(self)
         return values if extended else dict(itertools.takewhile(lambda pair: pair[0] != "maxIR", values.items()))
 

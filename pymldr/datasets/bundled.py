@@ -10,7 +10,22 @@ BUNDLED = ("birds", "emotions", "genbase")
 
 
 def load(name: str) -> MLD:
-    """One of the bundled data sets: ``"birds"``, ``"emotions"`` or ``"genbase"``. Needs no network."""
+    """Give one of the data sets that come with the package. It needs no network.
+
+    Parameters
+    ----------
+    name : {"birds", "emotions", "genbase"}
+        Birds in sound recordings, moods of music, or functions of proteins.
+
+    Returns
+    -------
+    MLD
+
+    Examples
+    --------
+    >>> pymldr.load("emotions")
+    MLD 'emotions': 593 instances, 72 features, 6 labels
+    """
     if name not in BUNDLED:
         raise ValueError(f"no data set {show(name)} is bundled (for a file, use read); {suggestion(name, BUNDLED)}")
     package = Path(__file__).parents[1]

@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import FormatError, show
 from pymldr.core.messages import Message, Remedy
 from pymldr.formats.limits import Limits
@@ -20,6 +21,7 @@ _TIMEOUT = 30  # seconds without an answer
 _LIMITS = Limits(decompressed_bytes=20e9)  # R holds tmc2007 dense, in 13 GB
 
 
+@borrowing()
 def fetch(
     name: str,
     *,
@@ -31,18 +33,43 @@ def fetch(
     limits: Limits | None = None,
     progress: bool = False,
 ) -> MLD:
-    """Download ``base_url/name.rds``, such as ``"yeast"``, once; from then on it needs no network.
+    """Download a benchmark data set by name, once. From then on it needs no network.
 
     Parameters
     ----------
-    cache
+    name : str
+        Such as ``"yeast"``.
+    base_url : str, default="https://cometa.ujaen.es/public/full"
+        Where ``name.rds`` lies. Each server has its own cache.
+    cache : path, optional
         The folder for downloads. By default that in the variable PYMLDR_DATA, or else the user's cache folder.
-    sha256
+    sha256 : str, optional
         The file's checksum, if you want to be sure of having the same file as before.
-    object_name, encoding
-        As for `read`.
-    limits
+    object_name : str, optional
+        Which mldr object to take, if the file holds several.
+    encoding : str, optional
+        That of text which is not UTF-8, as in `read`.
+    limits : Limits, optional
         By default those of `read`, except that the file may unpack to 20 GB.
+
+    Returns
+    -------
+    MLD
+
+    Raises
+    ------
+    FileNotFoundError
+        If the server has no such name.
+    ConnectionError
+        If the server or the network fails. It says where to save the file if you get it in another way.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> Path("cache/cometa").mkdir(parents=True)
+    >>> pymldr.load("emotions").write("cache/cometa/emotions.rds")  # as an earlier download would have left it
+    >>> len(pymldr.fetch("emotions", cache="cache"))
+    593
     """
     import pooch
 

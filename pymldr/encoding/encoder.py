@@ -15,6 +15,7 @@ from pymldr.core.arrays import Matrix, columns_of, dense, stack_columns, stored_
 from pymldr.core.columns.frames import typed_frame
 from pymldr.core.columns.matching import conformed
 from pymldr.core.columns.roles import identifiers, is_wordy
+from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import listing
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.schema import Attribute, Schema
@@ -35,20 +36,26 @@ class Encoder(TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    schema
+    schema : Schema, optional
         The types of the columns, from `MLD.encoder`. By default they are inferred as by `MLD`.
-    drop
+    drop : list of str or "identifiers", default="identifiers"
         The names of the features to leave out. ``"identifiers"`` finds those that only name a row.
-    text
-        Any scikit-learn transformer of a list of texts, which is cloned for each text column. By default
-        TF-IDF of words, of pairs of words, and of runs of four letters.
-    sparse_output
+    text : transformer, optional
+        Any scikit-learn transformer of a list of texts, which is cloned for each text column. By default TF-IDF of
+        words, of pairs of words, and of runs of four letters.
+    sparse_output : bool, optional
         Whether the result is sparse, if not as the data suggests.
 
     Attributes
     ----------
-    dropped_
+    dropped_ : list of str
         The names of the features that are left out.
+
+    Examples
+    --------
+    >>> rows = pd.DataFrame({"size": [1.0, None, 3.0], "colour": ["red", "blue", "green"]})
+    >>> pymldr.encoding.Encoder().fit_transform(rows)[1].tolist()
+    [2.0, 1.0, 0.0, 0.0]
     """
 
     def __init__(
@@ -65,20 +72,65 @@ class Encoder(TransformerMixin, BaseEstimator):
         self.sparse_output = sparse_output
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the fills and the words, from a frame, a list of dicts, an MLD or an array."""
+        """Learn the fills and the words.
+
+        Parameters
+        ----------
+        X : DataFrame, list of dicts, MLD or array
+            The raw rows.
+        y : array, optional
+            Not used. scikit-learn's transformers take it.
+
+        Returns
+        -------
+        self
+        """
         self._fit(X)
         return self
 
+    @borrowing(fit)
     def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> Any:
-        """Fit, and give the rows as numbers."""
+        """Learn the fills and the words, and give the rows as numbers.
+
+        Parameters
+        ----------
+        **fit_params
+            Not used. scikit-learn's transformers take them.
+
+        Returns
+        -------
+        array or sparse matrix
+        """
         return self._numbers(*self._fit(X))
 
+    @borrowing(fit)
     def transform(self, X: Any) -> Any:
-        """The rows as numbers."""
+        """Give rows as numbers.
+
+        Returns
+        -------
+        array or sparse matrix
+        """
         return self._numbers(*self._parts(X))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """The names of the columns, such as ``"colour=red"`` or, of text, ``"body:refund"`` and ``"body:[fund]"``."""
+        """Name the columns, such as ``"colour=red"`` or, of text, ``"body:refund"`` and ``"body:[fund]"``.
+
+        Parameters
+        ----------
+        input_features : list of str, optional
+            Not used. scikit-learn's transformers take it.
+
+        Returns
+        -------
+        array of str
+
+        Examples
+        --------
+        >>> rows = pd.DataFrame({"size": [1.0, 2.0, 3.0], "colour": ["red", "blue", "green"]})
+        >>> pymldr.encoding.Encoder().fit(rows).get_feature_names_out().tolist()
+        ['size', 'colour=blue', 'colour=green', 'colour=red']
+        """
         check_is_fitted(self)
         plain = [f"x{place}" for place in range(self._n_plain)]
         phases = [f"{name}:{part}" for name, each in self._dates.items() for part in each.phase_names()]

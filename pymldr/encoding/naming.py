@@ -15,9 +15,28 @@ from pymldr.metrics.outputs import label_names_in, label_scores
 def predict_labels(
     model: Any, rows: Any, *, output: Literal["lists", "frame", "scores"] = "lists", label_names: Any = None
 ) -> list[list[str]] | pd.DataFrame:
-    """A fitted model's predictions under the labels' names: as lists of names, a 0/1 frame, or a frame of scores.
+    """Give a scikit-learn model's predictions under the labels' names. For a `pymldr.Model`, use its ``predict``.
 
-    The names are those of the model's `MLD.encoder` or of the frame that it was fitted on, unless given.
+    Parameters
+    ----------
+    model : estimator
+        A fitted classifier or Pipeline.
+    rows : MLD, DataFrame or array
+        What it takes as X.
+    output : {"lists", "frame", "scores"}, default="lists"
+        Lists of names, a 0/1 frame, or a frame of scores.
+    label_names : list of str, optional
+        By default those of the model's `MLD.encoder`, or of the frame that it was fitted on.
+
+    Returns
+    -------
+    list of lists, or DataFrame
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_frames()
+    >>> pymldr.encoding.predict_labels(pymldr.classifiers.MLkNN().fit(X[3:], Y[3:]), X[1:2])
+    [['amazed-suprised', 'angry-aggresive']]
     """
     if output not in ("lists", "frame", "scores"):
         raise ValueError(f"output must be 'lists', 'frame' or 'scores', got {show(output)}.")

@@ -6,20 +6,38 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pymldr.classifiers import BinaryRelevance, ClassifierChain, PrunedSets
-from pymldr.ensembles.voting import Voting, vote
+from pymldr.core.docstrings import borrowing
+from pymldr.ensembles.voting import VOTING, Voting, is_soft, vote
 from pymldr.learning.base import Wrapper
 from pymldr.learning.features import take_rows
-from pymldr.learning.parameters import BOOLEAN, Rule, between, one_of, whole
+from pymldr.learning.parameters import BOOLEAN, Rule, between, whole
 from pymldr.learning.seeding import draw_seed
 
 
 class _Bagging(Wrapper):
+    """Members that each learn from a sample of the rows.
+
+    Parameters
+    ----------
+    n_estimators : int
+        The number of members.
+    max_samples : float
+        The share of the rows that a member gets.
+    bootstrap : bool
+        Whether they are drawn with replacement.
+    voting : {"soft", "hard"}
+        A label's score is the mean of the members' scores, or of their predictions. ``"confidence"`` and ``"majority"``
+        are other names for the two.
+    threshold : float
+        A label is predicted if its score reaches this.
+    """
+
     _passes_scores_on = False
     _rules: ClassVar[dict[str, Rule]] = {
         "n_estimators": whole(1),
         "max_samples": between(0, 1, above=True),
         "bootstrap": BOOLEAN,
-        "voting": one_of("majority", "confidence"),
+        "voting": VOTING,
     }
 
     def __init__(
@@ -55,7 +73,7 @@ class _Bagging(Wrapper):
         self.estimators_ = self._each(_fit_on_rows, (X, Y), tasks)
 
     def _scores(self, X: Any) -> np.ndarray:
-        method = "predict" if self.voting == "majority" else "predict_proba"
+        method = "predict_proba" if is_soft(self.voting) else "predict"
         ballots = ((slice(None), getattr(member, method)(X), 1) for member in self.estimators_)
         return vote(ballots, (X.shape[0], len(self.classes_)))
 
@@ -64,41 +82,56 @@ def _fit_on_rows(X: Any, Y: np.ndarray, member: Any, rows: np.ndarray) -> Any:
     return member.fit(take_rows(X, rows), Y[rows])
 
 
+@borrowing()
 class EBR(_Bagging):
     """An ensemble of binary relevance classifiers (Read, Pfahringer, Holmes and Frank 2011).
 
-    Parameters
-    ----------
-    estimator
-        As in `BinaryRelevance`.
-    n_estimators
-        The number of members.
-    max_samples, bootstrap
-        The share of the rows that a member gets, and whether they are drawn with replacement.
-    voting
-        A label's score is the mean of the members' scores (``"confidence"``) or predictions (``"majority"``).
-    threshold
-        A label is predicted if its score reaches this.
-
     Attributes
     ----------
-    estimators_, estimators_samples_
-        The members, and the rows of each.
+    estimators_ : list
+        The members.
+    estimators_samples_ : list of arrays
+        The rows of each.
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> model = pymldr.ensembles.EBR(n_estimators=3, random_state=0).fit(X[::2], Y[::2])
+    >>> round(pymldr.metrics.micro_fmeasure(Y[1::2], model.predict(X[1::2])), 1)
+    0.6
     """
 
     def _member(self, seed: int) -> Any:
         return BinaryRelevance(self._base(), random_state=seed)
 
 
+@borrowing()
 class ECC(_Bagging):
-    """An ensemble of classifier chains in random orders (Read et al. 2011). Its parameters are those of `EBR`."""
+    """An ensemble of classifier chains in random orders (Read, Pfahringer, Holmes and Frank 2011).
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> model = pymldr.ensembles.ECC(n_estimators=3, random_state=0).fit(X[::2], Y[::2])
+    >>> round(pymldr.metrics.micro_fmeasure(Y[1::2], model.predict(X[1::2])), 1)
+    0.6
+    """
 
     def _member(self, seed: int) -> Any:
         return ClassifierChain(self._base(), order="random", random_state=seed)
 
 
+@borrowing(PrunedSets)
 class EPS(_Bagging):
-    """An ensemble of pruned sets (Read et al. 2008). Its parameters are those of `EBR` and of `PrunedSets`."""
+    """An ensemble of pruned sets (Read, Pfahringer and Holmes 2008).
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> model = pymldr.ensembles.EPS(n_estimators=3, random_state=0).fit(X[::2], Y[::2])
+    >>> round(pymldr.metrics.micro_fmeasure(Y[1::2], model.predict(X[1::2])), 1)
+    0.6
+    """
 
     _rules: ClassVar[dict[str, Rule]] = PrunedSets._rules
 

@@ -6,12 +6,14 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import MultiLabelClassifier
 from pymldr.learning.features import encoding_of
 from pymldr.learning.parameters import NONE, Rule, between, whole
 from pymldr.learning.seeding import draw_seed
 
 
+@borrowing()
 class RFPCT(MultiLabelClassifier):
     """RF-PCT: a random forest whose splits reduce the summed variance of the labels (Kocev et al. 2007).
 

@@ -4,37 +4,40 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from pymldr.core.docstrings import borrowing
 from pymldr.ensembles.subset_ensemble import SubsetEnsemble
 from pymldr.ensembles.subsets import disjoint_subsets, overlapping_subsets
-from pymldr.ensembles.voting import Voting
-from pymldr.learning.parameters import BOOLEAN, NONE, Rule, one_of, whole
+from pymldr.ensembles.voting import VOTING, Voting
+from pymldr.learning.parameters import BOOLEAN, NONE, Rule, whole
 from pymldr.learning.seeding import draw_seed
 
 
+@borrowing()
 class RAkEL(SubsetEnsemble):
     """Label powersets on random subsets of k labels (Tsoumakas, Katakis and Vlahavas 2011).
 
     Parameters
     ----------
-    estimator
-        Any scikit-learn classifier. By default `C45Classifier`, whose trees share one preparation of the features.
-    k
+    k : int, default=3
         The labels of each member; all, if there are fewer.
-    n_estimators
-        The number of members, by default twice that of the labels. Their subsets are distinct while enough exist.
-    disjoint
+    disjoint : bool, default=False
         Part the labels instead, so that each has one member (RAkELd).
-    cover
-        Make sure that every label has a member. A label without one scores 0.
-    voting
-        A label's score is the mean of its members' predictions (``"majority"``) or scores (``"confidence"``).
-    threshold
-        A label is predicted if its score reaches this.
+    voting : {"soft", "hard"}, default="majority"
+        A label's score is the mean of the members' scores, or of their predictions. ``"confidence"`` and ``"majority"``
+        are other names for the two.
 
     Attributes
     ----------
-    subsets_
+    subsets_ : list of tuples
         The label positions of each member.
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> model = pymldr.ensembles.RAkEL(k=3, random_state=0).fit(X[::2], Y[::2])
+    >>> round(pymldr.metrics.micro_fmeasure(Y[1::2], model.predict(X[1::2])), 1)
+    0.6
+    >>> model.plot_subsets().figure.savefig("subsets.png")
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
@@ -42,7 +45,7 @@ class RAkEL(SubsetEnsemble):
         "n_estimators": NONE | whole(1),
         "disjoint": BOOLEAN,
         "cover": BOOLEAN,
-        "voting": one_of("majority", "confidence"),
+        "voting": VOTING,
     }
 
     def __init__(

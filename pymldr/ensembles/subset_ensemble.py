@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pymldr.classifiers import C45Classifier
+from pymldr.core.docstrings import borrowing
 from pymldr.ensembles.subsets import Subset
-from pymldr.ensembles.voting import vote
+from pymldr.ensembles.voting import is_soft, vote
 from pymldr.learning.base import MultiLabelClassifier
 from pymldr.learning.features import InputKind, input_kind
 from pymldr.learning.members import PowersetMember
@@ -17,13 +18,34 @@ if TYPE_CHECKING:
 
 
 class SubsetEnsemble(WithPlainState, MultiLabelClassifier):
+    """Label powersets that each vote on some labels.
+
+    Parameters
+    ----------
+    estimator : classifier
+        Any of scikit-learn's kind. By default `pymldr.classifiers.C45Classifier`, whose trees share one preparation of
+        the features.
+    n_estimators : int
+        The number of members, by default twice that of the labels. Their subsets are distinct while enough exist.
+    cover : bool
+        Make sure that every label has a member. A label without one scores 0.
+    threshold : float
+        A label is predicted if its score reaches this.
+    """
+
     estimator: Any
     voting: str
     cover: bool
     subsets_: list[Subset]
 
+    @borrowing()
     def plot_subsets(self, *, ax: "Axes | None" = None, title: str = "The labels of each member") -> "Axes":
-        """A grid of labels by members, with the number of members that each label has."""
+        """Draw a grid of labels by members, with the number of members that each label has.
+
+        Returns
+        -------
+        Axes
+        """
         from pymldr.ensembles.subset_plots import draw_subsets
 
         names = self.label_names_ or [f"label {place}" for place in range(len(self.classes_))]
@@ -72,4 +94,4 @@ def fit_subset(X: Any, Y: np.ndarray, estimator: Any, seed: int, subset: Subset)
 
 
 def ballot(member: PowersetMember, X: Any, voting: str) -> np.ndarray:
-    return member.scores(X) if voting == "confidence" else member.predict(X)
+    return member.scores(X) if is_soft(voting) else member.predict(X)

@@ -1,11 +1,19 @@
 """The vote of members that each cover some of the labels."""
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
-Voting = Literal["majority", "confidence"]
+from pymldr.learning.parameters import one_of
+
+Voting = Literal["soft", "hard", "confidence", "majority"]  # scikit-learn's words, and MEKA's for the same
+VOTING = one_of(*get_args(Voting))
+
+
+def is_soft(voting: str) -> bool:
+    """Whether scores are averaged, and not predictions."""
+    return voting in ("soft", "confidence")
 
 
 def vote(ballots: Iterable[tuple[Any, np.ndarray, Any]], shape: tuple[int, int]) -> np.ndarray:

@@ -54,7 +54,7 @@ def _chosen(learner: Any, *, by_train: bool = False) -> dict[str, Any]:
     return {name: each if isinstance(each, str | int | float | None) else repr(each) for name, each in plain.items()}
 
 
-class Problem(ABC):
+class StudiedData(ABC):
     is_multi_label = True
     notes: tuple[str, ...] = ()
 
@@ -72,9 +72,9 @@ class Problem(ABC):
         return METRICS
 
 
-def problem_of(name: str, data: Any, group: Any, drop: Any) -> Problem:
+def problem_of(name: str, data: Any, group: Any, drop: Any) -> StudiedData:
     if isinstance(data, MLD):
-        return _Rows(data._data, None, drop, group)
+        return _RawRows(data._data, None, drop, group)
     if not isinstance(data, tuple | list) or len(data) != 2:
         kinds = "an MLD, a pair (X, y), or two MLDs (train, test)"
         raise TypeError(f"the data set {name!r} must be {kinds}, not {type(data).__name__}.")
@@ -82,7 +82,7 @@ def problem_of(name: str, data: Any, group: Any, drop: Any) -> Problem:
         if group is not None or drop is not None:
             raise ValueError(f"group and drop are for MLDs; make {name!r} one with MLD.from_arrays.")
         return _Arrays(name, *data)
-    problem, test = _Rows(data[0]._data, data[1]._data, drop, group), data[1]
+    problem, test = _RawRows(data[0]._data, data[1]._data, drop, group), data[1]
     needed = [each for each in data[0]._data.schema.features if each.name not in problem.roles.left_out]
     if absent := source_columns(absent_features(test.feature_names, needed)):
         raise ValueError(
@@ -91,7 +91,7 @@ def problem_of(name: str, data: Any, group: Any, drop: Any) -> Problem:
     return problem
 
 
-class _Rows(Problem):
+class _RawRows(StudiedData):
     """Each fit goes the way of `train`."""
 
     def __init__(self, data: Data, test: Data | None, drop: Any, group: Any) -> None:
@@ -126,7 +126,7 @@ class _Rows(Problem):
         return parts, self.roles.left_out, self.roles.groups
 
 
-class _Arrays(Problem):
+class _Arrays(StudiedData):
     """X is as its user has encoded it. y is a label table, or a class for each row."""
 
     def __init__(self, name: str, X: Any, y: Any) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pymldr.core.arrays import dense
+from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import counted, listing, show, suggestion
 from pymldr.core.messages import PYTHON, Message, Wording, worded
 from pymldr.experiments import tables
@@ -27,25 +28,41 @@ Metrics = str | Sequence[str] | None
 
 _CELL = ["dataset", "estimator", "fold", "seed"]
 _SHARE = Rule("a share between 0 and 1", lambda value: isinstance(value, float) and 0 < value < 1)
+_TABLES_AND_TESTS = """
+Parameters
+----------
+metric : str
+    By default macro F if that was measured, else the first.
+dataset : str
+    Its name in the comparison.
+control : str
+    Take only the pairs with this estimator.
+alpha : float
+    The level of the critical difference.
+"""
 
 
 class Results:
     """What a comparison found. `compare` gives one.
 
-    Wherever a metric is left out, it is macro F if that was measured, else the first.
-
     Attributes
     ----------
-    frame
+    frame : DataFrame
         The tidy table: dataset, estimator, fold, seed, metric, value.
-    cells
+    cells : DataFrame
         For each dataset, estimator, fold and seed: fit_seconds, the error if it failed or has not run, predict_seconds,
         the parameters that a search or `pymldr.train` chose, and the test_share of the split's rows.
-    pooled
+    pooled : DataFrame
         The metrics of all folds' predictions taken together: dataset, estimator, seed, metric, value. Unlike a mean
         over folds, they do not depend on which labels a fold happens to lack.
-    notes
+    notes : list of str
         What was left out or is missing, and why.
+
+    Examples
+    --------
+    >>> results = pymldr.experiments.compare(["MLkNN", "BRkNN"], pymldr.load("emotions"), cv=2, metrics="accuracy")
+    >>> list(results.frame)
+    ['dataset', 'estimator', 'fold', 'seed', 'metric', 'value']
     """
 
     def __init__(self, frame: pd.DataFrame, cells: pd.DataFrame, better: Mapping[str, str]) -> None:
@@ -56,26 +73,28 @@ class Results:
 
     @classmethod
     def _of_run(cls, whole_run: Run) -> "Results":
-        run, outcomes, values, cells = whole_run.content, whole_run.outcomes, [], []
+        run, values, cells = whole_run.content, [], []
+        shares = run.get("test_shares")
         for cell in run["cells"]:
-            position = [cell[name] for name in _CELL]
-            outcome = outcomes.get(cell["key"]) or {"metrics": {}, "fit_seconds": None, "error": "not run"}
+            position = {name: cell[name] for name in _CELL}
+            outcome = whole_run.outcomes.get(cell["key"]) or {"metrics": {}, "error": "not run"}
+            share = shares[cell["dataset"]][cell["fold"]] if shares else np.nan
             cells.append(
-                [
-                    *position,
-                    outcome["fit_seconds"],
-                    outcome["error"],
-                    outcome.get("predict_seconds"),
-                    outcome.get("parameters", {}),
-                    shares[cell["dataset"]][cell["fold"]] if (shares := run.get("test_shares")) else np.nan,
-                ]
+                {
+                    "fit_seconds": None,
+                    "predict_seconds": None,
+                    "parameters": {},
+                    **outcome,
+                    **position,
+                    "test_share": share,
+                }
             )
+            measured = outcome["metrics"]
             values += [
-                [*position, name, outcome["metrics"][name]] for name in run["metrics"] if name in outcome["metrics"]
+                {**position, "metric": name, "value": measured[name]} for name in run["metrics"] if name in measured
             ]
-        frame = pd.DataFrame(values, columns=[*_CELL, "metric", "value"]).astype({"value": float})
         results = cls(
-            frame,
+            pd.DataFrame(values, columns=[*_CELL, "metric", "value"]).astype({"value": float}),
             pd.DataFrame(
                 cells, columns=[*_CELL, "fit_seconds", "error", "predict_seconds", "parameters", "test_share"]
             ),
@@ -94,13 +113,30 @@ class Results:
         """The cells without a result, each with its error."""
         return self.cells.loc[self.cells["error"].notna(), [*_CELL, "error"]]
 
+    @borrowing(_TABLES_AND_TESTS)
     def table(
         self, metric: Metrics = None, *, statistic: Literal["mean", "median", "std", "pooled"] = "mean"
     ) -> pd.DataFrame:
-        """Data sets × estimators, over folds and seeds. NaN if a cell has no value, as the rest would mislead.
+        """Give a figure for each data set and estimator, over the folds and seeds.
 
-        ``"pooled"`` is the mean over the seeds of the `pooled` figures. With a list of metrics, the rows go by metric
-        and then by data set.
+        Parameters
+        ----------
+        metric : str or list of str, optional
+            By default macro F if that was measured, else the first. With a list, the rows go by metric and then by data
+            set.
+        statistic : {"mean", "median", "std", "pooled"}, default="mean"
+            The last is the mean over the seeds of the ``pooled`` figures.
+
+        Returns
+        -------
+        DataFrame
+            Data sets × estimators. It is NaN if a cell has no value, as the rest would mislead.
+
+        Examples
+        --------
+        >>> results = pymldr.experiments.compare(["MLkNN", "BRkNN"], pymldr.load("emotions"), cv=2, metrics="accuracy")
+        >>> results.table().round(1).to_dict("index")
+        {'emotions': {'MLkNN': 0.5, 'BRkNN': 0.5}}
         """
         if not isinstance(metric, str | None):
             return pd.concat({each: self.table(each, statistic=statistic) for each in metric}, names=["metric"])
@@ -113,10 +149,25 @@ class Results:
         order = {name: pd.Index(self.cells[name].unique(), name=name) for name in _CELL[:2]}
         return whole.unstack().reindex(index=order["dataset"], columns=order["estimator"])
 
+    @borrowing(_TABLES_AND_TESTS, wilcoxon)
     def significance(
         self, metric: str | None = None, *, control: str | None = None, method: Literal["normal", "exact"] = "normal"
     ) -> pd.DataFrame:
-        """Wilcoxon's test over the data sets for each pair, or each pair with `control`, with Holm's correction."""
+        """Test each pair of estimators over the data sets by `wilcoxon`, with Holm's correction.
+
+        Returns
+        -------
+        DataFrame
+            For each ``first`` and ``second``: the rank sums, ``p`` and ``p_holm``.
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> datasets = {"first": emotions[:200], "second": emotions[200:400], "third": emotions[400:]}
+        >>> results = pymldr.experiments.compare(["MLkNN", "BRkNN"], datasets, cv=2, metrics="accuracy")
+        >>> list(results.significance(method="exact"))
+        ['first', 'second', 'datasets', 'r_plus', 'r_minus', 'p', 'p_holm']
+        """
         rows = [
             [*both, len(both), *wilcoxon(*both.to_numpy().T, minimize=self._minimize(metric), method=method)]
             for both in self._paired(metric, control, 2)
@@ -124,6 +175,7 @@ class Results:
         tests = pd.DataFrame(rows, columns=["first", "second", "datasets", "r_plus", "r_minus", "p"])
         return tests.assign(p_holm=holm(tests["p"]))
 
+    @borrowing(_TABLES_AND_TESTS)
     def t_test(
         self, metric: str | None = None, *, control: str | None = None, test_share: float | None = None
     ) -> pd.DataFrame:
@@ -173,13 +225,26 @@ class Results:
             tables.append(table.assign(p_holm=holm(table["p"])))
         return pd.concat(tables, ignore_index=True)
 
+    @borrowing(_TABLES_AND_TESTS)
     def wins(self, metric: str | None = None, *, control: str | None = None, digits: int = 3) -> pd.DataFrame:
-        """For each pair, or each pair with `control`: on how many data sets the first wins, ties and loses.
+        """Count on how many data sets the first of each pair of estimators wins, ties and loses.
 
         Parameters
         ----------
         digits : int, default=3
             Figures tie if they are equal to so many decimals, as in a printed table.
+
+        Returns
+        -------
+        DataFrame
+            A row for each pair.
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> datasets = {"first": emotions[:200], "second": emotions[200:400], "third": emotions[400:]}
+        >>> pymldr.experiments.compare(["MLkNN", "BRkNN"], datasets, cv=2, metrics="accuracy").wins().to_dict("records")
+        [{'first': 'MLkNN', 'second': 'BRkNN', 'wins': 0, 'ties': 0, 'losses': 3}]
         """
         rows, sign = [], -1 if self._minimize(metric) else 1
         for both in self._paired(metric, control, 1):
@@ -187,13 +252,27 @@ class Results:
             rows.append([*both, int((gaps > 0).sum()), int((gaps == 0).sum()), int((gaps < 0).sum())])
         return pd.DataFrame(rows, columns=["first", "second", "wins", "ties", "losses"])
 
+    @borrowing(_TABLES_AND_TESTS)
     def bayesian(self, metric: str | None = None, *, control: str | None = None, rope: float = 0.01) -> pd.DataFrame:
-        """`bayesian_signed_rank` over the data sets for each pair: the chances that either is better, or neither.
+        """Give the chances that either of a pair of estimators is better, or neither, by `bayesian_signed_rank`.
 
         Parameters
         ----------
         rope : float, default=0.01
             The largest difference that does not matter in practice.
+
+        Returns
+        -------
+        DataFrame
+            A row for each pair.
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> datasets = {"first": emotions[:200], "second": emotions[200:400], "third": emotions[400:]}
+        >>> results = pymldr.experiments.compare(["MLkNN", "BRkNN"], datasets, cv=2, metrics="accuracy")
+        >>> results.bayesian(rope=0.2).round(1).to_dict("records")
+        [{'first': 'MLkNN', 'second': 'BRkNN', 'first_better': 0.0, 'equivalent': 1.0, 'second_better': 0.0}]
         """
         rows = [
             [*both, *bayesian_signed_rank(*both.to_numpy().T, rope=rope, minimize=self._minimize(metric))]
@@ -201,17 +280,44 @@ class Results:
         ]
         return pd.DataFrame(rows, columns=["first", "second", "first_better", "equivalent", "second_better"])
 
+    @borrowing(_TABLES_AND_TESTS)
     def folds(self, dataset: str) -> list[np.ndarray]:
-        """The positions of each fold's test rows, so that another tool can be run on the same splits."""
+        """Give the splits, so that another tool can be run on them.
+
+        Returns
+        -------
+        list of arrays
+            The positions of each fold's test rows.
+
+        Examples
+        --------
+        >>> results = pymldr.experiments.compare(["MLkNN", "BRkNN"], pymldr.load("emotions"), cv=2, metrics="accuracy")
+        >>> sorted(map(len, results.folds("emotions")))
+        [296, 297]
+        """
         return [each.rows.copy() for each in self._run.folds(dataset)]
 
+    @borrowing(_TABLES_AND_TESTS)
     def predictions(self, dataset: str, estimator: str, *, scores: bool = False) -> pd.DataFrame:
-        """By seed, fold and row, a column of 0 and 1 for each label or class.
+        """Give what an estimator predicted for the test rows.
 
         Parameters
         ----------
+        estimator : str
+            Its name in the comparison.
         scores : bool, default=False
             Give the scores instead.
+
+        Returns
+        -------
+        DataFrame
+            By seed, fold and row, a column of 0 and 1 for each label or class.
+
+        Examples
+        --------
+        >>> results = pymldr.experiments.compare(["MLkNN", "BRkNN"], pymldr.load("emotions"), cv=2, metrics="accuracy")
+        >>> results.predictions("emotions", "MLkNN").shape
+        (593, 6)
         """
         parts = {}
         for cell in self._run.finished(dataset=dataset, estimator=estimator):
@@ -234,6 +340,10 @@ class Results:
         metrics : list
             As in `compare`, under its rule for absent labels.
 
+        Returns
+        -------
+        Results
+
         Examples
         --------
         >>> emotions = pymldr.load("emotions")
@@ -255,6 +365,10 @@ class Results:
             fold. A DataFrame's columns are matched by name. Of classes, a class for each row will also do.
         threshold : float, default=0.5
             The least score at which a label is predicted.
+
+        Returns
+        -------
+        Results
 
         Examples
         --------
@@ -282,8 +396,22 @@ class Results:
             raise ValueError(f"there is no estimator {show(control)}; {suggestion(control, names)}")
         return [(control, each) for each in names if each != control]
 
+    @borrowing(_TABLES_AND_TESTS)
     def friedman(self, metric: str | None = None, *, alpha: float = 0.05) -> Friedman:
-        """Friedman's and Nemenyi's tests, over the data sets on which every estimator has a result."""
+        """Run Friedman's and Nemenyi's tests, over the data sets on which every estimator has a result.
+
+        Returns
+        -------
+        Friedman
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> datasets = {"first": emotions[:200], "second": emotions[200:400], "third": emotions[400:]}
+        >>> results = pymldr.experiments.compare(["MLkNN", "BRkNN"], datasets, cv=2, metrics="accuracy")
+        >>> round(results.friedman().critical_difference, 2)
+        1.13
+        """
         table = self.table(metric)
         if len(table.dropna()) < 2 <= len(table):
             raise ValueError(
@@ -292,10 +420,23 @@ class Results:
             )
         return friedman(table.dropna(), minimize=self._minimize(metric), alpha=alpha)
 
+    @borrowing(_TABLES_AND_TESTS)
     def plot(
         self, metric: str | None = None, *, alpha: float = 0.05, ax: "Axes | None" = None, title: str | None = None
     ) -> "Axes":
-        """The critical-difference diagram of `friedman`."""
+        """Draw the critical-difference diagram of `friedman` (Demšar 2006).
+
+        Returns
+        -------
+        Axes
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> datasets = {"first": emotions[:200], "second": emotions[200:400], "third": emotions[400:]}
+        >>> results = pymldr.experiments.compare(["MLkNN", "BRkNN"], datasets, cv=2, metrics="accuracy")
+        >>> results.plot().figure.savefig("ranks.png")
+        """
         from pymldr.experiments.diagram import draw_critical_difference
 
         default = f"{self._metric(metric)} on {counted(len(self.table(metric).dropna()), 'data set')}"
@@ -303,28 +444,84 @@ class Results:
             self.friedman(metric, alpha=alpha), alpha, ax, default if title is None else title
         )
 
+    @borrowing(table)
     def to_markdown(self, metric: Metrics = None, *, digits: int = 3, std: bool = False, ranks: bool = False) -> str:
-        """`table`, with each row's best in bold.
+        """Give `table` as Markdown, with each row's best in bold.
 
         Parameters
         ----------
-        std
+        digits : int, default=3
+            The decimals.
+        std : bool, default=False
             Whether to add ± the sample standard deviation over folds and seeds.
-        ranks
+        ranks : bool, default=False
             Whether to add a row with the mean ranks of `friedman`.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> results = pymldr.experiments.compare(["MLkNN", "BRkNN"], pymldr.load("emotions"), cv=2, metrics="accuracy")
+        >>> results.to_markdown().splitlines()[0]
+        '| dataset | MLkNN | BRkNN |'
         """
         return self._typeset(metric, digits, std, ranks).markdown()
 
+    @borrowing(to_markdown)
     def to_latex(self, metric: Metrics = None, *, digits: int = 3, std: bool = False, ranks: bool = False) -> str:
-        """As `to_markdown`, for the booktabs package."""
+        r"""Give `table` as LaTeX for the booktabs package, with each row's best in bold.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> results = pymldr.experiments.compare(["MLkNN", "BRkNN"], pymldr.load("emotions"), cv=2, metrics="accuracy")
+        >>> print(results.to_latex(std=True).splitlines()[0])
+        \begin{tabular}{lrr}
+        """
         return self._typeset(metric, digits, std, ranks).latex()
 
     def to_csv(self, metric: Metrics = None) -> str:
-        """One metric's `table`, or by default the whole tidy `frame`."""
+        """Give the figures as CSV.
+
+        Parameters
+        ----------
+        metric : str or list of str, optional
+            Its `table` is given. By default the whole tidy ``frame`` is.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> results = pymldr.experiments.compare(["MLkNN", "BRkNN"], pymldr.load("emotions"), cv=2, metrics="accuracy")
+        >>> results.to_csv().splitlines()[0]
+        'dataset,estimator,fold,seed,metric,value'
+        """
         return tables.csv(self.frame if metric is None else self.table(metric).reset_index())
 
     def save(self, path: str | PathLike[str], metric: Metrics = None, **options: Any) -> None:
-        """Write `to_markdown`, `to_latex` or `to_csv`, by the suffix .md, .tex or .csv, and with its options."""
+        """Write `to_markdown`, `to_latex` or `to_csv` to a file.
+
+        Parameters
+        ----------
+        path : path
+            Its suffix, .md, .tex or .csv, chooses among them.
+        metric : str or list of str, optional
+            As there.
+        **options
+            Theirs, such as ``std``.
+
+        Examples
+        --------
+        >>> results = pymldr.experiments.compare(["MLkNN", "BRkNN"], pymldr.load("emotions"), cv=2, metrics="accuracy")
+        >>> results.save("table.tex", std=True)
+        """
         target = Path(path).expanduser()
         ways: dict[str, Any] = {".md": self.to_markdown, ".tex": self.to_latex, ".csv": self.to_csv}
         suffix = suffix_among(target, *ways)
@@ -344,10 +541,10 @@ class Results:
             lines += ["", "Pooled over the folds", str(self.table(statistic="pooled").round(3))]
         return "\n".join([*lines, *([""] if self.notes else []), *(worded(note, wording) for note in self.notes)])
 
-    def _typeset(self, metric: Metrics, digits: int, std: bool, ranks: bool) -> tables.Table:
+    def _typeset(self, metric: Metrics, digits: int, std: bool, ranks: bool) -> tables.PrintedTable:
         names = [self._metric(metric)] if isinstance(metric, str | None) else metric
         blocks = [
-            tables.Block(
+            tables.MetricBlock(
                 name,
                 self.table(name),
                 self._minimize(name),
@@ -356,7 +553,7 @@ class Results:
             )
             for name in names
         ]
-        return tables.Table(blocks, digits, names_metrics=not isinstance(metric, str | None))
+        return tables.PrintedTable(blocks, digits, names_metrics=not isinstance(metric, str | None))
 
     def _metric(self, metric: str | None) -> str:
         if metric is None:
@@ -370,7 +567,23 @@ class Results:
 
 
 def read_results(store: str | PathLike[str]) -> Results:
-    """The last comparison in a store, as far as it has come. Nothing is computed."""
+    """Open the last comparison in a store, as far as it has come. Nothing is computed.
+
+    Parameters
+    ----------
+    store : path
+        The folder that `compare` was given.
+
+    Returns
+    -------
+    Results
+
+    Examples
+    --------
+    >>> _ = pymldr.experiments.compare(["MLkNN"], pymldr.load("emotions"), cv=2, store="runs")
+    >>> len(pymldr.experiments.read_results("runs").cells)
+    2
+    """
     saved = Store(store)
     run = saved.run()
     return Results._of_run(Run(run, {cell["key"]: saved.load(cell["key"]) for cell in run["cells"]}, {}, saved))

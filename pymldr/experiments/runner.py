@@ -6,6 +6,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import AbsentLabelsWarning, PymldrWarning, counted, warn
 from pymldr.core.messages import Message
 from pymldr.experiments.problems import problem_of
@@ -16,9 +17,10 @@ from pymldr.learning.parallel import Workers
 from pymldr.learning.parameters import ESTIMATOR, FOLDS, NONE, SEQUENCE, check_values, one_of, whole
 from pymldr.mld import MLD
 from pymldr.model.catalog import for_several_labels, parse_estimator
-from pymldr.model.training import Recipe
+from pymldr.model.training import Recipe, train
 
 
+@borrowing(train)
 def compare(
     estimators: Mapping[str, Any] | Sequence[Any],
     datasets: Mapping[str, Any] | Sequence[MLD] | MLD,
@@ -43,28 +45,39 @@ def compare(
 
     Parameters
     ----------
-    estimators
+    estimators : list or dict
         By name, or a list, which takes the classes' names. None is the learner that `pymldr.train` chooses. Text, such
         as ``"BR"`` or ``"RAkEL(k=4)"``, names a learner of several labels, as it does there.
-    datasets
-        MLDs, or by name MLDs and pairs (X, y), where y is a label table or a class for each row. Two MLDs
-        (train, test) keep their split, whatever `cv` is, and their labels are matched by name.
-    cv
+    datasets : MLD, list or dict
+        MLDs, or by name MLDs and pairs (X, y), where y is a label table or a class for each row. Two MLDs (train, test)
+        keep their split, whatever `cv` is, and their labels are matched by name.
+    cv : int or splitter, default=5
         The number of stratified folds, or a splitter.
-    seeds
+    seeds : int or list of int, default=1
         How many, or which. Each fold is fitted once with each, as every `random_state` that is None.
-    metrics
+    metrics : list, optional
         Names or `pymldr.metrics.scorer` objects. By default all that apply, but those that weigh labels by their
         training rows.
-    absent_labels
+    absent_labels : {"count", "skip"}, optional
         Whether macro averages ``"count"`` a label that a fold lacks, as mldr does, or ``"skip"`` it. By default they
         count it, and warn if that moves a figure by more than .02.
-    group, drop, scoring, sampler, text
-        As in `pymldr.train`. Rows of one group also stay in one of the folds here.
-    store
+    group : str or array, optional
+        A feature's name, or a value for each row. Rows with the same value stay in one fold, also within
+        `pymldr.train`, and that feature is not learned from.
+    store : path, optional
         A folder in which each cell is saved as it finishes. A rerun computes only what is missing, failed or changed.
-    random_state
+    random_state : int, default=0
         Decides the folds when `cv` is a number.
+
+    Returns
+    -------
+    Results
+
+    Examples
+    --------
+    >>> results = pymldr.experiments.compare(["MLkNN", "BR"], pymldr.load("emotions"), cv=3)
+    >>> results.table("micro_auc").round(1).to_dict("index")
+    {'emotions': {'MLkNN': 0.8, 'BR': 0.8}}
     """
     options = dict(locals())
     study = prepared_study(**{name: each for name, each in options.items() if name not in ("n_jobs", "progress")})

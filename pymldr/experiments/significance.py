@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.parameters import between, check_values, one_of
 
 _DECIMALS = 12  # so that differences which are equal on paper tie
@@ -14,7 +15,23 @@ _PRIOR, _DRAWS = 0.5, 50_000
 
 
 class Wilcoxon(NamedTuple):
-    """The rank sums of the data sets on which the first and the second learner did better, and the two-sided p."""
+    """The outcome of Wilcoxon's test. `wilcoxon` gives one.
+
+    Attributes
+    ----------
+    r_plus : float
+        The rank sum of the data sets on which the first learner did better.
+    r_minus : float
+        That of the second.
+    p : float
+        Two-sided.
+
+    Examples
+    --------
+    >>> r_plus, r_minus, p = pymldr.experiments.wilcoxon([0.9, 0.8, 0.5], [0.7, 0.5, 0.6])
+    >>> r_plus, r_minus
+    (5.0, 1.0)
+    """
 
     r_plus: float
     r_minus: float
@@ -23,7 +40,27 @@ class Wilcoxon(NamedTuple):
 
 @dataclass(frozen=True)
 class Friedman:
-    """The mean `ranks` (1 is the best), Friedman's test of them, and Nemenyi's p for each pair."""
+    """The outcome of Friedman's and Nemenyi's tests. `friedman` gives one.
+
+    Attributes
+    ----------
+    ranks : Series
+        Each learner's mean rank, where 1 is the best.
+    statistic : float
+        Friedman's χ².
+    p : float
+        The chance of ranks as uneven if the learners were alike.
+    critical_difference : float
+        The least difference of two mean ranks that is significant.
+    nemenyi : DataFrame
+        Nemenyi's p for each pair.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.8, 0.7, 0.6], "c": [0.7, 0.75, 0.5]})
+    >>> pymldr.experiments.friedman(table).ranks.round(2).to_dict()
+    {'a': 1.0, 'b': 2.33, 'c': 2.67}
+    """
 
     ranks: pd.Series
     statistic: float
@@ -35,10 +72,30 @@ class Friedman:
 def wilcoxon(
     first: Any, second: Any, *, minimize: bool = False, method: Literal["normal", "exact"] = "normal"
 ) -> Wilcoxon:
-    """Wilcoxon's signed-rank test on paired results. The ranks of equal results are split between the two.
+    """Test whether two learners differ over data sets, by Wilcoxon's signed ranks (as in Demšar 2006).
 
-    ``"normal"`` is the approximation without continuity correction that papers commonly print. With fewer than about
-    ten pairs prefer ``"exact"``, which counts all assignments of signs.
+    The ranks of equal results are split between the two.
+
+    Parameters
+    ----------
+    first : array
+        A figure for each data set.
+    second : array
+        The other learner's. Two Series are matched by their index.
+    minimize : bool, default=False
+        Whether lower figures are better.
+    method : {"normal", "exact"}, default="normal"
+        The approximation without continuity correction that papers commonly print, or a count of all assignments of
+        signs. With fewer than about ten pairs prefer the second.
+
+    Returns
+    -------
+    Wilcoxon
+
+    Examples
+    --------
+    >>> pymldr.experiments.wilcoxon([0.8, 0.7, 0.9, 0.6, 0.7], [0.7, 0.5, 0.6, 0.2, 0.65], method="exact").p
+    0.0625
     """
     check_values("wilcoxon", {"method": (method, one_of("normal", "exact"))})
     if isinstance(first, pd.Series) and isinstance(second, pd.Series) and not first.index.equals(second.index):
@@ -67,7 +124,23 @@ def _exact_p(doubled_ranks: np.ndarray, doubled_sum: int) -> float:
 
 
 def holm(p_values: Any) -> np.ndarray:
-    """The p-values of a family of tests, corrected by Holm's step-down method."""
+    """Correct the p-values of a family of tests, by Holm's step-down method.
+
+    Parameters
+    ----------
+    p_values : array
+        One for each test.
+
+    Returns
+    -------
+    array
+        In the same order.
+
+    Examples
+    --------
+    >>> pymldr.experiments.holm([0.01, 0.04, 0.03]).round(2).tolist()
+    [0.03, 0.06, 0.06]
+    """
     values = np.asarray(p_values, dtype=float)
     order = np.argsort(values)
     return np.minimum(1, np.maximum.accumulate(values[order] * np.arange(len(values), 0, -1)))[np.argsort(order)]
@@ -86,6 +159,7 @@ def corrected_t(differences: np.ndarray, test_share: float) -> tuple[float, floa
     return mean, mean - reach, mean + reach, t, 2 * stats.t.sf(abs(t), degrees)
 
 
+@borrowing(wilcoxon)
 def bayesian_signed_rank(
     first: Any, second: Any, *, rope: float = 0.01, minimize: bool = False, random_state: Any = 0
 ) -> tuple[float, float, float]:
@@ -95,8 +169,6 @@ def bayesian_signed_rank(
 
     Parameters
     ----------
-    first, second : array
-        A figure for each data set.
     rope : float, default=0.01
         The largest difference that does not matter in practice.
     minimize : bool, default=False
@@ -124,8 +196,27 @@ def bayesian_signed_rank(
     return tuple((is_best / is_best.sum(axis=0)).mean(axis=1).tolist())
 
 
+@borrowing(wilcoxon)
 def friedman(table: Any, *, minimize: bool = False, alpha: float = 0.05) -> Friedman:
-    """Friedman's test, corrected for ties, and Nemenyi's, on a table of data sets × learners."""
+    """Test whether several learners differ over data sets, by Friedman's and Nemenyi's tests (as in Demšar 2006).
+
+    Parameters
+    ----------
+    table : DataFrame
+        Data sets × learners. Friedman's test is corrected for ties.
+    alpha : float, default=0.05
+        The level of the critical difference.
+
+    Returns
+    -------
+    Friedman
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"a": [0.9, 0.8, 0.7], "b": [0.8, 0.7, 0.6], "c": [0.7, 0.75, 0.5]})
+    >>> round(pymldr.experiments.friedman(table).p, 3)
+    0.097
+    """
     check_values("friedman", {"alpha": (alpha, between(0, 1, above=True))})
     frame = pd.DataFrame(table).astype(float).round(_DECIMALS)
     n, k = frame.shape

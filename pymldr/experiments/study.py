@@ -11,7 +11,7 @@ import pandas as pd
 
 from pymldr.core.errors import message_of
 from pymldr.experiments.fingerprint import fingerprint
-from pymldr.experiments.problems import Problem, Split
+from pymldr.experiments.problems import Split, StudiedData
 from pymldr.experiments.results import Results
 from pymldr.experiments.run import Run
 from pymldr.experiments.store import Store
@@ -32,7 +32,7 @@ class Cell(NamedTuple):
 @dataclass(frozen=True)
 class Plan:
     recipes: Mapping[str, Recipe]
-    problems: Mapping[str, Problem]
+    problems: Mapping[str, StudiedData]
     splits: Mapping[str, list[Split]]
     seeds: list[int]
     metrics: list[Any] | None
@@ -42,7 +42,7 @@ class Plan:
         """A key depends on all that decides the cell's predictions, and not on what anything is called."""
         of_recipe, keys = {name: fingerprint(each) for name, each in self.recipes.items()}, {}
         for dataset, problem in self.problems.items():
-            of_data = fingerprint(problem.content(), Problem)
+            of_data = fingerprint(problem.content(), StudiedData)
             for fold, rows in enumerate(self.splits[dataset]):
                 of_fold = fingerprint(of_data, [np.asarray(part, np.int64) for part in rows])
                 for estimator, seed in itertools.product(self.recipes, self.seeds):

@@ -17,7 +17,7 @@ _LATEX = {
 
 
 @dataclass(frozen=True)
-class Block:
+class MetricBlock:
     """One metric's data sets × estimators."""
 
     metric: str
@@ -28,10 +28,10 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Table:
+class PrintedTable:
     """With each row's best in bold."""
 
-    blocks: Sequence[Block]
+    blocks: Sequence[MetricBlock]
     digits: int
     names_metrics: bool = False
 

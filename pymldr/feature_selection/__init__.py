@@ -9,6 +9,7 @@ from sklearn.feature_selection import SelectorMixin, chi2, mutual_info_classif
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pymldr.core.arrays import dense
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import checked_classes, checked_truth
 from pymldr.learning.members import powerset_classes
 from pymldr.learning.parameters import Rule, between, check_parameters, one_of, whole
@@ -17,6 +18,7 @@ from pymldr.learning.seeding import draw_seed, generator
 __all__ = ["SelectForLabels"]
 
 
+@borrowing()
 class SelectForLabels(SelectorMixin, BaseEstimator):
     """Scores each feature against each label, and keeps the best.
 
@@ -34,9 +36,9 @@ class SelectForLabels(SelectorMixin, BaseEstimator):
 
     Attributes
     ----------
-    scores_
+    scores_ : array
         Labels × features; one row for the powerset. A constant label or feature scores 0.
-    ranking_
+    ranking_ : array
         The features' positions, the best first.
 
     Examples
@@ -66,7 +68,19 @@ class SelectForLabels(SelectorMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Score the features, which are numbers without gaps, against a 0/1 table of labels or a class a row."""
+        """Score the features.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame
+            Numbers without gaps.
+        y : array, sparse matrix or DataFrame
+            A 0/1 table of labels, or a class for each row.
+
+        Returns
+        -------
+        self
+        """
         check_parameters(self)
         X = validate_data(self, X, accept_sparse="csr")
         if y is not None and not sparse.issparse(y) and np.asarray(y).ndim == 1:

@@ -13,14 +13,20 @@ class Limits:
 
     Parameters
     ----------
-    decompressed_bytes
+    decompressed_bytes : int, default=4000000000
         What a compressed file, an R file, a workbook or a Parquet file may unpack to.
-    attributes
+    attributes : int, default=10000000
         Features and labels together.
-    sparse_index
+    sparse_index : int, default=10000000
         The largest number of a feature or a label in a LibSVM file.
-    xml_depth
+    xml_depth : int, default=10000
         How deeply the elements of MULAN's XML file may nest.
+
+    Examples
+    --------
+    >>> pymldr.load("emotions").write("emotions.arff.gz")
+    >>> len(pymldr.read("emotions.arff.gz", limits=pymldr.Limits(attributes=100)))
+    593
     """
 
     decompressed_bytes: float = 4_000_000_000

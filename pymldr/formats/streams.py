@@ -8,16 +8,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from pymldr.core.errors import FormatError, PymldrWarning, collected_warnings, show, suggestion, warn
+from pymldr.core.errors import FormatError, show, suggestion
 from pymldr.core.label_hints import LabelsNeeded
 from pymldr.core.messages import Message
 from pymldr.core.to_frames import own_columns
 from pymldr.formats.files import write_whole
 from pymldr.formats.registry import batch_reader, batch_writer, read, resolved
 from pymldr.formats.source import STANDARD_STREAM, Source
-from pymldr.formats.tables.batches import Batch, Cells, NotInBatches, Reading
+from pymldr.formats.tables.batches import Batch, NotInBatches, OwnCells, Reading
 from pymldr.formats.tables.grid import batch_size
 
+READING_OPTIONS = ("input_format", "sheet", "header", "delimiter", "decimal", "dayfirst", "encoding", "limits")
 _ON_A_STREAM = "csv"
 
 
@@ -41,18 +42,14 @@ def read_batches(source: Source, reading: Reading, format: str | None, options: 
 
 def _of_whole(source: Source, reading: Reading, format: str, options: Mapping[str, Any]) -> Iterator[Batch]:
     try:
-        with collected_warnings() as notes:
-            table = read(source, format, {**options, "missing_labels": "keep"}).feature_table
+        table = read(source, format, {**options, "missing_labels": "keep"}).feature_table
     except LabelsNeeded:
         raise FormatError(f"the {format} format needs the labels' columns; add them with ? in each row.") from None
-    for note in notes:
-        if "label" not in note:  # they are not used
-            warn(note, PymldrWarning)
     size = batch_size(1)
     for start in range(0, max(len(table), 1), size):
         part = table[start : start + size]
         reading.advance((start + len(part)) / max(len(table), 1))
-        yield Batch(reading.conformed(part), Cells(own_columns(part)))
+        yield Batch(reading.conformed(part), OwnCells(own_columns(part)))
 
 
 def output_format(path: str | PathLike[str], format: str | None) -> str:
@@ -64,7 +61,7 @@ def output_format(path: str | PathLike[str], format: str | None) -> str:
     return found.lower()
 
 
-def write_batches(parts: Iterator[Cells], path: str | PathLike[str], format: str) -> None:
+def write_batches(parts: Iterator[OwnCells], path: str | PathLike[str], format: str) -> None:
     # Taken first, so that what is wrong with the input shows before anything is written.
     chunks = batch_writer.functions[format](itertools.chain([next(parts)], parts))
     if Path(path) != STANDARD_STREAM:

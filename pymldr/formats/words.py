@@ -16,13 +16,13 @@ _HAS_WIDE_FLOATS = np.finfo(np.longdouble).nmant in (63, 112)  # not on Windows 
 
 
 @dataclass(frozen=True)
-class Words:
+class SplitText:
     raw: bytes  # UTF-8
     starts: np.ndarray
     stops: np.ndarray
 
     @classmethod
-    def between(cls, separators: bytes, raw: bytes) -> "Words":
+    def between(cls, separators: bytes, raw: bytes) -> "SplitText":
         """The runs of bytes that are not separators."""
         table = bytes(octet not in separators for octet in range(256))
         is_word = np.frombuffer(b"\0" + raw.translate(table) + b"\0", bool)
@@ -30,15 +30,15 @@ class Words:
         return cls(raw + _PADDING, starts, stops)
 
     @classmethod
-    def of(cls, tokens: list[str]) -> "Words":
+    def of(cls, tokens: list[str]) -> "SplitText":
         """From tokens that are not empty and hold no line break."""
         return cls.between(b"\n", "\n".join(tokens).encode())
 
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, key: Any) -> "Words":
-        return Words(self.raw, self.starts[key], self.stops[key])
+    def __getitem__(self, key: Any) -> "SplitText":
+        return SplitText(self.raw, self.starts[key], self.stops[key])
 
     def as_bytes(self) -> list[bytes]:
         raw = self.raw

@@ -32,6 +32,17 @@ class Running:
     """A GUI that is being served at `url`, until `stop` is called or Python ends. `launch` gives one.
 
     It is also a context manager.
+
+    Attributes
+    ----------
+    url : str
+        The page's address.
+
+    Examples
+    --------
+    >>> with pymldr.gui.launch(open_browser=False, block=False) as gui:
+    ...     print(gui.url.startswith("http://127.0.0.1:"))
+    True
     """
 
     def __init__(self, app: Any, listener: socket.socket) -> None:
@@ -48,12 +59,25 @@ class Running:
             time.sleep(0.01)
 
     def stop(self) -> None:
-        """Close the server."""
+        """Close the server.
+
+        Examples
+        --------
+        >>> pymldr.gui.launch(open_browser=False, block=False).stop()
+        """
         self._server.should_exit = True
         self._serving.result()
 
     def wait(self) -> None:
-        """Serve until Ctrl-C."""
+        """Serve until Ctrl-C, or until another thread calls `stop`.
+
+        Examples
+        --------
+        >>> import threading
+        >>> gui = pymldr.gui.launch(open_browser=False, block=False)
+        >>> threading.Timer(0.1, gui.stop).start()
+        >>> gui.wait()
+        """
         try:
             while not self._serving.done():
                 time.sleep(0.2)
@@ -87,16 +111,29 @@ def launch(
 
     Parameters
     ----------
-    data
+    data : MLD, path or str, optional
         What a tab starts with: an MLD, a file, or a bundled set's name. By default emotions.
-    read_options
-        For a file, the arguments of `pymldr.read`. Its `limits` apply to uploads too.
-    host
+    read_options : dict, optional
+        For a file, the arguments of `pymldr.read`. Its ``limits`` apply to uploads too.
+    host : str, default="127.0.0.1"
         By default only this computer can connect. There is no login: whoever reaches another address can use it.
-    port
+    port : int, default=0
         By default one that is free.
-    block
+    open_browser : bool, default=True
+        Whether to open the page in the browser.
+    block : bool, optional
         Whether to wait for Ctrl-C. By default a script does, while a prompt or a notebook goes on.
+    max_upload_mb : float, default=500
+        The largest file that can be uploaded, in megabytes.
+
+    Returns
+    -------
+    Running
+
+    Examples
+    --------
+    >>> gui = pymldr.gui.launch("birds", open_browser=False, block=False)
+    >>> gui.stop()
     """
     require_extra("gui", "The GUI", "shiny", "cloudpickle")
     check_values("launch", {"max_upload_mb": (max_upload_mb, POSITIVE)})

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from pymldr.core.arrays import Matrix, dense, require_same_rows
 from pymldr.core.data import refuse_unknown
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.features import InputKind, as_numbers, checked_features, input_kind, take_rows
 from pymldr.learning.members import Member
 from pymldr.learning.parallel import each_result
@@ -35,8 +36,14 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     _takes_sparse_labels: ClassVar[bool] = False
     _unknown: Any = None
 
+    @borrowing()
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn from features (an array, a sparse matrix or a frame) and a 0/1 table of instances × labels."""
+        """Learn the labels from the features.
+
+        Returns
+        -------
+        self
+        """
         check_parameters(self)
         X = checked_features(self, X, reset=True)
         Y, unknown = checked_truth(self, X, y)
@@ -52,12 +59,26 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
             del self._unknown
         return self
 
+    @borrowing()
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Each label's score from 0 to 1, as instances × labels."""
+        """Score each label.
+
+        Returns
+        -------
+        array
+            Instances × labels, from 0 to 1.
+        """
         return self._scores(self._features(X))
 
+    @borrowing()
     def predict(self, X: Any) -> np.ndarray:
-        """0 or 1, as instances × labels."""
+        """Decide on each label.
+
+        Returns
+        -------
+        array
+            Instances × labels, of 0 and 1.
+        """
         return self._decide(self._features(X)).astype(np.int64)
 
     @abstractmethod
@@ -105,8 +126,19 @@ class WithInnerFolds(MultiLabelClassifier):
 
     _groups: Any = None
 
+    @borrowing()
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Learn from features and a 0/1 table of labels. Rows with the same value in `groups` stay in one fold."""
+        """Learn the labels from the features.
+
+        Parameters
+        ----------
+        groups : array, optional
+            Rows with the same value stay in one inner fold.
+
+        Returns
+        -------
+        self
+        """
         self._groups = None if groups is None else np.asarray(groups)
         try:
             return super().fit(X, y)
@@ -115,7 +147,13 @@ class WithInnerFolds(MultiLabelClassifier):
 
 
 class Wrapper(MultiLabelClassifier):
-    """Built on any classifier. The default is logistic regression, on features encoded and scaled once for all."""
+    """Built on any classifier. For the default one, the features are encoded and scaled once for all.
+
+    Parameters
+    ----------
+    estimator : classifier
+        Any of scikit-learn's kind. By default logistic regression, on encoded, imputed and scaled features.
+    """
 
     estimator: Any
     _passes_scores_on = True  # it has scores only if its estimator has

@@ -18,10 +18,13 @@ from pymldr.core.feature_table import FeatureTable
 from pymldr.core.numeric import encoded_widths
 from pymldr.encoding.encoder import Encoder
 from pymldr.encoding.rows import as_frame
+from pymldr.learning.parameters import BOOLEAN, one_of
 
 # Numbers without gaps; a FeatureTable, with nominals and gaps; raw columns by name; or a text for each row.
 InputKind = Literal["numbers", "table", "frame", "text"]
 Scaling = Literal["standard", "range", "power"] | None
+Scale = bool | Scaling
+SCALE = BOOLEAN | one_of("standard", "range", "power", None)
 _SCALERS = {
     "standard": StandardScaler,
     "range": MinMaxScaler,
@@ -123,6 +126,16 @@ def without_gaps(X: Any) -> Matrix:
     if _has_gaps(X):
         raise ValueError("X has NaN, but the training rows had none; fill it in, or learn through pymldr.train.")
     return X
+
+
+def scaling_of(estimator: Any, usual: Scaling) -> Scaling:
+    """What its `scale` asks for, or else the `scaling` under which some learners were released."""
+    scale, scaling = estimator.scale, getattr(estimator, "scaling", usual)
+    if isinstance(scale, bool | np.bool_) and scale:
+        return scaling
+    if scaling not in (usual, scale or None):
+        raise ValueError(f"{type(estimator).__name__}: scaling is another name for scale; pass only scale.")
+    return scale or None
 
 
 def as_numbers(X: Any, scaling: Scaling, one_hot_weight: float = 1) -> Callable[[Any], Matrix]:

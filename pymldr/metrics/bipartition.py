@@ -83,7 +83,9 @@ def _exact(counts: Counts) -> np.ndarray:
     return (counts.fp + counts.fn == 0) * 1.0
 
 
-def _register(name: str, formula: Callable[..., np.ndarray], average: Average, *, minimize: bool = False) -> Any:
+def of_counts(name: str, formula: Callable[..., np.ndarray], average: Average, **traits: Any) -> Any:
+    """Register a formula of the four counts. The `traits` are the optional fields of `Metric`."""
+
     def compute(comparison: Comparison, among: Any = True, **options: Any) -> float:
         rule = "ignore" if options.get("undefined_value") == "ignore" else "na"
         return comparison.mean(formula(comparison.counts(average), **options), average, rule, among)
@@ -94,23 +96,23 @@ def _register(name: str, formula: Callable[..., np.ndarray], average: Average, *
 
     description = f"{formula.__doc__}, {_AVERAGED[average]}."
     function: Any = over_labels if average == "macro" else compute
-    return register(Metric(name, description, function, "predictions", minimize, formula=formula, average=average))
+    return register(Metric(name, description, function, "predictions", formula=formula, average=average, **traits))
 
 
-def _in_three_averages(name: str, formula: Callable[..., np.ndarray]) -> tuple[Callable[..., float], ...]:
+def _in_three_averages(name: str, formula: Callable[..., np.ndarray], examples: tuple[float, ...]) -> tuple[Any, ...]:
     return (
-        _register(name, formula, "example"),
-        _register(f"macro_{name}", formula, "macro"),
-        _register(f"micro_{name}", formula, "micro"),
+        of_counts(name, formula, "example", example=examples[0]),
+        of_counts(f"macro_{name}", formula, "macro", example=examples[1]),
+        of_counts(f"micro_{name}", formula, "micro", example=examples[2]),
     )
 
 
-accuracy = _register("accuracy", _jaccard, "example")
-subset_accuracy = _register("subset_accuracy", _exact, "example")
-hamming_loss = _register("hamming_loss", _error, "micro", minimize=True)
-precision, macro_precision, micro_precision = _in_three_averages("precision", _precision)
-recall, macro_recall, micro_recall = _in_three_averages("recall", _recall)
-fmeasure, macro_fmeasure, micro_fmeasure = _in_three_averages("fmeasure", _fmeasure)
-fbeta, macro_fbeta, micro_fbeta = _in_three_averages("fbeta", _fbeta)
-specificity, macro_specificity, micro_specificity = _in_three_averages("specificity", _specificity)
-gmean, macro_gmean, micro_gmean = _in_three_averages("gmean", _gmean)
+accuracy = of_counts("accuracy", _jaccard, "example", example=0.67)
+subset_accuracy = of_counts("subset_accuracy", _exact, "example", example=0.33)
+hamming_loss = of_counts("hamming_loss", _error, "micro", minimize=True, example=0.17)
+precision, macro_precision, micro_precision = _in_three_averages("precision", _precision, (0.83, 0.75, 0.83))
+recall, macro_recall, micro_recall = _in_three_averages("recall", _recall, (0.83, 0.75, 0.83))
+fmeasure, macro_fmeasure, micro_fmeasure = _in_three_averages("fmeasure", _fmeasure, (0.78, 0.75, 0.83))
+fbeta, macro_fbeta, micro_fbeta = _in_three_averages("fbeta", _fbeta, (0.8, 0.75, 0.83))
+specificity, macro_specificity, micro_specificity = _in_three_averages("specificity", _specificity, (0.89, 0.88, 0.83))
+gmean, macro_gmean, micro_gmean = _in_three_averages("gmean", _gmean, (0.84, 0.75, 0.83))

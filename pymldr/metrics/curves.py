@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pymldr.core.arrays import by_falling
+from pymldr.core.docstrings import borrowing
 from pymldr.core.selection import named_positions
 from pymldr.metrics.comparison import Comparison
-from pymldr.metrics.evaluation import curve_points
+from pymldr.metrics.evaluation import curve_points, evaluate
 from pymldr.metrics.inputs import label_names_of
 
 if TYPE_CHECKING:
@@ -16,17 +17,46 @@ if TYPE_CHECKING:
 _MOST_LABELS = 8
 
 
+@borrowing(evaluate)
 def plot_roc(
     y_true: Any, y_score: Any, *, labels: Any = None, ax: "Axes | None" = None, title: str = "ROC curves"
 ) -> "Axes":
-    """The micro-averaged ROC curve, and those of `labels`: by default the eight commonest."""
+    """Draw the micro-averaged ROC curve, and those of some labels.
+
+    Parameters
+    ----------
+    labels : list, optional
+        Their names or positions. By default the eight commonest.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> truth = [[1, 0], [1, 1], [0, 1], [0, 0]]
+    >>> scores = [[0.9, 0.2], [0.4, 0.8], [0.6, 0.7], [0.1, 0.3]]
+    >>> pymldr.metrics.plot_roc(truth, scores).figure.savefig("roc.png")
+    """
     return _plot(y_true, y_score, labels, ax, title, is_roc=True)
 
 
+@borrowing(plot_roc)
 def plot_precision_recall(
     y_true: Any, y_score: Any, *, labels: Any = None, ax: "Axes | None" = None, title: str = "Precision-recall curves"
 ) -> "Axes":
-    """The micro-averaged precision-recall curve, and those of `labels`: by default the eight commonest."""
+    """Draw the micro-averaged precision-recall curve, and those of some labels.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> truth = [[1, 0], [1, 1], [0, 1], [0, 0]]
+    >>> scores = [[0.9, 0.2], [0.4, 0.8], [0.6, 0.7], [0.1, 0.3]]
+    >>> pymldr.metrics.plot_precision_recall(truth, scores).figure.savefig("curves.png")
+    """
     return _plot(y_true, y_score, labels, ax, title, is_roc=False)
 
 

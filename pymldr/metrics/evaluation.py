@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import AbsentLabelsWarning, listing, warn
 from pymldr.core.messages import Message
 from pymldr.metrics.comparison import Comparison
@@ -26,31 +27,42 @@ def evaluate(
     y_train: Any = None,
     **options: Any,
 ) -> pd.Series:
-    """Every metric, or those named in `metrics`, as a Series.
+    """Score predictions by every metric, or by some. It is mldr's ``mldr_evaluate``.
 
     Parameters
     ----------
-    y_true
-        An MLD, a frame, or a dense or sparse 0/1 array. Frames are matched by label name. A cell that is unknown, or
-        NaN, does not count.
-    y_score
-        Scores, instances × labels, or the list of tables that scikit-learn's `predict_proba` gives.
-    threshold
+    y_true : MLD, DataFrame, array or sparse matrix
+        The true labels, as 0 and 1. Frames are matched by label name. A cell that is unknown, or NaN, does not count.
+    y_score : DataFrame, array or sparse matrix
+        Scores, instances × labels, or the list of tables that scikit-learn's ``predict_proba`` gives.
+    threshold : float or array, default=0.5
         A label is predicted where its score is at least this: one number, or one per label.
-    y_pred
+    y_pred : DataFrame, array or sparse matrix, optional
         A model's own 0/1 predictions, to use instead of the threshold.
-    sample_weight
+    metrics : list of str, optional
+        Names from `pymldr.metrics.list_metrics`. By default all.
+    sample_weight : array, optional
         A weight for each instance.
-    y_train
+    y_train : MLD, DataFrame, array or sparse matrix, optional
         The training rows or their labels. With it come the metrics that tell rare labels from common ones.
     **options
         `absent_labels`, `undefined_value`, `ties_method`, `convention`, `random_state`, `beta`, `k`, `a` and `b` go to
         the metrics that take them. Here `undefined_value` applies to the metrics of predictions only.
 
+    Returns
+    -------
+    Series
+        By metric.
+
     Warns
     -----
     AbsentLabelsWarning
         If labels that never occur move a macro average by more than .02, and no rule was chosen for them.
+
+    Examples
+    --------
+    >>> pymldr.evaluate([[1, 0], [1, 1]], [[0.9, 0.2], [0.4, 0.8]], metrics=["hamming_loss", "micro_auc"]).to_dict()
+    {'hamming_loss': 0.25, 'micro_auc': 1.0}
     """
     chosen = chosen_metrics(metrics, options, with_training=y_train is not None)
     comparison = Comparison.of(
@@ -99,10 +111,24 @@ def most_moved(values: pd.Series, without_absent: pd.Series) -> Any:
     return "macro_fmeasure" if "macro_fmeasure" in gaps.index else gaps.idxmax() if len(gaps) else None
 
 
+@borrowing(evaluate)
 def evaluate_labels(
     y_true: Any, y_score: Any, *, threshold: Any = 0.5, y_pred: Any = None, sample_weight: Any = None
 ) -> pd.DataFrame:
-    """By label: its count, the four cells, and the values that the macro metrics average. An undefined area is NaN."""
+    """Score each label by itself.
+
+    Returns
+    -------
+    DataFrame
+        By label: its count, the four cells, and the values that the macro metrics average. An undefined area is NaN.
+
+    Examples
+    --------
+    >>> truth = [[1, 0], [1, 1], [0, 1], [0, 0]]
+    >>> scores = [[0.9, 0.2], [0.4, 0.8], [0.6, 0.7], [0.1, 0.3]]
+    >>> pymldr.metrics.evaluate_labels(truth, scores)["fmeasure"].tolist()
+    [0.5, 1.0]
+    """
     comparison = Comparison.of(y_true, y_pred=y_pred, y_score=y_score, threshold=threshold, sample_weight=sample_weight)
     return label_table(comparison, label_names_of(y_true) or label_names_of(y_score) or label_names_of(y_pred))
 
@@ -117,13 +143,41 @@ def label_table(comparison: Comparison, names: Sequence[str] | None, **options: 
     return pd.DataFrame(table, index=names).rename_axis("label")
 
 
+@borrowing(evaluate)
 def roc(y_true: Any, y_score: Any) -> pd.DataFrame:
-    """The micro-averaged ROC curve: threshold, fpr and tpr, from (0, 0) to (1, 1)."""
+    """Give the points of the micro-averaged ROC curve.
+
+    Returns
+    -------
+    DataFrame
+        With ``threshold``, ``fpr`` and ``tpr``, from (0, 0) to (1, 1).
+
+    Examples
+    --------
+    >>> truth = [[1, 0], [1, 1], [0, 1], [0, 0]]
+    >>> scores = [[0.9, 0.2], [0.4, 0.8], [0.6, 0.7], [0.1, 0.3]]
+    >>> pymldr.metrics.roc(truth, scores)["tpr"].tolist()[:4]
+    [0.0, 0.25, 0.5, 0.75]
+    """
     return curve_points(Comparison.of(y_true, y_score=y_score))[["threshold", "fpr", "tpr"]]
 
 
+@borrowing(evaluate)
 def precision_recall(y_true: Any, y_score: Any) -> pd.DataFrame:
-    """The micro-averaged precision-recall curve: threshold, recall and precision, by falling threshold."""
+    """Give the points of the micro-averaged precision-recall curve.
+
+    Returns
+    -------
+    DataFrame
+        With ``threshold``, ``recall`` and ``precision``, by falling threshold.
+
+    Examples
+    --------
+    >>> truth = [[1, 0], [1, 1], [0, 1], [0, 0]]
+    >>> scores = [[0.9, 0.2], [0.4, 0.8], [0.6, 0.7], [0.1, 0.3]]
+    >>> pymldr.metrics.precision_recall(truth, scores)["precision"].round(2).tolist()[:5]
+    [1.0, 1.0, 1.0, 1.0, 0.75]
+    """
     points = curve_points(Comparison.of(y_true, y_score=y_score))
     return points.rename(columns={"tpr": "recall"})[["threshold", "recall", "precision"]]
 

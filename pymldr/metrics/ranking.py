@@ -58,14 +58,14 @@ def _over_labels(comparison: Comparison, values: np.ndarray, undefined_value: An
     )
 
 
-@of_scores(minimize=True)
+@of_scores(minimize=True, example=0.33)
 def one_error(comparison: Comparison, *, convention: str = "mldr") -> float:
     """Share of instances whose best-scored label (the first, if tied) is not true."""
     ranks, rank, _ = _label_ranks(comparison, "last" if _is_mulans(convention) else "first", None)
     return comparison.mean(1 - ranks.row_sums(rank == 1), "example")
 
 
-@of_scores(minimize=True, range=(0, np.inf))
+@of_scores(minimize=True, range=(0, np.inf), example=2.33)
 def coverage(comparison: Comparison, *, ties_method: str = "last", random_state: int | None = None) -> float:
     """The worst rank of a true label, minus 1; 0 without labels."""
     ranks, rank, _ = _label_ranks(comparison, ties_method, random_state)
@@ -74,7 +74,7 @@ def coverage(comparison: Comparison, *, ties_method: str = "last", random_state:
     return comparison.mean(worst - 1, "example")
 
 
-@of_scores()
+@of_scores(example=0.69)
 def average_precision(
     comparison: Comparison, *, ties_method: str = "last", random_state: int | None = None, convention: str = "mldr"
 ) -> float:
@@ -83,7 +83,7 @@ def average_precision(
     return comparison.mean(ranks.row_means(true_rank / rank), "example", "ignore" if _is_mulans(convention) else 1)
 
 
-@of_scores(minimize=True)
+@of_scores(minimize=True, example=0.5)
 def ranking_loss(comparison: Comparison, *, convention: str = "mldr") -> float:
     """Share of an instance's (true, false) label pairs that are misordered or tied; 0 without a pair."""
     ranks = comparison.by_instance
@@ -93,44 +93,44 @@ def ranking_loss(comparison: Comparison, *, convention: str = "mldr") -> float:
     return comparison.mean(ranks.row_means(ranks.rank - ranks.true_rank) / n_false, "example", 0)
 
 
-@of_scores()
+@of_scores(example=0.5)
 def example_auc(comparison: Comparison, *, undefined_value: Any = 0.5) -> float:
     """Area under the ROC curve, per instance, averaged."""
     return comparison.mean(comparison.by_instance.auc, "example", undefined_value)
 
 
-@of_scores()
+@of_scores(example=0.69)
 def macro_auc(comparison: Comparison, *, undefined_value: Any = 0.5, absent_labels: str = "count") -> float:
     """Area under the ROC curve, per label, averaged."""
     return _over_labels(comparison, comparison.by_label.auc, undefined_value, absent_labels)
 
 
-@of_scores()
+@of_scores(example=0.62)
 def micro_auc(comparison: Comparison, *, undefined_value: Any = 0.5) -> float:
     """Area under the ROC curve, over all cells."""
     return comparison.mean(comparison.pooled.auc, "micro", undefined_value)
 
 
-@of_scores()
+@of_scores(example=0.71)
 def macro_auprc(comparison: Comparison, *, undefined_value: Any = 0.0, absent_labels: str = "count") -> float:
     """Area under the steps of the precision-recall curve, per label, averaged."""
     return _over_labels(comparison, comparison.by_label.auprc, undefined_value, absent_labels)
 
 
-@of_scores()
+@of_scores(example=0.67)
 def micro_auprc(comparison: Comparison, *, undefined_value: Any = 0.0) -> float:
     """Area under the steps of the precision-recall curve, over all cells."""
     return comparison.mean(comparison.pooled.auprc, "micro", undefined_value)
 
 
-@of_scores()
+@of_scores(example=0.44)
 def precision_at_k(comparison: Comparison, *, k: int = 3) -> float:
     """Share of true labels among an instance's k (by default 3) best; tied labels share their places."""
     ranks, top = comparison.by_instance, checked_k(comparison, k)
     return comparison.mean(ranks.row_sums(ranks.discounted(np.ones(top))) / ranks.width.clip(1, top), "example")
 
 
-@of_scores()
+@of_scores(example=0.65)
 def ndcg_at_k(comparison: Comparison, *, k: int = 3) -> float:
     """Normalised discounted cumulative gain of an instance's k best labels; 0 without labels."""
     ranks, discounts = comparison.by_instance, log_discounts(comparison, k)
@@ -138,14 +138,14 @@ def ndcg_at_k(comparison: Comparison, *, k: int = 3) -> float:
     return comparison.mean(ranks.row_sums(ranks.discounted(discounts)) / ideal, "example", 0)
 
 
-@of_scores()
+@of_scores(example=0.72)
 def recall_at_k(comparison: Comparison, *, k: int = 3) -> float:
     """Share of an instance's true labels that are among its k best; 0 without labels."""
     ranks = comparison.by_instance
     return comparison.mean(ranks.row_means(ranks.discounted(np.ones(checked_k(comparison, k)))), "example", 0)
 
 
-@of_scores()
+@of_scores(example=0.5)
 def label_coverage_at_k(comparison: Comparison, *, k: int = 3) -> float:
     """Share of the labels that occur which are among the k best of some instance that has them."""
     ranks, hit = comparison.by_instance, np.zeros(comparison.truth.shape[1])

@@ -11,7 +11,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import PymldrWarning, listing, show, suggestion, warn
+from pymldr.metrics import describing
 from pymldr.metrics.comparison import Average, Comparison, Counts
 
 Needs = Literal["predictions", "scores"]
@@ -30,6 +32,7 @@ class Metric:
     formula: Callable[..., np.ndarray] | None = None
     average: Average | None = None
     needs_training: bool = False  # the labels of the training rows, as `Comparison.training`
+    example: float | None = None  # its value on `describing.EXAMPLE_TABLES`, to two decimals
 
     @cached_property
     def options(self) -> dict[str, inspect.Parameter]:
@@ -87,17 +90,17 @@ def register(entry: Metric) -> Callable[..., float]:
         return value
 
     public.__name__ = public.__qualname__ = entry.name
-    public.__module__, public.__doc__ = "pymldr.metrics", entry.description
+    needed = [name for name, each in signature.parameters.items() if each.default is each.empty]
+    public.__module__, public.__doc__ = "pymldr.metrics", describing.docstring(entry, needed)
     public.__signature__ = signature  # type: ignore[attr-defined]
-    return public
+    return borrowing(describing.PARAMETERS)(public)
 
 
-def of_scores(
-    *, minimize: bool = False, range: tuple[float, float] = (0, 1), needs_training: bool = False
-) -> Callable[..., Callable[..., float]]:
+def of_scores(**traits: Any) -> Callable[..., Callable[..., float]]:
+    """Registers a function of a Comparison, under its name. The `traits` are the optional fields of `Metric`."""
+
     def decorate(compute: Callable[..., float]) -> Callable[..., float]:
-        name, description = compute.__name__, inspect.getdoc(compute) or ""
-        return register(Metric(name, description, compute, "scores", minimize, range, needs_training=needs_training))
+        return register(Metric(compute.__name__, inspect.getdoc(compute) or "", compute, "scores", **traits))
 
     return decorate
 
@@ -115,7 +118,18 @@ def metric_named(name: str) -> Metric:
 
 
 def list_metrics() -> pd.DataFrame:
-    """By metric: whether it needs predictions or scores, which way is better, its range, options and meaning."""
+    """List the metrics that `evaluate`, `scorer` and every ``scoring`` take by name.
+
+    Returns
+    -------
+    DataFrame
+        By metric: whether it needs predictions or scores, which way is better, its range, options and meaning.
+
+    Examples
+    --------
+    >>> pymldr.metrics.list_metrics().loc["coverage", ["needs", "better"]].tolist()
+    ['scores', 'lower']
+    """
     rows = {
         name: {
             "needs": entry.needs,

@@ -31,7 +31,28 @@ class _Scorer:
 
 
 def scorer(name: str, **options: Any) -> _Scorer:
-    """A metric for `scoring=` in scikit-learn. As there, higher is better, so a loss comes out negative."""
+    """Make a metric fit for ``scoring=``, in scikit-learn or here.
+
+    Parameters
+    ----------
+    name : str
+        One from `list_metrics`.
+    **options
+        The metric's own, such as ``beta``.
+
+    Returns
+    -------
+    function
+        Of an estimator, X and y. As in scikit-learn, higher is better, so a loss comes out negative.
+
+    Examples
+    --------
+    >>> from sklearn.model_selection import cross_val_score
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> scoring = pymldr.metrics.scorer("hamming_loss")
+    >>> round(float(cross_val_score(pymldr.classifiers.MLkNN(), X, Y, scoring=scoring).mean()), 1)
+    -0.2
+    """
     entry = metric_named(name)
     entry.check_options(options.keys() - ({"y_train"} if entry.needs_training else set()))
     return _Scorer(name, options)

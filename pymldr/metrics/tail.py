@@ -26,27 +26,33 @@ def _share_of_best(comparison: Comparison, discounts: np.ndarray, a: float, b: f
     return reached / best if best else 0.0
 
 
-@of_scores(needs_training=True)
+@of_scores(needs_training=True, example=0.65)
 def propensity_precision_at_k(comparison: Comparison, *, k: int = 3, a: float = 0.55, b: float = 1.5) -> float:
     """Precision at k in which a rarer label counts more, as a share of the best possible (Jain et al. 2016)."""
     return _share_of_best(comparison, np.ones(checked_k(comparison, k)), a, b, by_row=False)
 
 
-@of_scores(needs_training=True)
+@of_scores(needs_training=True, example=0.63)
 def propensity_ndcg_at_k(comparison: Comparison, *, k: int = 3, a: float = 0.55, b: float = 1.5) -> float:
     """nDCG at k in which a rarer label counts more, as a share of the best possible (Jain et al. 2016)."""
     return _share_of_best(comparison, log_discounts(comparison, k), a, b, by_row=True)
 
 
-def _of_third(third: int, name: str, which: str) -> Callable[..., float]:
+def _of_third(third: int, name: str, which: str, example: float) -> Callable[..., float]:
     def compute(comparison: Comparison) -> float:
         is_in = comparison.training.thirds == third
         counts = Counts(*(each[is_in].sum(keepdims=True) for each in comparison.counts("macro")))
         return float(METRICS["micro_fmeasure"].of_counts(counts, undefined_value="na")[0])
 
-    return register(Metric(name, f"Micro F of {which}.", compute, "predictions", needs_training=True))
+    return register(Metric(name, f"Micro F of {which}.", compute, "predictions", needs_training=True, example=example))
 
 
-head_fmeasure = _of_third(0, "head_fmeasure", "the commonest labels, which make up a third of the training rows' tags")
-middle_fmeasure = _of_third(1, "middle_fmeasure", "the labels that make up the second third of the training rows' tags")
-tail_fmeasure = _of_third(2, "tail_fmeasure", "the rarest labels, which make up a third of the training rows' tags")
+head_fmeasure = _of_third(
+    0, "head_fmeasure", "the commonest labels, which make up a third of the training rows' tags", 1
+)
+middle_fmeasure = _of_third(
+    1, "middle_fmeasure", "the labels that make up the second third of the training rows' tags", 1
+)
+tail_fmeasure = _of_third(
+    2, "tail_fmeasure", "the rarest labels, which make up a third of the training rows' tags", 0.5
+)

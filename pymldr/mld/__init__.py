@@ -12,6 +12,7 @@ from pymldr.core import concurrence, display, from_memory, numeric, tidying, to_
 from pymldr.core.columns.roles import identifiers
 from pymldr.core.data import Data, HoldsData
 from pymldr.core.dependence import Dependence, dependence_table, pair_table
+from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import AbsentLabelsWarning, LossWarning, counted, listing, show, warn
 from pymldr.core.expression import matching_rows
 from pymldr.core.indicators import UNSTATED, Gaps, MissingLabels
@@ -35,27 +36,34 @@ class MLD(HoldsData):
 
     Parameters
     ----------
-    frame
-        One row per instance; its index is not kept. Categorical and boolean columns become nominal features, and
-        those of dtype ``"string"`` free text. Other text is nominal if its values repeat or are few and short.
-    labels
-        The names or positions of the label columns, which hold 0/1, true/false, yes/no, ±1, or x and blank.
-    tags
-        Instead of `labels`, the column with each row's tags, as lists or as text such as ``"sport; politics"``; or a
-        list of such columns.
-    tag_separator
+    frame : DataFrame
+        One row per instance; its index is not kept. Categorical and boolean columns become nominal features, and those
+        of dtype ``"string"`` free text. Other text is nominal if its values repeat or are few and short.
+    labels : list, optional
+        Another name for `label_names` where that chooses the label columns.
+    tags : str or list of str, optional
+        Instead of label columns, the column with each row's tags, as lists or as text such as ``"sport; politics"``; or
+        a list of such columns.
+    tag_separator : str or list of str, optional
         What parts the tags in a text, or a list of such. Needed only if the column leaves it open.
-    key
+    key : str, optional
         For a frame with a row for each item and tag, the column that names the item.
-    label_names
-        The labels' names, if `tags` holds lists of 0 and 1, or the labels' numbers.
-    name
+    label_names : list, optional
+        The names or positions of the label columns, which hold 0/1, true/false, yes/no, ±1, or x and blank. Beside
+        `tags`, the names of the places in its lists of 0 and 1, or of the tags that are numbers.
+    name : str, default="unnamed"
         Shown in plots and written to files.
-    missing_labels
+    missing_labels : {"zero", "keep", "drop", "error"}, default="zero"
         For a missing label: ``"zero"`` takes it as absent and warns, ``"keep"`` leaves it unknown, ``"drop"`` skips the
         row, ``"error"`` refuses.
-    missing_value
+    missing_value : value or list, optional
         What else stands for a missing label, such as -1. With it, `missing_labels` is ``"keep"`` unless it is given.
+
+    Examples
+    --------
+    >>> posts = pd.DataFrame({"words": [120, 45, 300], "topics": ["sport; news", "news", ""]})
+    >>> pymldr.MLD(posts, tags="topics", name="posts").labels["count"].to_dict()
+    {'news': 2, 'sport': 1}
     """
 
     __slots__ = ()
@@ -78,12 +86,14 @@ class MLD(HoldsData):
                 f"MLD takes a DataFrame, not {type(frame).__name__}. "
                 "Use pymldr.read(path) for a file, or MLD.from_arrays(X, Y) for arrays."
             )
+        if labels is not None and (tags is not None or label_names is not None):
+            other = "label_names" if tags is None else "tags"
+            raise TypeError(f"labels and {other} both say which columns are the labels; pass one of them, not both.")
+        labels = label_names if labels is None else labels
         if labels is None and tags is None:
-            raise TypeError(from_memory.label_hints(frame).advice("labels", None))
-        if labels is not None and tags is not None:
-            raise TypeError("the labels are either tags or yes/no columns; pass tags= or labels=, not both.")
-        if tags is None and (key is not None or label_names is not None):
-            raise TypeError("key and label_names describe a column of tags; pass tags=, or leave them out.")
+            raise TypeError(from_memory.label_hints(frame).advice(amount=None))
+        if tags is None and key is not None:
+            raise TypeError("key describes a column of tags; pass tags=, or leave it out.")
         gaps = Gaps(missing_labels, missing_value)
         if tags is None:
             self._data = from_memory.from_frame(frame, labels, str(name), gaps)
@@ -97,6 +107,7 @@ class MLD(HoldsData):
         self._data = from_memory.from_tags(from_memory.columns_in(frame), tagging, str(name), gaps)
 
     @classmethod
+    @borrowing(__doc__)
     def from_arrays(
         cls,
         X: Any,
@@ -108,7 +119,26 @@ class MLD(HoldsData):
         missing_labels: MissingLabels = UNSTATED,
         missing_value: Any = None,
     ) -> "MLD":
-        """From features and 0/1 labels, each an array, a SciPy sparse matrix or a frame. Sparse X stays sparse."""
+        """Make a data set from features and labels that are held apart. Sparse features stay sparse.
+
+        Parameters
+        ----------
+        Y : array, sparse matrix or DataFrame
+            The labels, as a 0/1 table of instances × labels.
+        feature_names : list of str, optional
+            By default a frame's own, or x0, x1 and so on.
+        label_names : list of str, optional
+            By default a frame's own, or y0, y1 and so on.
+
+        Returns
+        -------
+        MLD
+
+        Examples
+        --------
+        >>> pymldr.MLD.from_arrays(np.eye(3), [[1, 0], [1, 1], [0, 1]]).label_names
+        ['y0', 'y1']
+        """
         gaps = Gaps(missing_labels, missing_value)
         return cls._of(from_memory.from_arrays(X, Y, feature_names, label_names, str(name), gaps))
 
@@ -193,7 +223,28 @@ class MLD(HoldsData):
         return [self._data.schema.label_names[label] for label in np.flatnonzero(self._data.statistics.counts == 0)]
 
     def summary(self, *, extended: bool = False) -> pd.Series:
-        """mldr's measures as a Series; with `extended`, MLDA's too. Warns of labels that never occur."""
+        """The measures of mldr (Charte and Charte 2015), as its ``summary`` gives them.
+
+        Parameters
+        ----------
+        extended : bool, default=False
+            Whether to add those of MLDA.
+
+        Returns
+        -------
+        Series
+            By the names of `Measures`.
+
+        Warns
+        -----
+        AbsentLabelsWarning
+            If a label never occurs.
+
+        Examples
+        --------
+        >>> pymldr.load("emotions").summary()[["cardinality", "meanIR"]].round(2).tolist()
+        [1.87, 1.48]
+        """
         if len(self) and (absent := self.absent_labels):
             warn(
                 Message(
@@ -218,10 +269,23 @@ class MLD(HoldsData):
         return display.notebook_html(self._data)
 
     def __getitem__(self, key: Any) -> "MLD":
-        """``mld[rows]`` or ``mld[rows, labels]``.
+        """Choose rows, as ``mld[rows]``, or rows and labels, as ``mld[rows, labels]``.
 
-        Rows are a mask, positions, a slice, an expression, or a function from `dataset` to one of those.
-        Labels are names, positions among the labels, a slice or a mask.
+        Parameters
+        ----------
+        key : rows, or (rows, labels)
+            Rows are a mask, positions, a slice, an expression, or a function from `dataset` to one of those. Labels are
+            names, positions among the labels, a slice or a mask.
+
+        Returns
+        -------
+        MLD
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> len(emotions[".labelcount > 2"]), emotions[:10, ["sad-lonely"]].label_names
+        (100, ['sad-lonely'])
         """
         if isinstance(key, tuple):
             if len(key) != 2:
@@ -233,11 +297,43 @@ class MLD(HoldsData):
         return self._of(self._data.take_rows(rows))
 
     def take(self, positions: Any) -> "MLD":
-        """The rows at these positions, which may repeat."""
+        """Choose rows by their positions alone, so that a list of 0s and 1s cannot be taken for a mask.
+
+        Parameters
+        ----------
+        positions : list of int
+            They may repeat.
+
+        Returns
+        -------
+        MLD
+
+        Examples
+        --------
+        >>> len(pymldr.load("emotions").take([0, 1, 1]))
+        3
+        """
         return self._of(self._data.take_rows(checked_positions(positions, len(self), "row")))
 
     def select(self, *, labels: Any = None, features: Any = None) -> "MLD":
-        """Only these labels and features, in the order given: names, positions among their kind, a slice or a mask."""
+        """Keep only some labels and features, in the order given.
+
+        Parameters
+        ----------
+        labels : names, positions, slice or mask, optional
+            Positions count among the labels. By default all.
+        features : names, positions, slice or mask, optional
+            Positions count among the features. By default all.
+
+        Returns
+        -------
+        MLD
+
+        Examples
+        --------
+        >>> pymldr.load("emotions").select(labels=[4, 1]).label_names
+        ['sad-lonely', 'happy-pleased']
+        """
         schema = self._data.schema
         return self._of(
             self._data.take_columns(
@@ -247,7 +343,24 @@ class MLD(HoldsData):
         )
 
     def drop(self, *, labels: Any = None, features: Any = None) -> "MLD":
-        """All but these labels and features, chosen as in `select`."""
+        """Leave out some labels and features.
+
+        Parameters
+        ----------
+        labels : names, positions, slice or mask, optional
+            Positions count among the labels.
+        features : names, positions, slice or mask, optional
+            Positions count among the features.
+
+        Returns
+        -------
+        MLD
+
+        Examples
+        --------
+        >>> "protein" in pymldr.load("genbase").drop(features="protein").feature_names
+        False
+        """
 
         def others(key: Any, names: Sequence[str], noun: str) -> np.ndarray | None:
             return None if key is None else np.delete(np.arange(len(names)), named_positions(key, names, noun))
@@ -374,8 +487,10 @@ class MLD(HoldsData):
         decisions : path, DataFrame or list
             A sheet from `Review.write`, which may have been sorted, filtered, shortened, given more columns, or saved
             as CSV. Or the lines of `Review.suggestions` that you accept, or a list of (row, action, tag).
-        sheet, encoding
-            As in `pymldr.read`.
+        sheet : str or int, optional
+            A workbook's sheet, as in `pymldr.read`.
+        encoding : str, optional
+            That of a CSV file, as in `pymldr.read`.
 
         Returns
         -------
@@ -399,15 +514,63 @@ class MLD(HoldsData):
         return self._of(applied(self._data, decisions, {"sheet": sheet, "encoding": encoding}))
 
     def __add__(self, other: "MLD") -> "MLD":
-        """The rows of both, which must have the same structure."""
+        """Join the rows of two data sets, as ``a + b``.
+
+        Parameters
+        ----------
+        other : MLD
+            It must have the `same_structure`.
+
+        Returns
+        -------
+        MLD
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> len(emotions[:10] + emotions[-5:])
+        15
+        """
         return self._of(self._data.join(other._data)) if isinstance(other, MLD) else NotImplemented
 
     def __eq__(self, other: object) -> bool:
-        """Equal content: the same features, labels, values and weights. Names of the data sets may differ."""
+        """Whether two data sets have the same features, labels, values and weights, as ``a == b``.
+
+        Parameters
+        ----------
+        other : MLD
+            Its name may differ.
+
+        Returns
+        -------
+        bool
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> emotions[:100] + emotions[100:] == emotions
+        True
+        """
         return self._data.same_content(other._data) if isinstance(other, MLD) else NotImplemented
 
     def same_structure(self, other: "MLD") -> bool:
-        """mldr's ``==``: the same columns and types in the same order, and the same of them as labels."""
+        """Whether two data sets have the same columns, types and labels in the same order. It is mldr's ``==``.
+
+        Parameters
+        ----------
+        other : MLD
+            Its rows may differ.
+
+        Returns
+        -------
+        bool
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> emotions[:10].same_structure(emotions[10:])
+        True
+        """
         if not isinstance(other, MLD):
             raise TypeError(f"same_structure compares with another MLD, not {type(other).__name__}.")
         return self._data.schema == other._data.schema
@@ -417,10 +580,27 @@ class MLD(HoldsData):
     @overload
     def transform(self, kind: Literal["LP"], *, labels: Any = ...) -> pd.DataFrame: ...
     def transform(self, kind: str = "BR", *, labels: Any = None) -> Mapping[str, pd.DataFrame] | pd.DataFrame:
-        """Tables for ordinary classifiers, from all labels or the given ones.
+        """Make tables for ordinary classifiers, by binary relevance or label powerset.
 
-        ``"BR"`` maps each label's name to the features and that label. ``"LP"`` is one table: the features and
-        ``classLabel``, the labelset as a bit string.
+        Parameters
+        ----------
+        kind : {"BR", "LP"}, default="BR"
+            A table for each label, or one whose class is the labelset.
+        labels : names, positions, slice or mask, optional
+            By default all.
+
+        Returns
+        -------
+        mapping or DataFrame
+            For ``"BR"``, from each label's name to the features and that label. For ``"LP"``, the features and
+            ``classLabel``, the labelset as a bit string.
+
+        Examples
+        --------
+        >>> frame = pd.DataFrame({"colour": ["red", "blue", "green"], "a": [1, 0, 1], "b": [1, 1, 0]})
+        >>> mld = pymldr.MLD(frame, label_names=["a", "b"])
+        >>> mld.transform("LP")["classLabel"].tolist()
+        ['11', '01', '10']
         """
         data = self.select(labels=labels)._data
         match str(kind).upper():
@@ -431,11 +611,28 @@ class MLD(HoldsData):
         raise ValueError(f"the transformation is 'BR' (binary relevance) or 'LP' (label powerset), got {show(kind)}.")
 
     def to_xy(self, *, sparse_labels: bool = False) -> tuple[Any, Any]:
-        """Numeric features X and 0/1 labels Y. The schema decides the columns, so all subsets agree.
+        """Give the features as numbers and the labels as 0 and 1. The schema decides the columns, so all subsets agree.
 
         A nominal becomes a 0/1 column per value (one in all if it has two values), a date seconds since 1970, and a
-        missing value NaN. Text is left out, with a warning. X is sparse if the features are. An unknown
-        label is NaN.
+        missing value NaN. Text is left out, with a warning.
+
+        Parameters
+        ----------
+        sparse_labels : bool, default=False
+            Whether Y is sparse.
+
+        Returns
+        -------
+        (X, Y)
+            X is sparse if the features are, and `encoded_names` names its columns. An unknown label is NaN.
+
+        Examples
+        --------
+        >>> frame = pd.DataFrame({"colour": ["red", "blue", "green"], "a": [1, 0, 1], "b": [1, 1, 0]})
+        >>> mld = pymldr.MLD(frame, label_names=["a", "b"])
+        >>> X, Y = mld.to_xy()
+        >>> X.shape, Y.tolist()
+        ((3, 3), [[1, 1], [0, 1], [1, 0]])
         """
         if texts := list(self._data.texts):
             warn(
@@ -446,13 +643,41 @@ class MLD(HoldsData):
         return X, numeric.label_array(self._data.label_values, sparse=sparse_labels)
 
     def to_frames(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """The raw features and the 0/1 labels, as two frames, for a Pipeline that starts with `encoder`."""
+        """Give the raw features and the labels apart, as for a Pipeline that starts with `encoder`.
+
+        Returns
+        -------
+        (DataFrame, DataFrame)
+            The features, and the 0/1 labels.
+
+        Examples
+        --------
+        >>> X, Y = pymldr.load("emotions").to_frames()
+        >>> X.shape, Y.shape
+        ((593, 72), (593, 6))
+        """
         return to_frames.feature_frame(self._data), to_frames.label_frame(self._data)
 
     def encoder(self, *, drop: Sequence[str] | None = None, text: Any = None) -> "Encoder":
-        """An unfitted scikit-learn transformer from raw rows to numbers; see `pymldr.encoding.Encoder`.
+        """Make the scikit-learn transformer from raw rows like these to numbers.
 
-        It leaves out the features in `drop`, by default the identifiers, and clones `text` for each text column.
+        Parameters
+        ----------
+        drop : list of str, optional
+            The features to leave out. By default the identifiers.
+        text : transformer, optional
+            What turns a list of texts into numbers, cloned for each text column. By default TF-IDF.
+
+        Returns
+        -------
+        Encoder
+            An unfitted `pymldr.encoding.Encoder`.
+
+        Examples
+        --------
+        >>> genbase = pymldr.load("genbase")
+        >>> genbase.encoder().fit(genbase).dropped_
+        ['protein']
         """
         from pymldr.encoding import Encoder
 
@@ -466,17 +691,44 @@ class MLD(HoldsData):
         return numeric.encoded_names(self._data.schema.features)
 
     def label_interactions(self, *, proportion: float | None = None) -> dict[str, pd.Series]:
-        """For the minority labels of highest SCUMBLE, how often each occurs with each majority label.
+        """Count how often the minority labels of highest SCUMBLE occur with each majority label.
 
-        `proportion` is the share of the minority labels to take: by default a tenth, and at least three.
+        Parameters
+        ----------
+        proportion : float, optional
+            The share of the minority labels to take. By default a tenth, and at least three.
+
+        Returns
+        -------
+        dict
+            From a minority label to a Series of counts by majority label.
+
+        Examples
+        --------
+        >>> list(pymldr.load("birds").label_interactions())[:2]
+        ["MacGillivray's Warbler", 'Black-headed Grosbeak']
         """
         return concurrence.label_interactions(self._data, proportion)
 
     def label_dependence(self, measure: Dependence = "phi", *, labels: Any = None) -> pd.DataFrame:
-        """A table of all labels, or those given, against each other.
+        """Measure how each label depends on each other one.
 
-        `measure` is ``"phi"``, ``"chi2"``, ``"jaccard"``, or ``"conditional"``: the share of the row's instances that
-        have the column's label. It is NaN where undefined, as for a label that never occurs.
+        Parameters
+        ----------
+        measure : {"phi", "chi2", "jaccard", "conditional"}, default="phi"
+            The last is the share of the row's instances that have the column's label.
+        labels : names, positions, slice or mask, optional
+            By default all.
+
+        Returns
+        -------
+        DataFrame
+            Labels × labels. It is NaN where undefined, as for a label that never occurs.
+
+        Examples
+        --------
+        >>> round(float(pymldr.load("emotions").label_dependence().loc["quiet-still", "sad-lonely"]), 2)
+        0.55
         """
         names = self._data.schema.label_names
         return dependence_table(
@@ -484,18 +736,58 @@ class MLD(HoldsData):
         )
 
     def label_pairs(self, *, min_count: int = 1) -> pd.DataFrame:
-        """The pairs that at least `min_count` instances have, commonest first, with every measure of dependence.
+        """List the pairs of labels that occur together. Unlike `label_dependence`, it suits many thousands of labels.
 
-        Unlike `label_dependence`, it suits many thousands of labels.
+        Parameters
+        ----------
+        min_count : int, default=1
+            The fewest instances that a pair needs.
+
+        Returns
+        -------
+        DataFrame
+            A row for each pair, the commonest first, with every measure of dependence.
+
+        Examples
+        --------
+        >>> pymldr.load("emotions").label_pairs().iloc[0, :3].to_dict()
+        {'first': 'quiet-still', 'second': 'sad-lonely', 'count': 105}
         """
         return pair_table(self._data, max(1, min_count))
 
     def concurrence_report(self, *, proportion: float | None = None) -> ConcurrenceReport:
-        """SCUMBLE, the labels by falling SCUMBLE and their interactions. Print it, or save it as text or PDF."""
+        """Report how much rare labels occur together with common ones, which hampers resampling.
+
+        Parameters
+        ----------
+        proportion : float, optional
+            As in `label_interactions`.
+
+        Returns
+        -------
+        ConcurrenceReport
+            To print, or to save as text or PDF.
+
+        Examples
+        --------
+        >>> round(pymldr.load("birds").concurrence_report().scumble, 3)
+        0.033
+        """
         return ConcurrenceReport(self._data, proportion)
 
     def report(self) -> "Report":
-        """Findings in plain words, then measures, tables and plots. It shows in a notebook, and saves as one file."""
+        """Say in plain words what is in the data, with its measures, tables and plots.
+
+        Returns
+        -------
+        Report
+            A `pymldr.report.Report`, which shows in a notebook, and saves as one file.
+
+        Examples
+        --------
+        >>> pymldr.load("genbase").report()["identifier_features"].names
+        ('protein',)
+        """
         from pymldr.report import Report
 
         return Report(self)
@@ -511,26 +803,35 @@ class MLD(HoldsData):
         top: int | None = None,
         measure: Dependence | None = None,
     ) -> Any:
-        """Draw a plot and return its Axes, or for a list of kinds a list of Axes. Nothing is shown or saved.
+        """Draw one of the plots, or several. Nothing is shown or saved.
 
         Parameters
         ----------
-        kind
+        kind : str or list of str, default="LC"
             ``"concurrence"`` (LC), ``"label_bars"`` (LB), ``"label_histogram"`` (LH), ``"cardinality"`` (CH),
-            ``"attribute_types"`` (AT), ``"labelset_bars"`` (LSB), ``"labelset_histogram"`` (LSH),
-            ``"dependence"`` (LD) or ``"upset"`` (US).
-        ax
+            ``"attribute_types"`` (AT), ``"labelset_bars"`` (LSB), ``"labelset_histogram"`` (LSH), ``"dependence"`` (LD)
+            or ``"upset"`` (US).
+        ax : Axes or list of Axes, optional
             Where to draw, one for each kind. By default a new figure of a fitting size.
-        title
+        title : str, optional
             Replaces the default; ``""`` gives none.
-        color
-            A colour, or a list of them.
-        labels
-            Plot only these labels, chosen as in `select`.
-        top
+        color : colour or list, optional
+            By default a palette that is safe for colour-blind readers.
+        labels : names, positions, slice or mask, optional
+            Plot only these.
+        top : int, optional
             How many of the commonest labels (LC, LB, LD) or labelsets (LSB, US) to show; by default as many as fit.
-        measure
+        measure : str, optional
             What LD shows, as in `label_dependence`.
+
+        Returns
+        -------
+        Axes
+            Or for a list of kinds, a list of them.
+
+        Examples
+        --------
+        >>> pymldr.load("emotions").plot("label_bars", top=3).figure.savefig("labels.png")
         """
         from pymldr.plots.kinds import plot
 
@@ -550,13 +851,22 @@ class MLD(HoldsData):
 
         Parameters
         ----------
-        format
+        path : path
+            Its suffix gives the format.
+        format : str, optional
             Needed only if the suffix does not tell: ``"mulan"`` (.arff, with an XML file beside it), ``"meka"``,
             ``"rds"``, ``"csv"``, ``"excel-csv"`` (with a byte order mark), ``"tsv"``, ``"excel"`` (.xlsx), ``"jsonl"``,
             ``"parquet"``, ``"libsvm"``, ``"xc"`` or ``"keel"`` (.dat).
-        sparse
+        sparse : bool, optional
             The layout of ARFF's rows. By default it follows the features.
-        tags
+        tags : str, optional
             In a table, the name of one column of tags to write in place of a 0/1 column for each label.
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> emotions.write("emotions.arff.gz")
+        >>> pymldr.read("emotions.arff.gz") == emotions
+        True
         """
         formats.write(self._data, path, format, {"sparse": sparse, "tags": tags})

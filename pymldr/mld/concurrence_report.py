@@ -9,6 +9,7 @@ from pymldr.core.arrays import by_falling
 from pymldr.core.concurrence import label_interactions
 from pymldr.core.data import Data
 from pymldr.core.display import number, printable, text_table
+from pymldr.core.docstrings import borrowing
 from pymldr.core.to_frames import label_table
 from pymldr.formats.files import suffix_among, write_whole
 
@@ -21,12 +22,19 @@ class ConcurrenceReport:
 
     Attributes
     ----------
-    scumble, scumble_cv
-        The data set's SCUMBLE and its coefficient of variation.
-    labels
+    labels : DataFrame
         The table of labels, by falling SCUMBLE.
-    interactions
+    interactions : dict
         As `MLD.label_interactions` gives them.
+    scumble : float
+        The data set's SCUMBLE.
+    scumble_cv : float
+        Its coefficient of variation.
+
+    Examples
+    --------
+    >>> pymldr.load("birds").concurrence_report().labels.index[0]
+    "MacGillivray's Warbler"
     """
 
     def __init__(self, data: Data, proportion: float | None) -> None:
@@ -55,14 +63,34 @@ class ConcurrenceReport:
     def _repr_html_(self) -> str:
         return f"<pre>{escape(repr(self))}</pre>"
 
+    @borrowing()
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """The chord diagram of the labels in the interactions, or of all labels if there are none."""
+        """Draw the chord diagram of the labels in the interactions, or of all labels if there are none.
+
+        Returns
+        -------
+        Axes
+
+        Examples
+        --------
+        >>> pymldr.load("birds").concurrence_report().plot().figure.savefig("concurrence.png")
+        """
         from pymldr.plots.concurrence import draw_interactions
 
         return draw_interactions(self._data, self.interactions, ax)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write a .pdf, with the plot, or a .txt."""
+        """Write the report to a file.
+
+        Parameters
+        ----------
+        path : path
+            A .pdf, which has the plot too, or a .txt.
+
+        Examples
+        --------
+        >>> pymldr.load("birds").concurrence_report().save("concurrence.txt")
+        """
         target = Path(path).expanduser()
         if suffix_among(target, ".pdf", ".txt") == ".pdf":
             from pymldr.plots.saving import text_and_plot

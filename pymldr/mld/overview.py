@@ -8,9 +8,24 @@ from pymldr.mld import MLD
 
 
 def side_by_side(datasets: Iterable[MLD] | Mapping[str, MLD], *, extended: bool = False) -> pd.DataFrame:
-    """A row for each data set and a column for each measure; with `extended`, MLDA's measures too.
+    """Set the measures of several data sets beside each other, as for a paper's table.
 
-    The rows have the data sets' names, numbered where they repeat, or the keys of a dict.
+    Parameters
+    ----------
+    datasets : list or dict of MLD
+        The rows get the data sets' names, numbered where they repeat, or the keys of a dict.
+    extended : bool, default=False
+        Whether to add MLDA's measures.
+
+    Returns
+    -------
+    DataFrame
+        A row for each data set and a column for each measure.
+
+    Examples
+    --------
+    >>> pymldr.side_by_side([pymldr.load("emotions"), pymldr.load("birds")])["num_labels"].to_dict()
+    {'emotions': 6, 'birds': 19}
     """
     given = (
         [datasets]

@@ -13,6 +13,7 @@ from pymldr import formats
 from pymldr.core.columns.cells import ColumnType
 from pymldr.core.columns.matching import conformed
 from pymldr.core.data import Data
+from pymldr.core.docstrings import borrowing
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.indicators import UNSTATED, MissingLabels
 from pymldr.core.schema import Schema
@@ -63,64 +64,78 @@ def read(
 
     Parameters
     ----------
-    like
-        An `MLD` or a `Model`. The file is read with its options and types, and gets its labels in its order, followed
-        by any others. For an MLD it also gets the same features, in which a new category is missing.
-    format
+    path : path
+        The file.
+    like : MLD or Model, optional
+        The file is read with its options and types, and gets its labels in its order, followed by any others. For an
+        MLD it also gets the same features, in which a new category is missing.
+    format : str, optional
         If the suffix does not tell: ``"arff"``, ``"csv"``, ``"tsv"``, ``"excel"``, ``"json"``, ``"jsonl"``,
         ``"parquet"``, ``"fasttext"``, ``"libsvm"``, ``"xc"``, ``"keel"``, ``"matlab"``, ``"rds"`` or ``"rda"``.
-    label_indices
+    label_indices : list of int, optional
         The labels' positions among the columns, from 0.
-    label_names
+    label_names : list of str, optional
         The labels' names. They name the labels of a LibSVM or MATLAB file, and beside `tags` the places in lists of 0
         and 1, or tags that are numbers.
-    label_amount
+    label_amount : int, optional
         The last so many columns are the labels. For a LibSVM file, how many labels there are.
-    label_pattern
+    label_pattern : str or pattern, optional
         What the labels' names look like: ``"topic_*"``, or a compiled regular expression.
-    tags
+    tags : str or list of str, optional
         A table's column with each row's tags, as lists or as text such as ``sport; politics``; or a list of such
         columns.
-    tag_separator
+    tag_separator : str or list of str, optional
         What parts the tags, or a list of such.
-    key
+    key : str, optional
         For a table with a row for each item and tag, the column that names the item.
-    xml_file
+    xml_file : path, optional
         MULAN's list of the labels.
-    object_name
+    object_name : str, optional
         Which mldr object to take from an R file that holds several, such as ``"1/train"``; or which part or matrices of
         a MATLAB file; or which file of a zip.
-    sheet
+    sheet : str or int, optional
         A workbook's sheet, by name or position.
-    header
+    header : int or False, optional
         The line of a table's header, from 1 as in an editor, or False if it has none.
-    delimiter
+    delimiter : str, optional
         What parts the cells of a CSV file.
-    decimal
+    decimal : {".", ","}, optional
         The sign before the decimals in a table whose numbers all look like 1,234 or 1.234.
-    dayfirst
+    dayfirst : bool, optional
         Whether 01/02/2024 is the first of February.
-    types
+    types : dict, optional
         For some of a table's columns, ``"number"``, ``"category"``, ``"text"``, ``"date"``, ``"list"`` or ``"skip"``.
-    n_features, zero_based
-        How many features a LibSVM file has, and whether they count from 0.
-    missing_labels
+    n_features : int, optional
+        How many features a LibSVM file has.
+    zero_based : bool, optional
+        Whether the features of a LibSVM file count from 0.
+    missing_labels : {"zero", "keep", "drop", "error"}, default="zero"
         For a missing label: ``"zero"`` takes it as absent and warns, ``"keep"`` leaves it unknown, ``"drop"`` skips the
         row, ``"error"`` refuses. Our own Parquet files keep their unknown cells unless this is given.
-    missing_value
+    missing_value : value or list, optional
         What else stands for a missing label, such as -1. With it, `missing_labels` is ``"keep"`` unless it is given.
-    encoding
+    encoding : str, optional
         If the text is neither UTF-8 nor UTF-16 with a byte order mark. Other text is taken for Windows-1252, with a
         warning.
-    limits
+    limits : Limits, optional
         Other `Limits` on what a file may unpack to.
-    progress
+    progress : bool, optional
         Whether to show a bar. By default a read that takes long shows one in a terminal or a notebook.
+
+    Returns
+    -------
+    MLD
 
     Raises
     ------
     FormatError
         If the file cannot be read, naming the line, the column and a remedy.
+
+    Examples
+    --------
+    >>> pd.DataFrame({"words": [120, 45], "topics": ["sport; news", "news"]}).to_csv("posts.csv", index=False)
+    >>> pymldr.read("posts.csv", tags="topics").label_names
+    ['news', 'sport']
     """
     options = dict(locals())
     if isinstance(label_names, Iterator):
@@ -130,6 +145,7 @@ def read(
     return MLD._of(_data(**options))
 
 
+@borrowing(read)
 def read_rows(
     path: str | PathLike[str],
     *,
@@ -145,13 +161,25 @@ def read_rows(
     limits: Limits | None = None,
     progress: bool | None = None,
 ) -> pd.DataFrame:
-    """Read a table whose rows have no labels yet, by the rules and options of `read`, for a model to predict them.
+    """Read a table whose rows have no labels yet, by the rules of `read`.
 
     Parameters
     ----------
-    like
+    like : Model or MLD, optional
         A `Model`, or the data that it was fitted on. Columns of the same names get the same types, whatever they look
         like, and numbers and dates are read as they were there.
+    format : str, optional
+        If the suffix does not tell: ``"csv"``, ``"tsv"``, ``"excel"``, ``"json"``, ``"jsonl"`` or ``"parquet"``.
+
+    Returns
+    -------
+    DataFrame
+
+    Examples
+    --------
+    >>> pd.DataFrame({"price": ["1.204,50", "87,00"]}).to_csv("new.csv", index=False, sep=";", quoting=1)
+    >>> pymldr.read_rows("new.csv")["price"].tolist()
+    [1204.5, 87.0]
     """
     options = dict(locals())
     table = _data(**options, unlabelled=True).feature_table

@@ -4,6 +4,7 @@ import ast
 import importlib
 import inspect
 import re
+from collections import Counter
 from typing import Any
 
 from sklearn.base import BaseEstimator, clone
@@ -54,7 +55,10 @@ def _class_named(name: str) -> type:
 
 def make_estimator(name: str, parameters: dict[str, Any]) -> Any:
     """One of ours or a scikit-learn classifier. An estimator inside it may itself be a name."""
-    kind = _class_named(name)
+    return _made(_class_named(name), parameters)
+
+
+def _made(kind: type, parameters: dict[str, Any]) -> Any:
     name, accepted = kind.__name__, inspect.signature(kind).parameters
     if foreign := sorted(parameters.keys() - accepted.keys()):
         raise ValueError(f"{name} has no parameter {listing(foreign)}; {suggestion(foreign[0], accepted)}")
@@ -113,12 +117,12 @@ def _built(node: ast.expr, *, is_estimator: bool) -> Any:
         case ast.Call(func=ast.Name(id="make_pipeline"), args=[_, *_] as steps, keywords=[]):
             return make_pipeline(*(_built(each, is_estimator=True) for each in steps))
         case ast.Call(func=ast.Name(id=name), args=[] | [_] as first, keywords=keywords):
-            accepted = inspect.signature(_class_named(name)).parameters
+            accepted = inspect.signature(kind := _class_named(name)).parameters
             unnamed = "estimator" if "estimator" in accepted else next(iter(accepted), "estimator")
-            arguments = dict(zip([unnamed], first, strict=False)) | {str(each.arg): each.value for each in keywords}
-            return make_estimator(
-                name, {key: _built(each, is_estimator=key in NESTED) for key, each in arguments.items()}
-            )
+            given = [(unnamed, each) for each in first] + [(str(each.arg), each.value) for each in keywords]
+            if twice := [key for key, count in Counter(key for key, _ in given).items() if count > 1]:
+                raise ValueError(f"{kind.__name__} is given {listing(twice)} twice; pass it once.")
+            return _made(kind, {key: _built(each, is_estimator=key in NESTED) for key, each in given})
     try:
         value = ast.literal_eval(node)
     except (ValueError, TypeError):

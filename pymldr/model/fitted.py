@@ -17,15 +17,15 @@ from pymldr.core.data import Data
 from pymldr.core.errors import PymldrWarning, counted, listing, suggestion, warn
 from pymldr.core.template import Template
 from pymldr.formats.limits import Limits
-from pymldr.formats.streams import output_format, write_batches
-from pymldr.formats.tables.batches import Batch, Cells
+from pymldr.formats.streams import READING_OPTIONS, output_format, write_batches
+from pymldr.formats.tables.batches import Batch, OwnCells
 from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.evaluation import chosen_metrics, label_table, metric_values
 from pymldr.metrics.inputs import as_weights
 from pymldr.metrics.outputs import NO_SCORES
 from pymldr.model import storage
 from pymldr.model.decisions import RULES, Decided, Decider
-from pymldr.model.new_rows import READING_OPTIONS, batches_of, file_batches, tagged_rows
+from pymldr.model.new_rows import batches_of, file_batches, tagged_rows
 from pymldr.model.parts import ModelParts
 from pymldr.model.predictions import Predictions, Shape, checked_shape
 from pymldr.model.profile import Watch
@@ -44,7 +44,7 @@ def load_model(path: str | PathLike[str], *, trusted: Iterable[Any] = (), limits
     ----------
     path : path
         The model's file.
-    trusted : list, optional
+    trusted : list, default=()
         Classes and functions from outside pymldr and scikit-learn that the file may use, or their full names. The
         error for a file that needs some lists them.
     limits : Limits, optional
@@ -145,8 +145,10 @@ class Model:
             holds a dict for each row or, if the model has only a text column, the texts.
         top_k : int, optional
             Give each row its best so many tags.
-        at_least, at_most : int, optional
-            Add a row's next best tags, or drop its weakest.
+        at_least : int, optional
+            The fewest tags of a row. Its next best are added.
+        at_most : int, optional
+            The most tags of a row. Its weakest are dropped.
         parents : bool or dict, optional
             A tag brings its parents. By default those from `MLD.add_parents`; with True also those of MULAN's XML.
             A dict from child to parent adds others.
@@ -185,7 +187,7 @@ class Model:
         chosen, scores, doubts = (
             None if each[0] is None else stack_rows(list(each)) for each in zip(*found, strict=True)
         )
-        return Predictions(self.label_names, Decided(chosen, scores, doubts), Cells.stacked(list(cells)))  # type: ignore[arg-type]
+        return Predictions(self.label_names, Decided(chosen, scores, doubts), OwnCells.stacked(list(cells)))  # type: ignore[arg-type]
 
     def predict_file(
         self,
@@ -201,10 +203,14 @@ class Model:
 
         Parameters
         ----------
-        path, output : path
-            ``"-"`` is standard input or output, which is CSV unless `input_format` or `format` says otherwise.
-        shape, format
-            As in `Predictions.write`.
+        path : path
+            The rows to tag. ``"-"`` is standard input, which is CSV unless ``input_format`` says otherwise.
+        output : path
+            Its suffix gives the format. ``"-"`` is standard output, by default as CSV.
+        shape : {"tags", "indicators", "long"}, default="tags"
+            As in `Predictions.to_frame`.
+        format : str, optional
+            That of the output, if the suffix does not tell.
         progress : bool, optional
             Whether to show a bar. By default one that takes long shows one in a terminal or a notebook.
         **options
@@ -228,7 +234,7 @@ class Model:
             raise ValueError(f"{output} is the file that is being tagged; write to another.")
         counts, names = Counter[str](), self.label_names
 
-        def parts() -> Iterator[Cells]:
+        def parts() -> Iterator[OwnCells]:
             for found, cells in self._decided(file_batches(path, self._parts, options, progress), decider):
                 counts.update((batch := Predictions(names, found, cells))._counts())
                 yield batch._for_file(shape, format)
@@ -325,8 +331,8 @@ class Model:
         test : MLD, DataFrame or path
             Rows that the model was not trained on.
         metrics : list of str, optional
-            By default all, but those that tell rare labels from common ones only beyond 100 labels. Those of scores
-            are NaN if the learner has none.
+            By default all, but those that tell rare labels from common ones only beyond 100 labels. Those of scores are
+            NaN if the learner has none.
         by_label : bool, default=False
             Give the table of `pymldr.metrics.evaluate_labels` instead.
         sample_weight : array, optional
@@ -338,6 +344,13 @@ class Model:
         -------
         Series or DataFrame
             Its ``attrs["unseen_labels"]`` lists the tags that the model does not know.
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> model = pymldr.train(emotions[::2], pymldr.classifiers.MLkNN())
+        >>> model.evaluate(emotions[1::2], metrics=["micro_fmeasure", "hamming_loss"]).round(1).tolist()
+        [0.6, 0.2]
         """
         decider = Decider.of(self._parts, **{name: options.pop(name) for name in RULES if name in options})
         chosen = chosen_metrics(metrics, options, with_training=len(self.label_names) > _MANY_LABELS)
@@ -400,7 +413,7 @@ class Model:
             raise TypeError(f"there is no option {listing(foreign)}; {suggestion(foreign[0], RULES + READING_OPTIONS)}")
         return Decider.of(self._parts, **{name: value for name, value in options.items() if name in RULES})
 
-    def _decided(self, batches: Iterator[Batch], decider: Decider) -> Iterator[tuple[Decided, Cells]]:
+    def _decided(self, batches: Iterator[Batch], decider: Decider) -> Iterator[tuple[Decided, OwnCells]]:
         assert self._parts.profile is not None
         watch = Watch(self._parts.profile, self._parts.frequencies.n_rows)
         for table, cells in batches:

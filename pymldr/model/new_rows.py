@@ -20,13 +20,11 @@ from pymldr.core.to_frames import own_columns
 from pymldr.encoding.rows import named_rows
 from pymldr.formats.limits import Limits
 from pymldr.formats.source import SECONDS_BEFORE_A_BAR, Source, is_watched
-from pymldr.formats.streams import read_batches
-from pymldr.formats.tables.batches import Batch, Cells, Reading
+from pymldr.formats.streams import READING_OPTIONS, read_batches
+from pymldr.formats.tables.batches import Batch, OwnCells, Reading
 from pymldr.mld import MLD
 from pymldr.mld.reading import read
 from pymldr.model.parts import ModelParts
-
-READING_OPTIONS = ("input_format", "sheet", "header", "delimiter", "decimal", "dayfirst", "encoding", "limits")
 
 
 def file_batches(path: Any, parts: ModelParts, options: Mapping[str, Any], progress: bool | None) -> Iterator[Batch]:
@@ -55,7 +53,7 @@ def batches_of(rows: Any, parts: ModelParts, options: Mapping[str, Any]) -> Iter
         raise TypeError(f"{listing(given)} is for reading a file, but the rows are already read; leave it out.")
     named = _named(rows, parts)
     own = named.copy() if isinstance(named, pd.DataFrame) else own_columns(named)
-    return iter([Batch(conformed(named, parts.preparation.features), Cells(own))])
+    return iter([Batch(conformed(named, parts.preparation.features), OwnCells(own))])
 
 
 def _named(rows: Any, parts: ModelParts) -> FeatureTable | pd.DataFrame:

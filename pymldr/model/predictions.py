@@ -17,7 +17,7 @@ from pymldr.core.numeric import label_array
 from pymldr.core.tags.matrix import joined_tags
 from pymldr.core.to_frames import sparse_column
 from pymldr.formats.streams import output_format, write_batches
-from pymldr.formats.tables.batches import Cells
+from pymldr.formats.tables.batches import OwnCells
 from pymldr.model.decisions import DOUBTS, Decided
 
 Shape = Literal["tags", "indicators", "long"]
@@ -39,7 +39,7 @@ class Predictions:
     (3, 6)
     """
 
-    def __init__(self, names: Sequence[str], decided: Decided, cells: Cells) -> None:
+    def __init__(self, names: Sequence[str], decided: Decided, cells: OwnCells) -> None:
         self._names, (self._chosen, self._scores, self._doubts) = list(names), decided
         self._cells, self._index = cells, cells.typed.index
 
@@ -91,6 +91,13 @@ class Predictions:
         -------
         DataFrame
             If a name is taken, those of the new columns start with ``predicted_``.
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> model = pymldr.train(emotions[::2], pymldr.classifiers.MLkNN())
+        >>> list(model.predict(emotions[1::2]).to_frame().columns[-3:])
+        ['tags', 'scores', 'review']
         """
         own = self._cells.typed.copy()
         for place in (at for at, dtype in enumerate(own.dtypes) if isinstance(dtype, pd.ArrowDtype)):
@@ -129,13 +136,13 @@ class Predictions:
         doubts = np.bincount(self._doubts, minlength=len(DOUBTS)).tolist()
         return {"rows": len(self), "tags": self._chosen.nnz, **dict(zip(DOUBTS[1:], doubts[1:], strict=True))}
 
-    def _for_file(self, shape: Shape, format: str) -> Cells:
+    def _for_file(self, shape: Shape, format: str) -> OwnCells:
         typed, spelled, delimiter = self._cells
         if spelled is not None and format in ("csv", "tsv"):
             typed = spelled
         elif any(name is not None and name not in typed.columns for name in self._index.names):
             typed = typed.reset_index()  # an index that has a name identifies the rows
-        return Cells(self._beside(typed, shape, format), None, delimiter)
+        return OwnCells(self._beside(typed, shape, format), None, delimiter)
 
     def _beside(self, own: pd.DataFrame, shape: Shape, format: str | None) -> pd.DataFrame:
         labels, scores = self._ranked

@@ -24,12 +24,12 @@ from pymldr.model.parts import ModelParts
 from pymldr.model.profile import Profile
 from pymldr.model.promises import HeldOut
 from pymldr.model.rules import Rules, without_rows
-from pymldr.model.tuning import Trial
+from pymldr.model.tuning import Rehearsal
 
 HEADLINE = ("micro_fmeasure", "macro_fmeasure", "micro_precision", "micro_recall", "subset_accuracy", "hamming_loss")
 
 
-def with_record(parts: ModelParts, data: Data, options: Mapping[str, Any], trial: Trial | str) -> ModelParts:
+def with_record(parts: ModelParts, data: Data, options: Mapping[str, Any], trial: Rehearsal | str) -> ModelParts:
     """Text in place of the `trial` says why there is none, unless none was wanted."""
     table = conformed(data.feature_table, parts.preparation.features)
     libraries = {"pymldr": version, "scikit-learn": sklearn, "numpy": np, "scipy": scipy, "pandas": pd}

@@ -17,7 +17,7 @@ _SEARCHED = "The search chose by these rows, so expect a little less."
 
 
 class ModelSummary:
-    """What a model was trained on, how, and how well it did on held-out rows. `Model.summary` gives one to print.
+    """What a model was trained on, how, and how well it did on held-out rows. `Model.summary` gives one.
 
     Attributes
     ----------
@@ -42,7 +42,20 @@ class ModelSummary:
         self.levels = pd.DataFrame() if parts.held_out is None else parts.held_out.levels(Rules.of(parts.template))
 
     def to_dict(self) -> dict[str, Any]:
-        """All of it in JSON's types, with every column's type and every label's number of training rows."""
+        """Give all of it, with every column's type and every label's number of training rows.
+
+        Returns
+        -------
+        dict
+            In JSON's types.
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> model = pymldr.train(emotions[::2], pymldr.classifiers.MLkNN())
+        >>> model.summary().to_dict()["data"]["rows"]
+        297
+        """
         parts = self._parts
         features = parts.preparation.features
         kinds = {each.member_of[0]: "list" for each in features if each.member_of}

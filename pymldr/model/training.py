@@ -27,7 +27,7 @@ from pymldr.model.fitted import Model
 from pymldr.model.parts import ModelParts
 from pymldr.model.preparation import Preparation
 from pymldr.model.record import with_record
-from pymldr.model.tuning import USUAL_SCORING, TrainingRows, Trial, Tuned, with_jobs
+from pymldr.model.tuning import USUAL_SCORING, Rehearsal, TrainingRows, Tuned, with_jobs
 
 _SAMPLER = NONE | Rule("a sampler, such as MLROS()", lambda v: hasattr(v, "fit_resample") and not isinstance(v, type))
 
@@ -199,7 +199,7 @@ class Recipe:
         """Without the record and the held-out scores, which a fold has no use for."""
         return Model(self.parts(data, roles, seed, n_jobs)[2])
 
-    def trial(self, rows: TrainingRows, tuned: Tuned, learner: Any, seed: int, n_jobs: int | None) -> Trial | str:
+    def trial(self, rows: TrainingRows, tuned: Tuned, learner: Any, seed: int, n_jobs: int | None) -> Rehearsal | str:
         """How the fitted `learner` does on rows that it has not seen, or why that is not known."""
         if tuned.held_out is not None:
             return tuned.held_out()

@@ -34,10 +34,10 @@ class Tuned(NamedTuple):
     learner: Any  # yet to be fitted
     thresholds: np.ndarray | None
     notes: list[str]
-    held_out: Callable[[], "Trial"] | None = None
+    held_out: Callable[[], "Rehearsal"] | None = None
 
 
-class Trial(NamedTuple):
+class Rehearsal(NamedTuple):
     """Training `rows`, with the scores and decisions of fits that saw neither them nor their labels."""
 
     rows: np.ndarray
@@ -121,7 +121,7 @@ class TrainingRows:
                 self._folds[key] = found
         return found[0].fit(learner), found[1], found[0].preparation
 
-    def tried(self, learner: Any, cv: Any, seed: int, n_jobs: int | None) -> Trial:
+    def tried(self, learner: Any, cv: Any, seed: int, n_jobs: int | None) -> Rehearsal:
         """Of a learner that makes its own decisions."""
         splits, outer_jobs = self.splits(cv, seed), 1 if hasattr(learner, "n_jobs") else n_jobs
         decisions, scores = zip(
@@ -129,14 +129,14 @@ class TrainingRows:
         )
         rows = np.concatenate([test for _, test in splits])
         all_scores = None if scores[0] is None else stack_rows(list(scores))
-        return Trial(rows, self._compared(rows, all_scores, stack_rows(list(decisions))))
+        return Rehearsal(rows, self._compared(rows, all_scores, stack_rows(list(decisions))))
 
-    def searched(self, ensemble: Any, scoring: Any) -> Trial:
+    def searched(self, ensemble: Any, scoring: Any) -> Rehearsal:
         """Of a fitted AutoEnsemble, from the folds of its search."""
         rows, scores = ensemble.held_out_rows_, ensemble._fused_held_out()
         metric, options = tuning_metric(scoring)
         metric, options = tuning_metric("macro_fmeasure") if metric.formula is None else (metric, options)
-        return _with_decisions(Trial(rows, self._compared(rows, scores)), np.arange(len(rows)) % 3, metric, options)
+        return _with_decisions(Rehearsal(rows, self._compared(rows, scores)), np.arange(len(rows)) % 3, metric, options)
 
     def _held_out_outputs(self, learner: Any, train: np.ndarray, test: np.ndarray) -> tuple[Matrix, Matrix | None]:
         fitted, X, _ = self.of_fold(learner, train, test)
@@ -151,11 +151,11 @@ class TrainingRows:
         held_out = self._compared(rows, scores)
         parts = np.repeat(np.arange(len(sizes)), sizes) % 3 if len(splits) > 1 else np.arange(len(rows)) % 3
         note = f"Tuned the thresholds for {metric.name} on {counted(len(splits), 'inner fold')}."
-        trial = partial(_with_decisions, Trial(rows, held_out), parts, metric, options)
+        trial = partial(_with_decisions, Rehearsal(rows, held_out), parts, metric, options)
         return Tuned(learner, label_thresholds(held_out, metric, options, _LEAST_ROWS), [note], trial)
 
 
-def _with_decisions(trial: Trial, parts: np.ndarray, metric: Any, options: Any) -> Trial:
+def _with_decisions(trial: Rehearsal, parts: np.ndarray, metric: Any, options: Any) -> Rehearsal:
     """Each part of the rows is decided by thresholds that were tuned on the others, as new rows will be."""
     whole, decisions = trial.comparison, []
     for part in np.unique(parts):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pymldr.core.display import number, text_table
+from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import counted, listing, show
 from pymldr.core.messages import Message, Remedy
 from pymldr.learning.parameters import SEED, check_values, one_of
@@ -16,31 +17,52 @@ from pymldr.model_selection.coverage import covering
 from pymldr.model_selection.stratification import Method, assign_parts
 
 
+@borrowing()
 def split(
     mld: MLD,
     sizes: Sequence[float] = (0.8, 0.2),
     *,
     method: Method = "iterative",
+    group: Any = None,
     groups: Any = None,
     random_state: Any = None,
 ) -> list[MLD]:
-    """Parts that keep the labels' shares, each with every label that has rows enough. Rows keep their order.
+    """Split a data set into parts that keep the labels' shares (after Sechidis et al. 2011).
+
+    Each part has every label that has rows enough. Rows keep their order.
 
     Parameters
     ----------
-    sizes
+    mld : MLD
+        The data.
+    sizes : list of float or int, default=(0.8, 0.2)
         The parts' shares, which add up to 1, or their numbers of rows.
-    method
+    method : {"iterative", "second_order", "labelset", "random"}, default="iterative"
         What to keep in proportion: labels (``"iterative"``), pairs of labels too (``"second_order"``), labelsets
         (``"labelset"``), or nothing (``"random"``).
-    groups
+    group : str or array, optional
         A feature's name, or a value for each row. Rows with the same value are never parted, so sizes are approximate.
+    groups : str or array, optional
+        Another name for `group`.
+
+    Returns
+    -------
+    list of MLD
+
+    Examples
+    --------
+    >>> train, test = pymldr.model_selection.split(pymldr.load("emotions"), [0.8, 0.2], random_state=0)
+    >>> len(train), len(test)
+    (474, 119)
     """
     if not isinstance(mld, MLD):
         raise TypeError(
             f"split takes an MLD, not {type(mld).__name__}; for arrays, use IterativeStratifiedShuffleSplit."
         )
-    return [mld.take(rows) for rows in split_rows(mld, sizes, method, groups, random_state)]
+    if group is not None and groups is not None:
+        raise TypeError("groups is another name for group; pass only group.")
+    group = groups if group is None else group
+    return [mld.take(rows) for rows in split_rows(mld, sizes, method, group, random_state)]
 
 
 def split_rows(mld: MLD, sizes: Sequence[float], method: Method, groups: Any, random_state: Any) -> list[np.ndarray]:
@@ -69,12 +91,18 @@ class SplitReport:
 
     Attributes
     ----------
-    shares
+    shares : DataFrame
         By label, its share of all the rows and of each part's.
-    parts
+    parts : DataFrame
         By part: its rows, and the mean and the largest distance of a label's share from its share of all the rows.
-    lacking
+    lacking : dict
         By part, the labels that it lacks although another part has them.
+
+    Examples
+    --------
+    >>> birds = pymldr.load("birds")
+    >>> pymldr.model_selection.split_report({"train": birds[:600], "test": birds[600:]}).lacking["test"][:2]
+    ['Red-breasted Nuthatch', 'Black-headed Grosbeak']
     """
 
     def __init__(self, parts: Mapping[str, MLD]) -> None:
@@ -102,7 +130,23 @@ class SplitReport:
 
 
 def split_report(parts: Sequence[MLD] | Mapping[str, MLD]) -> SplitReport:
-    """A report on the parts of a split, given as a list or by name."""
+    """Say how far the labels' shares moved in a split, and which labels a part lacks.
+
+    Parameters
+    ----------
+    parts : list or dict of MLD
+        A dict names them.
+
+    Returns
+    -------
+    SplitReport
+
+    Examples
+    --------
+    >>> parts = pymldr.model_selection.split(pymldr.load("emotions"), random_state=0)
+    >>> pymldr.model_selection.split_report(parts).parts["rows"].tolist()
+    [474, 119]
+    """
     named = dict(parts) if isinstance(parts, Mapping) else {f"part {place}": part for place, part in enumerate(parts)}
     if len({tuple(part.label_names) for part in named.values()}) != 1:
         raise ValueError("the parts must have the same labels; pass those of one split.")

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from sklearn.model_selection import BaseCrossValidator
 
 from pymldr.core.arrays import require_same_rows
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.parameters import Rule, check_parameters, one_of, whole
 from pymldr.learning.seeding import generator
 from pymldr.metrics.inputs import as_truth
@@ -19,15 +20,41 @@ _TEST_SIZE = Rule("a share above 0 and below 1", lambda value: isinstance(value,
 
 
 class _Stratified(BaseCrossValidator):
+    """A cross-validator that keeps the shares of the labels.
+
+    Parameters
+    ----------
+    n_splits : int
+        The number of folds.
+    n_repeats : int
+        How often the rows are dealt into folds.
+    test_size : float
+        The share of the rows that are tested.
+    order : {1, 2}
+        With 2, the share of each pair of labels is kept too.
+    """
+
     __metadata_request__split: ClassVar[dict[str, bool]] = {"groups": True}
 
     n_splits: int
     random_state: Any
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Training and test positions. `y` is a label table or classes, and may be left out if X is an MLD.
+        """Deal the rows, always shuffled.
 
-        Rows with the same value in `groups` are never parted.
+        Parameters
+        ----------
+        X : MLD, array, sparse matrix or DataFrame
+            The rows.
+        y : array, sparse matrix or DataFrame, optional
+            A table of labels, or a class for each row. It may be left out if X is an MLD.
+        groups : array, optional
+            Rows with the same value are never parted.
+
+        Yields
+        ------
+        (array, array)
+            The positions of the training rows and of the test rows.
         """
         check_parameters(self)
         labels, rng = _strata_of(X, y), generator(self.random_state)
@@ -39,7 +66,21 @@ class _Stratified(BaseCrossValidator):
         raise NotImplementedError
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        """How many pairs `split` gives."""
+        """Say how many pairs `split` gives.
+
+        Parameters
+        ----------
+        X : object, optional
+            Not used. scikit-learn's cross-validators take it.
+        y : object, optional
+            Not used.
+        groups : object, optional
+            Not used.
+
+        Returns
+        -------
+        int
+        """
         return self.n_splits * getattr(self, "n_repeats", 1)
 
 
@@ -61,8 +102,17 @@ class _Shuffled(_Stratified):
             yield assign(np.array([1 - self.test_size, self.test_size])) == 1
 
 
+@borrowing()
 class IterativeStratifiedKFold(_KFold):
-    """Folds of equal size that keep the share of each label, and with ``order=2`` of each pair of labels too."""
+    """Folds of equal size that keep the share of each label (after Sechidis et al. 2011).
+
+    Examples
+    --------
+    >>> emotions = pymldr.load("emotions")
+    >>> folds = pymldr.model_selection.IterativeStratifiedKFold(4, random_state=0)
+    >>> [int(emotions[test].labels.loc["quiet-still", "count"]) for train, test in folds.split(emotions)]
+    [37, 37, 37, 37]
+    """
 
     _rules: ClassVar[dict[str, Rule]] = {"order": one_of(1, 2)}
 
@@ -72,8 +122,16 @@ class IterativeStratifiedKFold(_KFold):
         self.random_state = random_state
 
 
+@borrowing()
 class RepeatedIterativeStratifiedKFold(_KFold):
-    """`IterativeStratifiedKFold`, `n_repeats` times with different folds."""
+    """`IterativeStratifiedKFold`, several times with different folds.
+
+    Examples
+    --------
+    >>> folds = pymldr.model_selection.RepeatedIterativeStratifiedKFold(2, n_repeats=5, random_state=0)
+    >>> len(list(folds.split(pymldr.load("emotions"))))
+    10
+    """
 
     _rules: ClassVar[dict[str, Rule]] = {"order": one_of(1, 2), "n_repeats": whole(1)}
 
@@ -84,8 +142,21 @@ class RepeatedIterativeStratifiedKFold(_KFold):
         self.random_state = random_state
 
 
+@borrowing()
 class IterativeStratifiedShuffleSplit(_Shuffled):
-    """Independent splits into training and test rows, stratified as by `IterativeStratifiedKFold`."""
+    """Independent splits into training and test rows, stratified as by `IterativeStratifiedKFold`.
+
+    Parameters
+    ----------
+    n_splits : int, default=10
+        The number of splits.
+
+    Examples
+    --------
+    >>> splits = pymldr.model_selection.IterativeStratifiedShuffleSplit(2, random_state=0)
+    >>> [len(test) for train, test in splits.split(pymldr.load("emotions"))]
+    [119, 119]
+    """
 
     _rules: ClassVar[dict[str, Rule]] = {"order": one_of(1, 2)}
 
@@ -96,16 +167,32 @@ class IterativeStratifiedShuffleSplit(_Shuffled):
         self.random_state = random_state
 
 
+@borrowing()
 class LabelsetStratifiedKFold(_KFold):
-    """Folds of equal size that keep the share of each labelset. Best where labelsets are few."""
+    """Folds of equal size that keep the share of each labelset. Best where labelsets are few.
+
+    Examples
+    --------
+    >>> folds = pymldr.model_selection.LabelsetStratifiedKFold(3, random_state=0)
+    >>> sorted(len(test) for train, test in folds.split(pymldr.load("emotions")))
+    [197, 198, 198]
+    """
 
     def __init__(self, n_splits: int = 5, *, random_state: Any = None) -> None:
         self.n_splits = n_splits
         self.random_state = random_state
 
 
+@borrowing()
 class RepeatedLabelsetStratifiedKFold(_KFold):
-    """`LabelsetStratifiedKFold`, `n_repeats` times with different folds."""
+    """`LabelsetStratifiedKFold`, several times with different folds.
+
+    Examples
+    --------
+    >>> folds = pymldr.model_selection.RepeatedLabelsetStratifiedKFold(2, n_repeats=5, random_state=0)
+    >>> len(list(folds.split(pymldr.load("emotions"))))
+    10
+    """
 
     _rules: ClassVar[dict[str, Rule]] = {"n_repeats": whole(1)}
 
@@ -115,8 +202,21 @@ class RepeatedLabelsetStratifiedKFold(_KFold):
         self.random_state = random_state
 
 
+@borrowing()
 class LabelsetStratifiedShuffleSplit(_Shuffled):
-    """Independent splits into training and test rows, stratified by labelset."""
+    """Independent splits into training and test rows, stratified by labelset.
+
+    Parameters
+    ----------
+    n_splits : int, default=10
+        The number of splits.
+
+    Examples
+    --------
+    >>> splits = pymldr.model_selection.LabelsetStratifiedShuffleSplit(2, test_size=0.3, random_state=0)
+    >>> [len(test) for train, test in splits.split(pymldr.load("emotions"))]
+    [178, 178]
+    """
 
     def __init__(self, n_splits: int = 10, *, test_size: float = 0.2, random_state: Any = None) -> None:
         self.n_splits = n_splits

@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 
 from pymldr.core.arrays import Matrix, dense, stack_rows, with_unknown
 from pymldr.core.columns.matching import places_by_name
+from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import PymldrWarning, listing, warn
 from pymldr.learning.base import WithInnerFolds, fitted
 from pymldr.learning.features import take_rows
@@ -20,31 +21,39 @@ from pymldr.model_selection.cutoffs import cardinality_threshold, global_thresho
 from pymldr.model_selection.splitters import folds
 
 
+@borrowing()
 class ThresholdTuner(WithInnerFolds):
     """Wraps a multi-label classifier or Pipeline, and predicts with the thresholds that did best on held-out rows.
 
     Parameters
     ----------
-    estimator
+    estimator : estimator
         It is fitted once for each fold, then on all rows. `predict_proba` gives its scores unchanged.
-    scoring
+    scoring : str or scorer, default="macro_fmeasure"
         A metric of predictions: its name, or a `pymldr.metrics.scorer`. Labels that never occur are left out of it.
-    strategy
+    strategy : {"per_label", "global", "cardinality"}, default="per_label"
         ``"per_label"``, ``"global"`` for one threshold, or ``"cardinality"`` for the one at which as many labels are
         predicted as the training rows have.
-    cv
+    cv : int, splitter or "prefit", default=5
         The number of stratified folds, or a splitter. With ``"prefit"`` the estimator is already fitted and stays as it
         is, and `fit` takes rows that it has not seen.
-    min_count
-        A label with fewer instances keeps the global threshold. The others move from it towards their own best by
-        n / (n + 10) of the way, for n instances.
+    min_count : int, default=10
+        A label with fewer instances keeps the global threshold. The others move from it towards their own best by n /
+        (n + 10) of the way, for n instances.
 
     Attributes
     ----------
-    thresholds_
+    thresholds_ : array
         One for each label.
-    estimator_
+    estimator_ : estimator
         The estimator, fitted on all rows.
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> model = pymldr.model_selection.ThresholdTuner(pymldr.classifiers.MLkNN(), random_state=0)
+    >>> model.fit(X, Y).thresholds_.shape
+    (6,)
     """
 
     _passes_scores_on = _tunes_thresholds = _honours_unknown = _takes_sparse_labels = True

@@ -25,7 +25,18 @@ _COLORS = {
 
 
 class AttributeTypesDisplay(Display):
-    """AT: the attributes by type, labels being one type. `counts` is a Series by type."""
+    """The plot AT: the attributes by type, labels being one type.
+
+    Attributes
+    ----------
+    counts : Series
+        By type.
+
+    Examples
+    --------
+    >>> pymldr.plots.AttributeTypesDisplay.from_mld(pymldr.load("birds")).counts.to_dict()
+    {'numeric': 258, 'nominal': 2, 'label': 19}
+    """
 
     subject = "attributes by type"
     counts: pd.Series

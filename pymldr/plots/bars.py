@@ -76,7 +76,18 @@ def _name_width(ax: Axes | None, most: int) -> int:
 
 
 class LabelBarsDisplay(_Bars):
-    """LB: the instances of each label. `counts` is a Series by label name, the commonest first."""
+    """The plot LB: the instances of each label.
+
+    Attributes
+    ----------
+    counts : Series
+        By label name, the commonest first.
+
+    Examples
+    --------
+    >>> pymldr.plots.LabelBarsDisplay.from_mld(pymldr.load("emotions"), top=2).counts.to_dict()
+    {'relaxing-calm': 264, 'angry-aggresive': 189}
+    """
 
     subject = "instances per label"
 
@@ -91,7 +102,18 @@ class LabelBarsDisplay(_Bars):
 
 
 class LabelsetBarsDisplay(_Bars):
-    """LSB: the instances of the commonest labelsets, and one bar for the rest. `counts` adds up to the instances."""
+    """The plot LSB: the instances of the commonest labelsets, and one bar for the rest.
+
+    Attributes
+    ----------
+    counts : Series
+        By bar. They add up to the instances.
+
+    Examples
+    --------
+    >>> pymldr.plots.LabelsetBarsDisplay.from_mld(pymldr.load("emotions"), top=2).counts.tolist()
+    [81, 74, 438]
+    """
 
     subject = "instances per labelset"
 

@@ -25,10 +25,22 @@ _RIM = 1.05  # pycirclize leaves this margin around its circle
 
 
 class ConcurrenceDisplay(Display):
-    """LC: an arc per label and a band per pair, as wide as the number of instances that have both.
+    """The plot LC: an arc per label and a band per pair, as wide as the number of instances that have both.
 
-    `counts` is the table of those numbers, with each label's own count on the diagonal. `alone` counts the instances
-    with no other of the labels shown, and `arcs` is that plus the label's bands.
+    Attributes
+    ----------
+    counts : DataFrame
+        Labels × labels, with each label's own count on the diagonal.
+    alone : Series
+        The instances with no other of the labels shown.
+    arcs : Series
+        That plus the label's bands.
+
+    Examples
+    --------
+    >>> display = pymldr.plots.ConcurrenceDisplay.from_mld(pymldr.load("emotions"))
+    >>> int(display.counts.loc["quiet-still", "sad-lonely"])
+    105
     """
 
     subject = "label concurrence"

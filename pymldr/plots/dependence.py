@@ -19,7 +19,18 @@ _SCALES = {"phi": "Phi", "chi2": "Chi-square", "jaccard": "Jaccard index", "cond
 
 
 class DependenceDisplay(Display):
-    """LD: a cell for each pair of labels, with like labels side by side. `counts` is the table of the `measure`."""
+    """The plot LD: a cell for each pair of labels, with like labels side by side.
+
+    Attributes
+    ----------
+    counts : DataFrame
+        The measure, labels × labels.
+
+    Examples
+    --------
+    >>> pymldr.plots.DependenceDisplay.from_mld(pymldr.load("emotions"), measure="jaccard").counts.shape
+    (6, 6)
+    """
 
     subject = "label dependence"
     takes_top = takes_measure = True

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from pymldr.core.data import Data, HoldsData
+from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import show
 from pymldr.core.messages import Message
 from pymldr.core.selection import named_positions
@@ -28,6 +29,7 @@ class Display(ABC):
     _labels_are_chosen = False
 
     @classmethod
+    @borrowing()
     def from_mld(
         cls,
         mld: HoldsData,
@@ -39,7 +41,31 @@ class Display(ABC):
         top: int | None = None,
         measure: str | None = None,
     ) -> Self:
-        """Compute and draw. The options are those of `MLD.plot`."""
+        """Compute the numbers, and draw them.
+
+        Parameters
+        ----------
+        mld : MLD
+            The data.
+        color : colour or list, optional
+            By default a palette that is safe for colour-blind readers.
+        labels : names, positions, slice or mask, optional
+            Plot only these.
+        top : int, optional
+            How many of the commonest labels or labelsets to show, in a plot that picks some.
+        measure : {"phi", "chi2", "jaccard", "conditional"}, optional
+            What `DependenceDisplay` shows. By default phi.
+
+        Returns
+        -------
+        display
+            Its ``counts`` are the numbers drawn, its ``note`` says what was left out, and ``ax_`` is the Axes.
+
+        Examples
+        --------
+        >>> pymldr.plots.LabelBarsDisplay.from_mld(pymldr.load("birds"), top=5).note
+        'The 5 commonest of 19 labels.'
+        """
         data = mld._data
         if labels is not None:
             data = data.take_columns(labels=named_positions(labels, data.schema.label_names, "label"))

@@ -61,7 +61,18 @@ class _Histogram(Display):
 
 
 class LabelHistogramDisplay(_Histogram):
-    """LH: how many labels have how many instances. `counts` is a Series by closed interval."""
+    """The plot LH: how many labels have how many instances.
+
+    Attributes
+    ----------
+    counts : Series
+        By closed interval.
+
+    Examples
+    --------
+    >>> int(pymldr.plots.LabelHistogramDisplay.from_mld(pymldr.load("birds")).counts.sum())
+    19
+    """
 
     subject = "labels by number of instances"
     x_label, y_label = "Instances with the label", "Labels"
@@ -71,7 +82,18 @@ class LabelHistogramDisplay(_Histogram):
 
 
 class LabelsetHistogramDisplay(_Histogram):
-    """LSH: how many labelsets have how many instances. `counts` is a Series by closed interval."""
+    """The plot LSH: how many labelsets have how many instances.
+
+    Attributes
+    ----------
+    counts : Series
+        By closed interval.
+
+    Examples
+    --------
+    >>> int(pymldr.plots.LabelsetHistogramDisplay.from_mld(pymldr.load("emotions")).counts.sum())
+    27
+    """
 
     subject = "labelsets by number of instances"
     x_label, y_label = "Instances with the labelset", "Labelsets"
@@ -81,7 +103,18 @@ class LabelsetHistogramDisplay(_Histogram):
 
 
 class CardinalityDisplay(_Histogram):
-    """CH: how many instances have how many labels. `counts` is a Series by closed interval."""
+    """The plot CH: how many instances have how many labels.
+
+    Attributes
+    ----------
+    counts : Series
+        By closed interval.
+
+    Examples
+    --------
+    >>> pymldr.plots.CardinalityDisplay.from_mld(pymldr.load("emotions")).counts.tolist()
+    [178, 315, 100]
+    """
 
     subject = "labels per instance"
     x_label, y_label = "Labels of the instance", "Instances"

@@ -17,10 +17,21 @@ _USUAL_LABELSETS, _USUAL_LABELS, _MOST = 25, 20, 200
 
 
 class UpSetDisplay(Display):
-    """US: a bar for each of the commonest labelsets, above dots that say which labels it has.
+    """The plot US: a bar for each of the commonest labelsets, above dots that say which labels it has.
 
-    `counts` is a Series of their instances, and `members` the table of the dots, labels × labelsets. Of many labels
-    the commonest are taken, and labelsets that differ only in the others are counted as one.
+    Of many labels the commonest are taken, and labelsets that differ only in the others are counted as one.
+
+    Attributes
+    ----------
+    counts : Series
+        The instances of each labelset.
+    members : DataFrame
+        The dots, labels × labelsets.
+
+    Examples
+    --------
+    >>> pymldr.plots.UpSetDisplay.from_mld(pymldr.load("emotions"), top=3).counts.tolist()
+    [81, 74, 72]
     """
 
     subject = "commonest labelsets"

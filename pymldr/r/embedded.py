@@ -25,7 +25,23 @@ function(name) {
 
 
 def to_r(mld: MLD) -> Any:
-    """The data as an object that R's mldr accepts. mldr need not be installed."""
+    """Give the data as an object that R's mldr accepts. mldr need not be installed.
+
+    Parameters
+    ----------
+    mld : MLD
+        The data, which becomes dense.
+
+    Returns
+    -------
+    R object
+        Of the class mldr.
+
+    Examples
+    --------
+    >>> list(pymldr.r.to_r(pymldr.load("emotions")).rclass)
+    ['mldr']
+    """
     from pymldr.formats.rlang.mldr_object import to_object
     from pymldr.formats.rlang.unparsing import unparse
 
@@ -39,7 +55,25 @@ def to_r(mld: MLD) -> Any:
 
 
 def from_r(obj: Any, *, missing_labels: MissingLabels = UNSTATED) -> MLD:
-    """An MLD from an mldr object, or from the name of one that the R package mldr or mldr.datasets bundles."""
+    """Make an MLD from an object of R's mldr.
+
+    Parameters
+    ----------
+    obj : R object or str
+        An mldr object, or the name of one that the R package mldr or mldr.datasets bundles.
+    missing_labels : {"zero", "keep", "drop", "error"}, default="zero"
+        What becomes of a label that is NA, as in `pymldr.read`.
+
+    Returns
+    -------
+    MLD
+
+    Examples
+    --------
+    >>> emotions = pymldr.load("emotions")
+    >>> pymldr.r.from_r(pymldr.r.to_r(emotions)) == emotions
+    True
+    """
     from pymldr.formats.rlang.mldr_object import from_object
     from pymldr.formats.rlang.parsing import parse
 

@@ -20,6 +20,17 @@ class Report(Page, WithFindings):
     """Findings, measures, tables and plots. It shows in a notebook, prints its findings, and saves as one file.
 
     ``report["leak"]`` is the finding of that kind, and ``"leak" in report`` whether there is one.
+
+    Parameters
+    ----------
+    mld : MLD
+        The data. `MLD.report` is the short way.
+
+    Examples
+    --------
+    >>> report = pymldr.load("genbase").report()
+    >>> "constant_features" in report, "leak" in pymldr.load("emotions").report()
+    (True, False)
     """
 
     def __init__(self, mld: MLD) -> None:
@@ -34,7 +45,18 @@ class Report(Page, WithFindings):
         return "\n".join(map(printable, [f"{self._summaries.mld.name}: {self._summaries.inventory}", *lines]))
 
     def to_dict(self) -> dict[str, Any]:
-        """The name, the measures and the findings, with None for what is undefined."""
+        """Give the name, the measures and the findings.
+
+        Returns
+        -------
+        dict
+            In JSON's types, with None for what is undefined.
+
+        Examples
+        --------
+        >>> list(pymldr.load("emotions").report().to_dict())
+        ['name', 'measures', 'findings']
+        """
         mld = self._summaries.mld
         measures = for_json(mld.measures.to_dict(extended=True))
         return {"name": mld.name, "measures": measures, "findings": list(map(asdict, self.findings))}

@@ -15,16 +15,26 @@ class Finding:
 
     Attributes
     ----------
-    kind
+    kind : str
         Its name for programs, such as ``"rare_labels"``.
-    severity
+    severity : {"problem", "note"}
         A ``"problem"`` spoils results unless it is dealt with; a ``"note"`` may be as it should be.
-    title, text, next_step
-        What was found, the numbers, and what to do.
-    code
+    code : str
         The next step in Python, if there is a short way to say it.
-    names
+    names : tuple of str
         All the labels or features concerned.
+    title : str
+        What was found.
+    text : str
+        The numbers behind it.
+    next_step : str
+        What to do.
+
+    Examples
+    --------
+    >>> finding = pymldr.load("genbase").report()["identifier_features"]
+    >>> finding.severity, finding.names
+    ('problem', ('protein',))
     """
 
     kind: str
@@ -51,6 +61,22 @@ class WithFindings:
         return any(each.kind == kind for each in self.findings)
 
     def __getitem__(self, kind: str) -> Finding:
+        """Give the finding of one kind, as ``report["leak"]``. ``"leak" in report`` says whether there is one.
+
+        Parameters
+        ----------
+        kind : str
+            A finding's ``kind``.
+
+        Returns
+        -------
+        Finding
+
+        Examples
+        --------
+        >>> pymldr.load("genbase").report()["rare_labels"].severity
+        'problem'
+        """
         if kind not in self:
             raise KeyError(f"there is no finding {show(kind)}; the kinds are {[each.kind for each in self.findings]}.")
         return next(each for each in self.findings if each.kind == kind)

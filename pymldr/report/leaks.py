@@ -26,7 +26,7 @@ def leaks(data: Data) -> tuple[list[Leak], int]:
     """Those of the commonest labels first, and the number of rows that were looked at."""
     if len(data) > _MOST_ROWS:
         data = data.take_rows(np.sort(np.random.default_rng(0).choice(len(data), _MOST_ROWS, replace=False)))
-    search, found = _Search(data), []
+    search, found = _LeakSearch(data), []
     for feature, (rows, values) in zip(data.schema.features, stored_columns(data.features), strict=True):
         if len(rows) >= _FEWEST_ROWS:
             tried = search.by_category(rows, values) if len(feature.values) > 2 else search.by_threshold(rows, values)
@@ -35,7 +35,7 @@ def leaks(data: Data) -> tuple[list[Leak], int]:
     return [leak for _, leak in sorted(found, key=lambda pair: pair[0])], len(data)
 
 
-class _Search:
+class _LeakSearch:
     def __init__(self, data: Data) -> None:
         self._labels, self._by_label, self._n_rows = data.labels, data.labels.tocsc(), len(data)
         self.counts = data.statistics.counts

@@ -19,14 +19,34 @@ class Page:
         )
 
     def to_html(self) -> str:
-        """The whole page."""
+        """Give the whole page, which needs no network and no other file.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> "<html" in pymldr.load("emotions").report().to_html()
+        True
+        """
         return self._html
 
     def to_dict(self) -> dict[str, Any]:
         raise NotImplementedError
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write an .html file, or `to_dict` as a .json file."""
+        """Write the page to a file, whole or not at all.
+
+        Parameters
+        ----------
+        path : path
+            An .html file, or for `to_dict` a .json file.
+
+        Examples
+        --------
+        >>> pymldr.load("emotions").report().save("emotions.json")
+        """
         target = Path(path).expanduser()
         text = json.dumps(self.to_dict(), indent=2) if page_suffix(target) == ".json" else self.to_html()
         write_whole({target: [text.encode()]})

@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator
 from pymldr.core.arrays import Matrix, only_zeros_and_ones, own_copy
 from pymldr.core.columns.frames import typed_frame
 from pymldr.core.data import Data, refuse_unknown
+from pymldr.core.docstrings import borrowing
 from pymldr.core.schema import Attribute, Schema
 from pymldr.core.to_frames import feature_frame
 from pymldr.learning.base import checked_truth
@@ -53,19 +54,43 @@ class Sampler(BaseEstimator, ABC):
     _rules: ClassVar[dict[str, Rule]] = {}
 
     def resample(self, mld: MLD) -> MLD:
-        """A new MLD with the same schema."""
+        """Resample a data set.
+
+        Parameters
+        ----------
+        mld : MLD
+            The training rows.
+
+        Returns
+        -------
+        MLD
+            With the same schema.
+        """
         if not isinstance(mld, MLD):
             raise TypeError(f"resample takes an MLD, not {type(mld).__name__}; for X and Y, use fit_resample.")
         return MLD._of(self._run(mld._data).data)
 
+    @borrowing()
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
-        """New X and Y of the kinds that came in. Frames get a new index; `sample_indices_` leads back to the old."""
+        """Resample features and labels, as in a Pipeline of imbalanced-learn.
+
+        Returns
+        -------
+        (X, y)
+            Of the kinds that came in. Frames get a new index; ``sample_indices_`` leads back to the old.
+        """
         X = checked_features(self, X, reset=True)
         sample = self._run(_as_data(X, csr_array(checked_truth(self, X, y)[0], dtype=np.int8)))
         return _features_like(X, sample), _labels_like(y, sample.data.labels)
 
+    @borrowing()
     def fit(self, X: Any, y: Any) -> Self:
-        """Only set `sample_indices_` and `synthetic_`."""
+        """Only set ``sample_indices_`` and ``synthetic_``.
+
+        Returns
+        -------
+        self
+        """
         self.fit_resample(X, y)
         return self
 

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.utils.extmath import row_norms
 
 from pymldr.core.data import Data
+from pymldr.core.docstrings import borrowing
 from pymldr.core.memory import require_memory
 from pymldr.learning.neighbors import group_sums, nearest
 from pymldr.learning.parameters import SHARE, Rule, between
@@ -23,7 +24,7 @@ class _LocalImbalance:
             "the local imbalance of all rows and labels",
             "choose fewer labels.",
         )
-        self.space = space.Space(data)
+        self.space = space.WekaSpace(data)
         self.neighbors = nearest(self.space.points, n_neighbors)
         self.labels = data.labels.toarray() > 0
         self.is_rarer = self.labels == (2 * data.statistics.counts <= len(data))
@@ -42,11 +43,24 @@ class _LocalImbalance:
         return np.select([self.outnumbered < 0.3, is_settled, is_rare], [_SAFE, _BORDERLINE, _RARE], _OUTLIER)
 
 
+@borrowing()
 class MLSOL(Sampler):
-    """Adds `amount` of the rows, each between a row whose rarer values are outnumbered and one of its neighbours.
+    """Makes rows between a row whose rarer values are outnumbered and a neighbour (Liu, Blekas and Tsoumakas 2022).
 
-    Where the two disagree on a label, the new row's place between them decides, favouring a rarer value that is hard
-    to learn but is no outlier.
+    Where the two disagree on a label, the new row's place between them decides, favouring a rarer value that is hard to
+    learn but is no outlier.
+
+    Parameters
+    ----------
+    amount : float, default=0.3
+        The rows to add, as a share of the input's.
+    n_neighbors : int, default=5
+        How many neighbours show whether a value is outnumbered.
+
+    Examples
+    --------
+    >>> len(pymldr.resampling.MLSOL(0.1, random_state=0).resample(pymldr.load("emotions")))
+    652
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"amount": between(0, 100)}
@@ -73,13 +87,24 @@ class MLSOL(Sampler):
         )
 
 
+@borrowing(MLSOL)
 class MLUL(Sampler):
-    """Drops `amount` of the rows, most likely those that are easy to learn and that mislead about their neighbours.
+    """Drops rows that are easy to learn and that mislead about their neighbours (Liu, Blekas and Tsoumakas 2022).
+
+    Parameters
+    ----------
+    amount : float, default=0.1
+        The rows to drop, as a share of the input's.
 
     Attributes
     ----------
-    importances_
+    importances_ : array
         Each row's weight in the draw of those to keep.
+
+    Examples
+    --------
+    >>> len(pymldr.resampling.MLUL(0.1, random_state=0).resample(pymldr.load("emotions")))
+    534
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"amount": SHARE}

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pymldr.core.arrays import by_falling
+from pymldr.core.docstrings import borrowing
 from pymldr.mld import MLD
 
 if TYPE_CHECKING:
@@ -13,10 +14,28 @@ if TYPE_CHECKING:
 _MOST_LABELS = 40
 
 
+@borrowing()
 def plot_resampling(before: MLD, after: MLD, *, ax: "Axes | None" = None, title: str | None = None) -> "Axes":
-    """Each label's instances before and after, and the change in rows, meanIR and SCUMBLE.
+    """Draw each label's instances before and after, and the change in rows, meanIR and SCUMBLE.
 
     Of more than 40 labels, the 20 commonest and the 20 rarest are shown.
+
+    Parameters
+    ----------
+    before : MLD
+        The sampler's input.
+    after : MLD
+        Its result.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> birds = pymldr.load("birds")
+    >>> after = pymldr.resampling.MLROS(random_state=0).resample(birds)
+    >>> pymldr.resampling.plot_resampling(birds, after).figure.savefig("resampled.png")
     """
 
     from pymldr.plots import style

@@ -8,6 +8,7 @@ import numpy as np
 
 from pymldr.core.arrays import stored_columns
 from pymldr.core.data import Data
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.parameters import SHARE, Rule, between
 from pymldr.resampling.base import Sample, Sampler, share_of_rows
 
@@ -20,10 +21,20 @@ class _Random(Sampler):
         self.random_state = random_state
 
 
+@borrowing()
 class MLROS(_Random):
-    """Goes round the minority labels, cloning a row of each, until its IRLbl is down to the original meanIR.
+    """Clones a row of each minority label in turn, until its IRLbl is down to the first meanIR (Charte et al. 2015).
 
-    `amount`, a share of the rows, is the most that are added.
+    Parameters
+    ----------
+    amount : float, default=0.25
+        The most rows to add, as a share of the input's.
+
+    Examples
+    --------
+    >>> birds = pymldr.load("birds")
+    >>> pymldr.resampling.MLROS(random_state=0).resample(birds).measures.meanIR < birds.measures.meanIR
+    True
     """
 
     def _sample(self, data: Data, rng: np.random.Generator) -> Sample:
@@ -40,10 +51,22 @@ class MLROS(_Random):
         return Sample.of_rows(data, [*range(len(data)), *clones])
 
 
+@borrowing()
 class MLRUS(_Random):
-    """Goes round the majority labels, dropping a row of each, until its IRLbl is up to the original meanIR.
+    """Drops a row of each majority label in turn, until its IRLbl is up to the first meanIR (Charte et al. 2015).
 
-    Rows with a minority label, and a label's last row, are spared. `amount`, a share of the rows, is the most that go.
+    Rows with a minority label, and a label's last row, are spared.
+
+    Parameters
+    ----------
+    amount : float, default=0.25
+        The most rows to drop, as a share of the input's.
+
+    Examples
+    --------
+    >>> birds = pymldr.load("birds")
+    >>> len(birds), len(pymldr.resampling.MLRUS(0.1, random_state=0).resample(birds))
+    (645, 581)
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"amount": SHARE}
@@ -65,8 +88,21 @@ class MLRUS(_Random):
         return Sample.without(data, list(dropped))
 
 
+@borrowing()
 class LPROS(_Random):
-    """Shares `amount` of the rows among the labelsets below the mean size, as clones that take none past that mean."""
+    """Clones rows of the labelsets below the mean size, taking none past that mean (Charte et al. 2015).
+
+    Parameters
+    ----------
+    amount : float, default=0.25
+        The most rows to add, as a share of the input's. The labelsets get equal parts of it.
+
+    Examples
+    --------
+    >>> birds = pymldr.load("birds")
+    >>> len(birds), len(pymldr.resampling.LPROS(random_state=0).resample(birds))
+    (645, 806)
+    """
 
     def _sample(self, data: Data, rng: np.random.Generator) -> Sample:
         sizes, rows_of = _labelsets(data)
@@ -75,8 +111,21 @@ class LPROS(_Random):
         return Sample.of_rows(data, np.concatenate([np.arange(len(data)), *clones]))
 
 
+@borrowing()
 class LPRUS(_Random):
-    """Drops up to `amount` of the rows, evenly from the labelsets above the mean size, taking none below that mean."""
+    """Drops rows of the labelsets above the mean size, taking none below that mean (Charte et al. 2015).
+
+    Parameters
+    ----------
+    amount : float, default=0.25
+        The most rows to drop, as a share of the input's. They are taken evenly from those labelsets.
+
+    Examples
+    --------
+    >>> birds = pymldr.load("birds")
+    >>> len(birds), len(pymldr.resampling.LPRUS(random_state=0).resample(birds))
+    (645, 484)
+    """
 
     _rules: ClassVar[dict[str, Rule]] = {"amount": SHARE}
 

@@ -8,11 +8,13 @@ from scipy.sparse import csr_array
 
 from pymldr.core.arrays import stack_rows
 from pymldr.core.data import Data
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.parameters import NONE, Rule
 from pymldr.learning.seeding import draw_seed, seeded
 from pymldr.resampling.base import Sample, Sampler
 
 
+@borrowing()
 class REMEDIAL(Sampler):
     """Splits each row of more than the mean SCUMBLE in two (Charte, Rivera, del Jesus and Herrera 2015).
 
@@ -20,8 +22,14 @@ class REMEDIAL(Sampler):
 
     Parameters
     ----------
-    then
+    then : sampler, optional
         Another sampler to apply to the result, which can now treat rare and common labels apart.
+
+    Examples
+    --------
+    >>> birds = pymldr.load("birds")
+    >>> round(birds.measures.scumble, 3), round(pymldr.resampling.REMEDIAL().resample(birds).measures.scumble, 3)
+    (0.033, 0.013)
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"then": NONE | Rule("a sampler", lambda value: isinstance(value, Sampler))}

@@ -15,7 +15,7 @@ from pymldr.encoding.text import TextColumns, free_texts
 from pymldr.learning.neighbors import group_sums
 
 
-class Space:
+class WekaSpace:
     """Where Euclidean distance is Weka's: a number counts by its range, and a nominal that differs counts 1.
 
     A missing value stands at its column's mean. Two texts without a common word differ as two nominals do.

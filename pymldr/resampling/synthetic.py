@@ -7,6 +7,7 @@ from sklearn.svm import SVC
 
 from pymldr.core.arrays import dense, stack_rows, with_narrow_indices
 from pymldr.core.data import Data
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.members import Member
 from pymldr.learning.neighbors import group_sums, nearest
 from pymldr.learning.parallel import each_result
@@ -17,6 +18,7 @@ from pymldr.resampling.base import Sample, Sampler, share_of_rows
 from pymldr.resampling.random import rows_by_label
 
 
+@borrowing()
 class MLSMOTE(Sampler):
     """Each row of each minority label makes a new one from its neighbours among that label's rows (Charte et al. 2015).
 
@@ -24,9 +26,18 @@ class MLSMOTE(Sampler):
 
     Parameters
     ----------
-    strategy
-        The new row has the labels that more than half of the row and its neighbours have (``"ranking"``), that any
-        has (``"union"``), or that all have (``"intersection"``).
+    n_neighbors : int, default=5
+        How many neighbours a new row is made from.
+    strategy : {"ranking", "union", "intersection"}, default="ranking"
+        The new row has the labels that more than half of the row and its neighbours have (``"ranking"``), that any has
+        (``"union"``), or that all have (``"intersection"``).
+
+    Examples
+    --------
+    >>> sampler = pymldr.resampling.MLSMOTE(random_state=0)
+    >>> X, Y = sampler.fit_resample(*pymldr.load("birds").to_frames())
+    >>> len(X), int(sampler.synthetic_.sum())
+    (724, 79)
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"strategy": one_of("ranking", "union", "intersection")}
@@ -43,7 +54,7 @@ class MLSMOTE(Sampler):
         self.random_state = random_state
 
     def _sample(self, data: Data, rng: np.random.Generator) -> Sample:
-        points = space.Space(data).points
+        points = space.WekaSpace(data).points
         by_size: dict[int, list[np.ndarray]] = {}  # a label with few rows has fewer neighbours
         for rows, is_minority in zip(rows_by_label(data), data.statistics.is_minority, strict=True):
             if is_minority and len(rows) > 1:
@@ -68,6 +79,7 @@ class MLSMOTE(Sampler):
         )
 
 
+@borrowing()
 class MLRkNNOS(Sampler):
     """Balances each label with new rows between reverse neighbours of its rarer value (Sadhukhan and Palit 2019).
 
@@ -75,10 +87,18 @@ class MLRkNNOS(Sampler):
 
     Parameters
     ----------
-    amount
+    n_neighbors : int, default=3
+        A row's reverse neighbours are those that have it among so many nearest.
+    amount : float, default=1.0
         The most rows to add, as a share of the input's. If more are needed, every label gets the same part of its need.
-    estimator
+    estimator : classifier, optional
         That classifier; by default an SVM.
+
+    Examples
+    --------
+    >>> sampler = pymldr.resampling.MLRkNNOS(amount=0.5, random_state=0)
+    >>> len(sampler.resample(pymldr.load("emotions")[:100])) > 100
+    True
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"amount": between(0, 1000)}
@@ -99,7 +119,7 @@ class MLRkNNOS(Sampler):
         self.n_jobs = n_jobs
 
     def _sample(self, data: Data, rng: np.random.Generator) -> Sample:
-        geometry, Y = space.Space(data), dense(data.labels) > 0
+        geometry, Y = space.WekaSpace(data), dense(data.labels) > 0
         rarer = 2 * data.statistics.counts <= len(data)
         sizes = (rarer == Y).sum(axis=0)
         needs = np.where(sizes > 1, len(data) - 2 * sizes, 0)

@@ -5,13 +5,14 @@
 \usage{
 split_mld(x, sizes = c(train = 0.8, test = 0.2),
           method = c("iterative", "second_order", "labelset", "random"),
-          groups = NULL, seed = draw_seed())
+          group = NULL, seed = draw_seed(), groups = NULL)
 }
 \arguments{
 \item{x}{An mldr object.}
 \item{sizes}{The parts' shares, which add up to 1, or their numbers of rows.}
 \item{method}{What to keep in proportion: labels, pairs of labels too, labelsets, or nothing.}
-\item{groups}{A feature's name, or a value for each row. Rows with the same value stay in one part.}
+\item{group}{A feature's name, or a value for each row. Rows with the same value stay in one part.}
+\item{groups}{Another name for \code{group}.}
 \item{seed}{By default drawn from R's generator, so that \code{\link{set.seed}} applies.}
 }
 \value{A list of mldr objects, with the names of \code{sizes}.}

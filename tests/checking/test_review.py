@@ -77,7 +77,7 @@ def test_a_rows_odds_sum_every_single_mistake():
             seen, expected = Y[peers, label].sum(), chances[peers, label].sum()
             terms.append(np.log((seen + 1) / (expected + 1) * (len(peers) - expected + 1) / (len(peers) - seen + 1)))
         cell = (row, label, Y[row, label] > 0, chances[row, label], len(others), sum(terms))
-        return np.exp(known.log_odds(context.Cells(*(np.array([each]) for each in cell))))[0]
+        return np.exp(known.log_odds(context.JudgedCells(*(np.array([each]) for each in cell))))[0]
 
     expected = np.zeros(len(Y))
     for row, own in enumerate(set(np.flatnonzero(each)) for each in Y):

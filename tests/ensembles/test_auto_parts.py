@@ -19,8 +19,8 @@ from pymldr.auto.learners import Forest, KernelRidge
 from pymldr.auto.member import FittedMember
 from pymldr.auto.portfolio import portfolio
 from pymldr.auto.selection import Selection, cluster_leaders, greedy
-from pymldr.auto.space import TRANSFORMATIONS, Space
-from pymldr.auto.table import Compactor, Table
+from pymldr.auto.space import TRANSFORMATIONS, SearchSpace
+from pymldr.auto.table import Compactor, SearchTable
 from pymldr.auto.tasks import quietly
 from pymldr.ensembles import diversity
 
@@ -37,7 +37,7 @@ def table_of(kind, is_sparse=False, n_rows=150):
     truth = {"labels": signal > 0, "classes": np.eye(3, dtype=bool)[signal.argmax(axis=1)]}
     truth["binary"] = np.column_stack([signal[:, 2] <= 0, signal[:, 2] > 0])
     reader = Compactor(X)
-    return Table(reader(X), truth[kind], kind == "labels", reader.category_widths)
+    return SearchTable(reader(X), truth[kind], kind == "labels", reader.category_widths)
 
 
 def assert_sound(table, configuration):
@@ -52,21 +52,21 @@ def assert_sound(table, configuration):
 @pytest.mark.parametrize("kind", ["labels", "classes", "binary"])
 def test_every_algorithm_learns_and_random_configurations_run(kind, is_sparse):
     table = table_of(kind, is_sparse)
-    space = Space(table, None)
+    space = SearchSpace(table, None)
     aucs = {
         name: assert_sound(table, space.usual(name, {"min_leaf": 3, "rate": 0.01 if name == "perceptron" else None}))
         for name in space.algorithms
     }
     assert {name: auc for name, auc in aucs.items() if auc < 0.6} == {}
     study = optuna.create_study(sampler=optuna.samplers.RandomSampler(0))
-    quick = Space(table, ["kernel ridge", "ridge", "linear SVM", "nearest neighbours", "decision tree"])
+    quick = SearchSpace(table, ["kernel ridge", "ridge", "linear SVM", "nearest neighbours", "decision tree"])
     for _ in range(40):
         assert_sound(table, quick.suggested(study.ask()))
 
 
 def test_the_space_for_labels_holds_this_packages_learners():
     table = table_of("labels")
-    space = Space(table, None)
+    space = SearchSpace(table, None)
     assert {"MLkNN", "undersampling ensemble"} <= space.algorithms.keys() <= ALGORITHMS.keys()
     for name in TRANSFORMATIONS:
         configuration = space.usual("logistic regression", {"transformation": name})
@@ -76,7 +76,7 @@ def test_the_space_for_labels_holds_this_packages_learners():
 
 def test_the_portfolio_follows_the_data():
     def first(*arguments):
-        return [each.algorithm for each in portfolio(Space(table_of(*arguments), None))]
+        return [each.algorithm for each in portfolio(SearchSpace(table_of(*arguments), None))]
 
     assert first("labels", True)[0] == "linear SVM"
     assert "undersampling ensemble" in first("binary")

@@ -17,7 +17,7 @@ from pymldr import FormatError
 from pymldr.core.columns import date_patterns
 from pymldr.formats import words
 from pymldr.formats.arff import rows
-from pymldr.formats.words import Words
+from pymldr.formats.words import SplitText
 from tests.support import TESTS, shared, weka
 
 CASES = sorted((TESTS / "cases").iterdir())
@@ -297,7 +297,7 @@ def test_long_decimals_are_exactly_float(monkeypatch, is_wide):
     halves = [(Decimal(number) + Decimal(np.nextafter(number, np.inf))) / 2 for number in numbers]
     tokens += [f"{half:.19g}" for half in halves]  # the hardest to round
     tokens += [str(2**53 + 1), "9" * 19, "9" * 20, str(2**64 + 5), "0." + "0" * 20 + "1", "." + "0" * 22 + "1"]
-    values = Words.of(tokens).decimals()
+    values = SplitText.of(tokens).decimals()
     taken = ~np.isnan(values)
     assert values[taken].tolist() == np.array(list(map(float, tokens)))[taken].tolist()
     assert taken.mean() > (0.75 if words._HAS_WIDE_FLOATS else 0.25)
@@ -305,7 +305,7 @@ def test_long_decimals_are_exactly_float(monkeypatch, is_wide):
 
 @given(st.lists(st.from_regex(r"-?[0-9]{0,17}\.?[0-9]{0,17}[-.e]?", fullmatch=True).filter(bool), min_size=1))
 def test_the_decimal_shortcut_is_exactly_float(tokens):
-    for token, value in zip(tokens, Words.of(tokens).decimals(), strict=True):
+    for token, value in zip(tokens, SplitText.of(tokens).decimals(), strict=True):
         digits = sum(map(str.isdigit, token))
         plain = token.removeprefix("-").replace(".", "", 1).isdigit() and digits <= 15
         if plain or not np.isnan(value):

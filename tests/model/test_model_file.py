@@ -23,7 +23,7 @@ from pymldr import FormatError
 from pymldr.auto.algorithms import ALGORITHMS
 from pymldr.auto.member import FittedMember
 from pymldr.auto.space import Configuration
-from pymldr.auto.table import Table
+from pymldr.auto.table import SearchTable
 from pymldr.classifiers import LabelTree, MLkNN
 from pymldr.model.catalog import own_estimators
 from pymldr.model.storage import foreign
@@ -103,7 +103,7 @@ TREATMENTS = [
 @pytest.mark.filterwarnings("ignore")
 def test_whatever_a_search_may_choose_is_trusted(emotions):
     X, Y = emotions[:80].to_xy()
-    table = Table(X[:, :5], Y[:, :2] > 0, True, np.ones(5, int), None)
+    table = SearchTable(X[:, :5], Y[:, :2] > 0, True, np.ones(5, int), None)
     for place, (name, entry) in enumerate(ALGORITHMS.items()):
         settings = {key: each[0] if isinstance(each, list) else each.usual for key, each in entry.settings.items()}
         settings |= {key: 3 for key in ("n_estimators", "max_iter") if key in settings}

@@ -15,7 +15,7 @@ from pymldr import MLD
 from pymldr import resampling as rs
 from pymldr.core.arrays import dense
 from pymldr.resampling.local import _LocalImbalance
-from pymldr.resampling.space import Space
+from pymldr.resampling.space import WekaSpace
 from tests.plots.test_plots import assert_legible
 from tests.support import TESTS, awkward_mlds, from_labels, random_labels, shared
 
@@ -102,7 +102,7 @@ def test_distance_is_wekas(is_sparse):
     frame = pd.DataFrame({"x": [0.0, 50, 100], "c": list("abc"), "f": [True, True, False], "y": 1})
     if is_sparse:
         frame["x"] = frame["x"].astype(pd.SparseDtype(float, 0))
-    points = dense(Space(MLD(frame, "y")._data).points)
+    points = dense(WekaSpace(MLD(frame, "y")._data).points)
     np.testing.assert_allclose(cdist(points, points, "sqeuclidean")[0], [0, 0.25 + 1, 1 + 1 + 1])
 
 
@@ -131,7 +131,7 @@ def test_mlsmote(strategy, labels):
 
 
 def brute_local(mld, k):
-    points, Y = Space(mld._data).points, mld.to_xy()[1]
+    points, Y = WekaSpace(mld._data).points, mld.to_xy()[1]
     distances = cdist(points, points) + np.diag(np.full(len(Y), np.inf))
     near = np.argsort(distances, axis=1, kind="stable")[:, :k]
     C = {

@@ -12,6 +12,7 @@ from pymldr.checking.report.learning_curve import retrained
 from pymldr.checking.report.slices import slice_names
 from pymldr.core.data import Data
 from pymldr.core.display import for_json, printable, text_table
+from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import counted, show, suggestion
 from pymldr.core.messages import PYTHON, Wording, worded
 from pymldr.metrics.evaluation import label_table
@@ -94,6 +95,7 @@ class ModelReport(Page):
     def _mistakes(self) -> pd.DataFrame:
         return mistakes.most_confident(self._model._parts, self._test, self._comparison, self._names)
 
+    @borrowing()
     def plot(self, kind: str, *, ax: "Axes | None" = None, title: str | None = None) -> "Axes":
         """Draw one of the tables.
 
@@ -120,7 +122,20 @@ class ModelReport(Page):
         return plots.drawn(kind, getattr(self, kind), self.scores["value"], ax, title)
 
     def to_dict(self) -> dict[str, Any]:
-        """Each table as a list of its rows, and the notes, with None for what is undefined."""
+        """Give each table as a list of its rows, and the notes.
+
+        Returns
+        -------
+        dict
+            In JSON's types, with None for what is undefined.
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> model = pymldr.train(emotions[::2], pymldr.classifiers.MLkNN())
+        >>> len(model.report(emotions[1::2]).to_dict()["labels"])
+        6
+        """
         found = {name: list(map(for_json, table.to_dict("records"))) for name, table in self._tables().items()}
         return found | {"notes": list(map(str, self.notes))}
 

@@ -18,13 +18,14 @@ from pymldr.checking.review.twins import words_in
 from pymldr.checking.showing import row_tags, row_texts
 from pymldr.core.data import Data
 from pymldr.core.display import for_json, printable
+from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import counted, listing
 from pymldr.core.messages import PYTHON, Wording, worded
 from pymldr.learning.parameters import ESTIMATOR, FOLDS, NONE, check_values, whole
 from pymldr.mld import MLD
 from pymldr.mld.reading import read
 from pymldr.model.catalog import for_several_labels
-from pymldr.model.training import Recipe, Roles, checked_start, require_labels
+from pymldr.model.training import Recipe, Roles, checked_start, require_labels, train
 from pymldr.report.feature_findings import leak_findings
 from pymldr.report.finding import WithFindings
 from pymldr.report.spellings import spelling_findings
@@ -33,6 +34,7 @@ _USUAL_FOLDS, _FEWEST_ROWS = 5, 10
 _SHOWN = 5
 
 
+@borrowing(train)
 def review(
     mld: MLD,
     learner: Any = None,
@@ -52,11 +54,11 @@ def review(
     ----------
     mld : MLD
         The tagged rows. Each is scored by a fit that has not seen it.
-    learner, group, text, drop
-        As in `train`.
+    learner : estimator or str, optional
+        What scores the rows, as in `train`. By default one is chosen.
     scores : DataFrame or array, optional
-        Your own probabilities instead, rows × labels, dense or sparse. Each must come from a fit that has not seen
-        its row, as those of scikit-learn's `cross_val_predict` do.
+        Your own probabilities instead, rows × labels, dense or sparse. Each must come from a fit that has not seen its
+        row, as those of scikit-learn's `cross_val_predict` do.
     test : MLD or path, optional
         Also look for its rows among those of `mld`.
     cv : int or splitter, optional
@@ -182,7 +184,18 @@ class Review(WithFindings):
         sheet.write(self._data, self.suggestions[rows.isin(rows.unique()[:top])], path)
 
     def to_dict(self) -> dict[str, Any]:
-        """The suggestions, findings, notes and small tables in JSON's types."""
+        """Give the suggestions, findings, notes and small tables.
+
+        Returns
+        -------
+        dict
+            In JSON's types.
+
+        Examples
+        --------
+        >>> list(pymldr.review(pymldr.load("emotions"), pymldr.classifiers.MLkNN()).to_dict()["suggestions"][0])
+        ['row', 'action', 'tag', 'sure', 'why']
+        """
         tables = {name: getattr(self, name) for name in ("suggestions", "duplicates", "shared_rows", "same_tags")}
         found = {name: list(map(for_json, table.to_dict("records"))) for name, table in tables.items()}
         return found | {"findings": list(map(asdict, self.findings)), "notes": list(map(str, self.notes))}

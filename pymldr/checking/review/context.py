@@ -21,7 +21,7 @@ _PRIOR_ROWS = 1
 _MOST_CELLS, _AT_ONCE = 300_000, 2**21
 
 
-class Cells(NamedTuple):
+class JudgedCells(NamedTuple):
     """`n_others` counts the row's other tags, and `support` is what they say for this one."""
 
     rows: np.ndarray
@@ -31,8 +31,8 @@ class Cells(NamedTuple):
     n_others: np.ndarray
     support: np.ndarray
 
-    def take(self, chosen: np.ndarray) -> "Cells":
-        return Cells(*(each[chosen] for each in self))
+    def take(self, chosen: np.ndarray) -> "JudgedCells":
+        return JudgedCells(*(each[chosen] for each in self))
 
 
 class Context:
@@ -55,33 +55,33 @@ class Context:
         n_rows, n_labels = labels.shape
         drawn = np.repeat(np.arange(n_rows), _BACKGROUND), rng.integers(n_labels, size=n_rows * _BACKGROUND)
         rest = self._cells(csr_array((np.ones(len(drawn[0]), bool), drawn), labels.shape) > (wanted + unknown))
-        both = Cells(*map(np.append, self.cells, rest))
+        both = JudgedCells(*map(np.append, self.cells, rest))
         n_rest = n_rows * n_labels - unknown.nnz - len(self.cells.rows)
         weights = np.where(np.arange(len(both.rows)) < len(self.cells.rows), 1, n_rest / max(len(rest.rows), 1))
         some = np.flatnonzero((rng.random(n_rows) < _MOST_CELLS / len(both.rows))[both.rows])
         self._model = LogisticRegression(solver="newton-cholesky")
         self._model.fit(self._terms(both.take(some)), both.present[some], weights[some])
 
-    def log_odds(self, cells: Cells) -> np.ndarray:
+    def log_odds(self, cells: JudgedCells) -> np.ndarray:
         parts = np.array_split(np.arange(len(cells.rows)), 1 + len(cells.rows) // _MOST_CELLS)
         weights, bias = self._model.coef_[0], self._model.intercept_[0]
         return np.concatenate([self._terms(cells.take(part)) @ weights + bias for part in parts]).clip(
             -_FIRMEST, _FIRMEST
         )
 
-    def evidence(self, cells: Cells, others: np.ndarray) -> np.ndarray:
+    def evidence(self, cells: JudgedCells, others: np.ndarray) -> np.ndarray:
         """How much likelier each cell's label is on the other rows with that other tag than their scores expect."""
         found, among = self.on_other_rows(cells, others)
         expected = np.clip(values_at(self._expected, others, cells.labels) - cells.scores, 0, among)
         ratio = (found + _PRIOR_ROWS) / (expected + _PRIOR_ROWS)
         return np.log(ratio * (among - expected + _PRIOR_ROWS) / (among - found + _PRIOR_ROWS))
 
-    def on_other_rows(self, cells: Cells, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def on_other_rows(self, cells: JudgedCells, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How many other rows with that other tag have each cell's label, and of how many that is known."""
         among = self.counts[others] - 1 - values_at(self._hidden, others, cells.labels)
         return values_at(self._together, others, cells.labels) - cells.present, among
 
-    def beside(self, cells: Cells) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def beside(self, cells: JudgedCells) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Places among the cells, each once with every other tag of its row; a part at a time."""
         sizes = self.sizes[cells.rows]
         cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // _AT_ONCE)) + 1
@@ -95,15 +95,17 @@ class Context:
         counts = np.repeat(self.counts, np.diff(self._together.indptr))
         return entries_where(self._together, (2 * self._together.data > counts) & (counts > 3))
 
-    def _cells(self, wanted: csr_array) -> Cells:
+    def _cells(self, wanted: csr_array) -> JudgedCells:
         rows, labels = (each.astype(np.intp) for each in csr_array(wanted).sorted_indices().nonzero())
         present, support = values_at(self.labels, rows, labels) > 0, np.zeros(len(rows))
-        cells = Cells(rows, labels, present, values_at(self._scores, rows, labels), self.sizes[rows] - present, support)
+        cells = JudgedCells(
+            rows, labels, present, values_at(self._scores, rows, labels), self.sizes[rows] - present, support
+        )
         for places, others in self.beside(cells):
             support += np.bincount(places, self.evidence(cells.take(places), others), len(rows))
         return cells
 
-    def _terms(self, cells: Cells) -> np.ndarray:
+    def _terms(self, cells: JudgedCells) -> np.ndarray:
         own, n = logit(cells.scores.clip(_SUREST, 1 - _SUREST)), cells.n_others
         frequency = np.log((self.counts[cells.labels] - cells.present + 0.5) / len(self.sizes))
         rivals = np.log(np.maximum(self._totals[cells.rows] - cells.scores, 0) + 0.1)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pymldr.checking.review.context import Cells, Context
+from pymldr.checking.review.context import Context, JudgedCells
 from pymldr.checking.review.scoring import Scored
 from pymldr.checking.review.suspects import Suspects
 from pymldr.core.data import Data
@@ -48,7 +48,7 @@ def _score(score: float) -> str:
     return "under 0.01" if score < 0.005 else f"{score:.2f}"
 
 
-def _of_swaps(cells: Cells, partners: np.ndarray, names: np.ndarray) -> list[str]:
+def _of_swaps(cells: JudgedCells, partners: np.ndarray, names: np.ndarray) -> list[str]:
     forms = ("It fits better than {}.", "{} fits better.")
     return [
         forms[present].format(quoted(names[partner])) if partner >= 0 else ""
@@ -56,7 +56,7 @@ def _of_swaps(cells: Cells, partners: np.ndarray, names: np.ndarray) -> list[str
     ]
 
 
-def _of_other_tags(cells: Cells, context: Context, partners: np.ndarray, names: np.ndarray) -> np.ndarray:
+def _of_other_tags(cells: JudgedCells, context: Context, partners: np.ndarray, names: np.ndarray) -> np.ndarray:
     found = np.full(len(cells.rows), "", object)
     found[(cells.n_others == 0) & ~cells.present] = "The row has no tag."
     for places, others in context.beside(cells):
@@ -72,7 +72,7 @@ def _of_other_tags(cells: Cells, context: Context, partners: np.ndarray, names: 
     return found
 
 
-def _of_twins(cells: Cells, data: Data, twins: pd.DataFrame) -> np.ndarray:
+def _of_twins(cells: JudgedCells, data: Data, twins: pd.DataFrame) -> np.ndarray:
     found, twin = np.full(len(cells.rows), "", object), twins.set_index("row")["twin"].reindex(cells.rows).to_numpy()
     if len(places := np.flatnonzero(~np.isnan(twin))):
         theirs = data.label_values[twin[places].astype(np.intp), cells.labels[places]]

@@ -9,33 +9,46 @@ from sklearn.utils.validation import check_is_fitted
 from pymldr.classifiers.c45.table import Coder
 from pymldr.classifiers.c45.tree import Grower
 from pymldr.core.display import printable
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import checked_classes
 from pymldr.learning.features import InputKind, checked_features, take_rows
 from pymldr.learning.parameters import BOOLEAN, SEQUENCE, Rule, between, check_parameters, one_of, whole
 
 
 class C45Classifier(ClassifierMixin, BaseEstimator):
-    """C4.5 as Weka's J48 does it: gain ratio, a branch per nominal value, missing values, and pessimistic pruning.
+    """C4.5 (Quinlan 1993) as Weka's J48 does it, for one class a row.
 
-    As in J48, values less than 1e-5 apart are never parted, so scale up a feature that is as small as that.
+    It has gain ratio, a branch per nominal value, missing values, and pessimistic pruning. As in J48, values less than
+    1e-5 apart are never parted, so scale up a feature that is as small as that.
 
     Parameters
     ----------
-    confidence
+    confidence : float, default=0.25
         Smaller values prune more.
-    min_samples_leaf
+    min_samples_leaf : int, default=2
         At least two branches of a split must have so many rows.
-    prune, subtree_raising
-        Whether to prune, and whether a node may then be replaced by its largest branch.
-    categorical_features
+    prune : bool, default=True
+        Whether a subtree becomes a leaf if that is expected to err no more.
+    subtree_raising : bool, default=True
+        Whether pruning may also replace a node by its largest branch.
+    categorical_features : "auto" or list, default="auto"
         With ``"auto"``, the nominals are a frame's categorical, boolean and category-like text columns, or an array's
-        columns of only 0 and 1. A list names the numeric columns, if any, to take as nominal instead. Free text gives
-        a column for each word, and identifiers held as text are not used.
+        columns of only 0 and 1. A list names the numeric columns, if any, to take as nominal instead. Free text gives a
+        column for each word, and identifiers held as text are not used.
 
     Attributes
     ----------
-    n_leaves_, n_nodes_
-        The size of the tree.
+    n_leaves_ : int
+        The leaves of the tree.
+    n_nodes_ : int
+        All its nodes.
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> tree = pymldr.classifiers.C45Classifier().fit(X[::2], Y[::2, 3])
+    >>> round(tree.score(X[1::2], Y[1::2, 3]), 1)
+    0.9
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
@@ -61,8 +74,21 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         self.subtree_raising = subtree_raising
         self.categorical_features = categorical_features
 
+    @borrowing()
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn one class per row. A weight counts as so many rows, so weights that add up to 1 give no split."""
+        """Grow the tree, and prune it.
+
+        Parameters
+        ----------
+        y : array
+            A class for each row.
+        sample_weight : array, optional
+            A weight counts as so many rows, so weights that add up to 1 give no split.
+
+        Returns
+        -------
+        self
+        """
         grower = self._grower()
         X = checked_features(self, X, reset=True)
         self.classes_, classes = checked_classes(self, X, y)
@@ -80,18 +106,44 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         self.n_nodes_, self.n_leaves_ = len(n_children), int((n_children == 0).sum())
         return self
 
+    @borrowing()
     def predict_proba(self, X: Any) -> np.ndarray:
-        """A column for each of `classes_`."""
+        """Score each class.
+
+        Returns
+        -------
+        array
+            With a column for each of ``classes_``.
+        """
         check_is_fitted(self)
         return self._tree.predict_proba(self._coder(checked_features(self, X, reset=False, by_name=True)))
 
+    @borrowing()
     def predict(self, X: Any) -> np.ndarray:
-        """Each row's likeliest class."""
+        """Give each row's likeliest class.
+
+        Returns
+        -------
+        array
+        """
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
     def export_text(self) -> str:
-        """The tree as J48 prints it. A leaf shows its class, its training rows and, after a slash, its errors."""
+        """Give the tree as J48 prints it.
+
+        Returns
+        -------
+        str
+            A leaf shows its class, its training rows and, after a slash, its errors.
+
+        Examples
+        --------
+        >>> days = pd.DataFrame({"wind": [1, 2, 8, 9]})
+        >>> print(pymldr.classifiers.C45Classifier().fit(days, ["row", "row", "sail", "sail"]).export_text())
+        wind <= 2: row (2.0)
+        wind > 2: sail (2.0)
+        """
         check_is_fitted(self)
         nodes, lines = self._tree.nodes, []
         pending = [(0, 0, -1, "")]

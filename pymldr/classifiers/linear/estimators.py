@@ -19,6 +19,7 @@ from pymldr.classifiers.linear.calibration import logits
 from pymldr.classifiers.linear.levels import Layout, Level, best_leaves
 from pymldr.classifiers.linear.scaling import Scaling
 from pymldr.core.arrays import by_falling, dense, stack_rows, top_of_rows
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import WithInnerFolds
 from pymldr.learning.features import encoding_of
 from pymldr.learning.parallel import each_result
@@ -53,8 +54,9 @@ class _Linear(WithInnerFolds):
     max_iter: int
     n_jobs: int | None
 
+    @borrowing()
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
-        """Learn from features and labels, each dense or sparse. NaN among the labels is unknown.
+        """Learn the labels from the features. NaN among the labels is unknown.
 
         Parameters
         ----------
@@ -62,6 +64,10 @@ class _Linear(WithInnerFolds):
             Rows with the same value are held out together when the probabilities are calibrated.
         sample_weight : array, optional
             Multiplies each row's `C`.
+
+        Returns
+        -------
+        self
         """
         self._sample_weight = sample_weight
         try:
@@ -69,13 +75,27 @@ class _Linear(WithInnerFolds):
         finally:
             del self._sample_weight
 
+    @borrowing()
     def predict_top_k(self, X: Any, k: int = 5, *, min_score: float = 0.0) -> csr_array:
-        """The probabilities of each row's `k` best labels, as a sparse matrix of rows × labels.
+        """Score only each row's best labels, which needs no table of rows × labels.
 
         Parameters
         ----------
+        k : int, default=5
+            How many labels a row gets.
         min_score : float, default=0
             Leave out the labels that score no more than this.
+
+        Returns
+        -------
+        sparse matrix
+            The probabilities, as rows × labels.
+
+        Examples
+        --------
+        >>> X, Y = pymldr.load("emotions").to_xy()
+        >>> pymldr.classifiers.LinearClassifier(random_state=0).fit(X, Y).predict_top_k(X[:10], 2).nnz
+        20
         """
         check_values("predict_top_k", {"k": (k, whole(1)), "min_score": (min_score, between(0, 1))})
         return self._top(self._features(X), k, min_score)
@@ -219,6 +239,7 @@ def _joined(columns: csc_array, starts: np.ndarray) -> csc_array:
     return joined
 
 
+@borrowing()
 class LinearClassifier(_Linear):
     """A linear support vector machine for each label, 64 at a time, with calibrated probabilities.
 
@@ -240,7 +261,7 @@ class LinearClassifier(_Linear):
 
     Attributes
     ----------
-    n_iter_
+    n_iter_ : int
         The sweeps of the slowest block.
 
     Examples
@@ -287,8 +308,21 @@ class LinearClassifier(_Linear):
         level = self._trees[0][0] if self._trees else None
         return (-1.0 if level is None else level.by_node(level.bias, len(self.classes_), -1.0)) - shifts
 
+    @borrowing()
     def decision_function(self, X: Any) -> np.ndarray:
-        """The margins, as rows × labels. That of a label which no training row had is -1."""
+        """Give the margins. That of a label which no training row had is -1.
+
+        Returns
+        -------
+        array
+            Rows × labels.
+
+        Examples
+        --------
+        >>> X, Y = pymldr.load("emotions").to_xy()
+        >>> pymldr.classifiers.LinearClassifier(random_state=0).fit(X, Y).decision_function(X[:2]).shape
+        (2, 6)
+        """
         return self._margins(self._features(X))
 
     def _margins(self, X: Any) -> np.ndarray:
@@ -308,6 +342,7 @@ class LinearClassifier(_Linear):
         return [(by_falling(np.diff(labels.indptr)), [np.array([0, labels.shape[1]])])]
 
 
+@borrowing(LinearClassifier)
 class LabelTree(_Linear):
     """Linear models along a shallow tree of labels, for thousands of labels or more (after Prabhu et al. 2018).
 
@@ -322,8 +357,6 @@ class LabelTree(_Linear):
         The most labels in a leaf. A multiple of 64 wastes no work.
     beam_width : int, default=10
         The nodes of a level that are followed for each row. The labels under others score 0.
-    C, scale, prune, tol, max_iter
-        As in `LinearClassifier`, but `C` is 0.5 and `prune` 0.007.
 
     Examples
     --------

@@ -30,7 +30,7 @@ _LANES = _LanesType("Lanes")
 
 
 @register_model(_LanesType)
-class _Model(models.PrimitiveModel):
+class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, _VECTOR)
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pymldr.core.errors import show
+
 _SIGNS = str.maketrans(
     {"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "’": "'"}
     | dict(zip("０１２３４５６７８９．，－", "0123456789.,-", strict=True))
@@ -79,3 +81,8 @@ def _bare(cell: str) -> str:
     if match := _ACCOUNTANTS_MINUS.fullmatch(cell):
         cell = f"-{match[1] or match[2]}"
     return _UNIT.sub(lambda unit: unit[1] or "", cell)
+
+
+def check_decimal(decimal: str | None) -> None:
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"decimal must be '.' or ',', got {show(decimal)}.")

@@ -41,7 +41,7 @@ class Tagged(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Column:
+class _TagColumn:
     """Each distinct cell is read once."""
 
     name: str
@@ -50,7 +50,7 @@ class _Column:
     error_at: ErrorAt
 
     @classmethod
-    def of(cls, name: str, series: pd.Series, error_at: ErrorAt) -> "_Column":
+    def of(cls, name: str, series: pd.Series, error_at: ErrorAt) -> "_TagColumn":
         if not pd.api.types.is_string_dtype(series.dtype) or series.dtype == object:
             series = pd.Series(
                 [each if type(each) is str else _as_text(each) for each in series.tolist()], dtype=object
@@ -72,7 +72,7 @@ def read_tags(
 ) -> Tagged:
     """`label_names` names the places of lists of 0 and 1, or tags that are numbers. Other tags are sorted."""
     parsed, shown = [], set[str]()
-    given = [_Column.of(name, series, error_at) for name, series in columns.items()]
+    given = [_TagColumn.of(name, series, error_at) for name, series in columns.items()]
     filled = (cell for each in given for cell in each.cells if cell not in NOTHING)
     if len(given) > 1 and label_names is None and {marked(cell) is None for cell in filled} == {False}:
         raise given[0].error(Message("these columns say yes or no, not which tag;", "pass them as {label_names}."), 0)
@@ -117,7 +117,7 @@ def _lone_option(cells: list[str]) -> str | None:
     return texts.pop() if len(texts) == 1 and next(iter(texts))[0] not in "[{" else None
 
 
-def _refuse_token_tags(column: _Column, lists: Sequence[RowTags]) -> None:
+def _refuse_token_tags(column: _TagColumn, lists: Sequence[RowTags]) -> None:
     for place, tags in enumerate(lists):
         if not all(_TOKEN_TAG.fullmatch(tag.strip()) for tag in tags):
             return
@@ -128,7 +128,7 @@ def _refuse_token_tags(column: _Column, lists: Sequence[RowTags]) -> None:
             raise column.error(problem, place)
 
 
-def _bits(column: _Column, lists: Sequence[RowTags], names: Sequence[str] | None) -> csr_array | None:
+def _bits(column: _TagColumn, lists: Sequence[RowTags], names: Sequence[str] | None) -> csr_array | None:
     """For lists with a 0 or 1 for each label. Those with the labels' numbers differ in length, and repeat none."""
     if any(tag.strip() not in _BITS and tag.strip("01") for tags in lists for tag in tags):
         return None
@@ -160,7 +160,7 @@ def _bits(column: _Column, lists: Sequence[RowTags], names: Sequence[str] | None
 
 
 def _matrix(
-    columns: list[_Column], parsed: list[Sequence[RowTags]], label_names: Sequence[str] | None
+    columns: list[_TagColumn], parsed: list[Sequence[RowTags]], label_names: Sequence[str] | None
 ) -> tuple[list[str], csr_array]:
     lists, starts = pa.concat_arrays(list(map(flattened, parsed))), np.cumsum([0, *map(len, parsed)])
     coded, cells = lists.flatten().dictionary_encode(), lists.value_parent_indices().to_numpy()

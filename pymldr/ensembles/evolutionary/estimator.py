@@ -10,9 +10,11 @@ from scipy.sparse import csr_array
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
-from pymldr.ensembles.evolutionary.fitness import Fitness, Trial
+from pymldr.core.docstrings import borrowing
+from pymldr.ensembles.evolutionary.fitness import Audition, Fitness
 from pymldr.ensembles.evolutionary.genetics import Genetics, Individual, with_elite
 from pymldr.ensembles.subset_ensemble import SubsetEnsemble
+from pymldr.ensembles.voting import VOTING, Voting
 from pymldr.learning.base import WithInnerFolds
 from pymldr.learning.features import take_rows
 from pymldr.learning.parallel import Workers
@@ -30,6 +32,7 @@ _RANGE = Rule(
 )
 
 
+@borrowing()
 class EvolutionaryEnsemble(WithInnerFolds, SubsetEnsemble):
     """RAkEL with the label subsets chosen by a genetic algorithm (Moyano et al.).
 
@@ -38,34 +41,45 @@ class EvolutionaryEnsemble(WithInnerFolds, SubsetEnsemble):
 
     Parameters
     ----------
-    estimator, n_estimators, cover, threshold
-        As in `RAkEL`.
-    k
+    k : int or (int, int), default=3
         The labels of each member, or the least and the most, as in ``(2, 5)``.
-    population_size, n_generations, crossover_probability, mutation_probability
-        By default the paper's.
-    scoring
+    population_size : int, default=100
+        The individuals of a generation. This and the next three are by default the paper's.
+    n_generations : int, default=50
+        The generations after the first.
+    crossover_probability : float, default=0.9
+        The chance that a pair of parents swaps a member.
+    mutation_probability : float, default=0.2
+        The chance that a child mutates.
+    scoring : str or scorer, default="macro_fmeasure"
         The fitness: a metric's name, or a `pymldr.metrics.scorer`.
-    validation_size
-        The share of the rows held out to measure fitness; the best ensemble is then refitted on all. With None,
-        fitness is measured on the training rows.
-    voting
-        The mean of the members' predictions (``"majority"``), of their scores (``"confidence"``), or of their
-        predictions weighted by their F-measure for the label on the fitness rows (``"weighted"``).
-    time_budget
+    validation_size : float, optional
+        The share of the rows held out to measure fitness; the best ensemble is then refitted on all. With None, fitness
+        is measured on the training rows.
+    voting : {"soft", "hard", "weighted"}, default="majority"
+        As in `RAkEL`, or the members' predictions weighted by their F-measure for the label on the fitness rows.
+    time_budget : float, optional
         Seconds after which to stop, the last fit included. One individual is always scored. Where it cuts the search
         short, the result depends on the machine.
-    patience
+    patience : int, optional
         Stop after so many generations without a better individual.
 
     Attributes
     ----------
-    subsets_
+    subsets_ : list of tuples
         The label positions of each member.
-    fitness_
+    fitness_ : float
         The metric of the chosen ensemble on the fitness rows.
-    history_
+    history_ : DataFrame
         By generation, from 0: the best and the mean fitness, and the members fitted and seconds spent so far.
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> model = pymldr.ensembles.EvolutionaryEnsemble(population_size=10, n_generations=5, random_state=0)
+    >>> len(model.fit(X[::2], Y[::2]).subsets_)
+    12
+    >>> model.plot_history().figure.savefig("history.png")
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
@@ -77,7 +91,7 @@ class EvolutionaryEnsemble(WithInnerFolds, SubsetEnsemble):
         "mutation_probability": SHARE,
         "validation_size": NONE | between(0, 0.9, above=True),
         "cover": BOOLEAN,
-        "voting": one_of("majority", "confidence", "weighted"),
+        "voting": VOTING | one_of("weighted"),
         "time_budget": NONE | POSITIVE,
         "patience": NONE | whole(1),
     }
@@ -95,7 +109,7 @@ class EvolutionaryEnsemble(WithInnerFolds, SubsetEnsemble):
         scoring: Any = "macro_fmeasure",
         validation_size: float | None = None,
         cover: bool = True,
-        voting: Literal["majority", "confidence", "weighted"] = "majority",
+        voting: Voting | Literal["weighted"] = "majority",
         threshold: float = 0.5,
         time_budget: float | None = None,
         patience: int | None = None,
@@ -121,8 +135,14 @@ class EvolutionaryEnsemble(WithInnerFolds, SubsetEnsemble):
         self.n_jobs = n_jobs
         self.progress = progress
 
+    @borrowing()
     def plot_history(self, *, ax: "Axes | None" = None, title: str = "Fitness by generation") -> "Axes":
-        """The best and the mean fitness by generation."""
+        """Draw the best and the mean fitness by generation.
+
+        Returns
+        -------
+        Axes
+        """
         from pymldr.ensembles.subset_plots import draw_history
 
         check_is_fitted(self)
@@ -146,14 +166,14 @@ class EvolutionaryEnsemble(WithInnerFolds, SubsetEnsemble):
         self._fit_members(X, Y, trial.seed)
         self._weights = weights
 
-    def _trial(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> Trial:
+    def _trial(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> Audition:
         if self.validation_size is None or len(Y) < 2:
-            return Trial(X, Y, X, Y, self._base(), draw_seed(rng), self.voting)
+            return Audition(X, Y, X, Y, self._base(), draw_seed(rng), self.voting)
         parts = assign_parts(
             csr_array(Y), np.array([1 - self.validation_size, self.validation_size]), "iterative", self._groups, rng
         )
         train, judged = np.flatnonzero(parts == 0), np.flatnonzero(parts == 1)
-        return Trial(
+        return Audition(
             take_rows(X, train), Y[train], take_rows(X, judged), Y[judged], self._base(), draw_seed(rng), self.voting
         )
 

@@ -10,7 +10,7 @@ import numpy as np
 from pymldr.ensembles.evolutionary.genetics import Individual
 from pymldr.ensembles.subset_ensemble import ballot, fit_subset
 from pymldr.ensembles.subsets import Subset
-from pymldr.ensembles.voting import vote
+from pymldr.ensembles.voting import is_soft, vote
 from pymldr.learning.parallel import Workers
 from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.registry import METRICS, Metric
@@ -23,7 +23,7 @@ _LEAST_WEIGHT = 1e-3
 
 
 @dataclass(frozen=True)
-class Trial:
+class Audition:
     """What a worker needs to fit a member and to record its votes on the rows that fitness is measured on."""
 
     X: Any
@@ -39,7 +39,7 @@ class Trial:
 
     def _votes(self, subset: Subset) -> tuple[np.ndarray, Any]:
         votes = ballot(fit_subset(self.X, self.Y, self.estimator, self.seed, subset), self.judged_X, self.voting)
-        if self.voting == "confidence":
+        if is_soft(self.voting):
             return np.rint(votes.T * _LEVELS).astype(np.uint8, order="C"), 1
         weight: Any = 1
         if self.voting == "weighted":
@@ -48,7 +48,7 @@ class Trial:
         return np.packbits(np.ascontiguousarray(votes.T), axis=1), weight
 
     def unpacked(self, packed: np.ndarray) -> np.ndarray:
-        if self.voting == "confidence":
+        if is_soft(self.voting):
             return packed.T / _LEVELS
         return np.unpackbits(packed, axis=1, count=len(self.judged_Y)).T
 
@@ -57,7 +57,7 @@ class Fitness:
     """Higher is better. Both caches forget their oldest entries once they are full, so memory stays flat."""
 
     def __init__(
-        self, trial: Trial, workers: Workers, metric: Metric, options: Mapping[str, Any], threshold: float
+        self, trial: Audition, workers: Workers, metric: Metric, options: Mapping[str, Any], threshold: float
     ) -> None:
         self._trial, self._workers = trial, workers
         self._metric, self._options, self._threshold = metric, options, threshold
@@ -89,7 +89,7 @@ class Fitness:
             return
         step = min(_SUBSETS_PER_TASK, 1 + len(missing) // 16)
         batches = [missing[start : start + step] for start in range(0, len(missing), step)]
-        for batch, results in zip(batches, self._workers.map(Trial.run, [(each,) for each in batches]), strict=True):
+        for batch, results in zip(batches, self._workers.map(Audition.run, [(each,) for each in batches]), strict=True):
             self._votes.update(zip(batch, results, strict=True))
         self.n_fitted += len(missing)
         room = _MOST_CACHED_BYTES // (self._votes[missing[0]][0].nbytes + _BYTES_AROUND_AN_ENTRY)

@@ -7,16 +7,35 @@ import numpy as np
 from sklearn.exceptions import NotFittedError
 
 from pymldr.core.arrays import dense, shares
+from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import listing
 from pymldr.learning.parameters import Rule, check_parameters
 from pymldr.metrics.inputs import as_indicators
 from pymldr.metrics.outputs import class_scores, label_scores
 
 
+@borrowing()
 def decision_profiles(models: Sequence[Any], X: Any, *, crisp: bool = False) -> np.ndarray:
-    """Fitted classifiers' outputs as rows × members × labels, or × the sorted classes that any of them knows.
+    """Collect the outputs of fitted classifiers, for a fusion method.
 
-    They are probabilities, or 0/1 predictions where `crisp` is asked for or a classifier of classes has none.
+    Parameters
+    ----------
+    models : list
+        The members.
+    crisp : bool, default=False
+        Whether to take 0/1 predictions, as is done anyway for a classifier of classes that has no probabilities.
+
+    Returns
+    -------
+    array
+        Rows × members × labels, or × the sorted classes that any of them knows.
+
+    Examples
+    --------
+    >>> X, Y = pymldr.load("emotions").to_xy()
+    >>> models = [pymldr.classifiers.MLkNN(k).fit(X[::2], Y[::2]) for k in (5, 10, 20)]
+    >>> pymldr.ensembles.fusion.decision_profiles(models, X[1::2]).shape
+    (296, 3, 6)
     """
     if not len(models):
         raise ValueError("decision_profiles needs at least one fitted classifier; pass a list of them.")
@@ -35,14 +54,31 @@ def decision_profiles(models: Sequence[Any], X: Any, *, crisp: bool = False) -> 
 
 
 class Fusion:
-    """The base of the fusion methods. A subclass has `_support` and, if it is trained, `_learn`."""
+    """The base of the fusion methods, by which to tell one from another object.
+
+    Examples
+    --------
+    >>> isinstance(pymldr.ensembles.fusion.Average(), pymldr.ensembles.fusion.Fusion)
+    True
+    """
 
     _rules: ClassVar[dict[str, Rule]] = {}
 
     def fit(self, profiles: Any, y: Any, *, classes: Any = None) -> Self:
         """Learn from the members' outputs on rows that they were not trained on.
 
-        `y` is a class for each row, or a 0/1 table. `classes` names the profiles' columns if `y` lacks some.
+        Parameters
+        ----------
+        profiles : array
+            Rows × members × classes or labels, as `decision_profiles` makes it.
+        y : array
+            A class for each row, or a 0/1 table.
+        classes : list, optional
+            The names of the profiles' columns, if `y` lacks some.
+
+        Returns
+        -------
+        self
         """
         check_parameters(self)
         profiles = _checked(profiles)
@@ -63,8 +99,15 @@ class Fusion:
         self._learn(profiles, truth)
         return self
 
+    @borrowing(fit)
     def predict_proba(self, profiles: Any) -> np.ndarray:
-        """The support for each label, from 0 to 1, or for each class, summing to 1."""
+        """Give the support for each label or class.
+
+        Returns
+        -------
+        array
+            For labels from 0 to 1, and for classes summing to 1.
+        """
         if not hasattr(self, "_shape"):
             raise NotFittedError(f"{type(self).__name__} is not fitted; call fit(profiles, y) first.")
         profiles = _checked(profiles)
@@ -76,8 +119,15 @@ class Fusion:
         support = self._support(profiles)
         return np.clip(support, 0, 1) if self.is_multi_label_ else shares(support)
 
+    @borrowing(fit)
     def predict(self, profiles: Any) -> np.ndarray:
-        """The class with the most support, the first of equals; or the labels with at least half."""
+        """Decide on the class, or on each label.
+
+        Returns
+        -------
+        array
+            The class with the most support, the first of equals; or 1 for the labels with at least half.
+        """
         support = self.predict_proba(profiles)
         return self._chosen(support) * 1 if self.is_multi_label_ else self.classes_[support.argmax(axis=1)]
 

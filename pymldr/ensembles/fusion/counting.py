@@ -22,11 +22,22 @@ WEIGHTINGS = get_args(Weighting)
 
 @dataclass(kw_only=True, eq=False)
 class WeightedVote(ClassFusion):
-    """A vote in which each member weighs as its `score` s says.
+    """A vote in which a better member weighs more. If all weights would be 0 or undefined, they are equal.
 
-    `weighting` is s itself ("score"), s or 0 if it is below chance ("above_chance"), (s − worst) / (best − worst)
-    ("best_worst"), its square ("squared_best_worst"), or log(s / (1 − s)) but at least 0 ("log_odds"). If all weights
-    would be 0 or undefined, they are equal.
+    Parameters
+    ----------
+    score : str, default="accuracy"
+        A member's score s: ``"accuracy"``, or micro or macro precision, recall or F, such as ``"macro_fmeasure"``.
+    weighting : str, default="score"
+        A weight is s itself (``"score"``), s or 0 if it is below chance (``"above_chance"``), (s − worst) / (best −
+        worst) (``"best_worst"``), its square (``"squared_best_worst"``), or log(s / (1 − s)) but at least 0
+        (``"log_odds"``).
+
+    Examples
+    --------
+    >>> profiles = np.array([[[0.9, 0.1], [0.4, 0.6], [0.8, 0.2]], [[0.2, 0.8], [0.1, 0.9], [0.6, 0.4]]])
+    >>> pymldr.ensembles.fusion.WeightedVote().fit(profiles, ["cat", "dog"]).predict(profiles).tolist()
+    ['cat', 'dog']
     """
 
     score: str = "accuracy"
@@ -51,7 +62,14 @@ class WeightedVote(ClassFusion):
 
 @dataclass(kw_only=True, eq=False)
 class NaiveBayes(ClassFusion):
-    """The likeliest class if the members err independently, from their smoothed confusion matrices."""
+    """The likeliest class if the members err independently, from their smoothed confusion matrices.
+
+    Examples
+    --------
+    >>> profiles = np.array([[[0.9, 0.1], [0.4, 0.6], [0.8, 0.2]], [[0.2, 0.8], [0.1, 0.9], [0.6, 0.4]]])
+    >>> pymldr.ensembles.fusion.NaiveBayes().fit(profiles, ["cat", "dog"]).predict(profiles).tolist()
+    ['cat', 'dog']
+    """
 
     def _summary(self, profiles: np.ndarray, truth: np.ndarray) -> Any:
         sizes = truth.sum(axis=0)
@@ -66,7 +84,14 @@ class NaiveBayes(ClassFusion):
 
 @dataclass(kw_only=True, eq=False)
 class BehaviourKnowledgeSpace(ClassFusion):
-    """The class seen most often with just these predictions. A vote settles ties, and predictions never seen."""
+    """The class seen most often with just these predictions. A vote settles ties, and predictions never seen.
+
+    Examples
+    --------
+    >>> profiles = np.array([[[0.9, 0.1], [0.4, 0.6], [0.8, 0.2]], [[0.2, 0.8], [0.1, 0.9], [0.6, 0.4]]])
+    >>> pymldr.ensembles.fusion.BehaviourKnowledgeSpace().fit(profiles, ["cat", "dog"]).predict(profiles).tolist()
+    ['cat', 'dog']
+    """
 
     def _summary(self, profiles: np.ndarray, truth: np.ndarray) -> Any:
         seen, cells = np.unique(_as_keys(profiles), return_inverse=True)

@@ -9,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.neural_network import MLPClassifier
 
+from pymldr.core.docstrings import borrowing
 from pymldr.ensembles.fusion.base import Fusion
 from pymldr.learning.parameters import NONE, POSITIVE, SEQUENCE, Rule, between, one_of, whole
 from pymldr.learning.seeding import draw_seed, generator
@@ -16,7 +17,23 @@ from pymldr.learning.seeding import draw_seed, generator
 
 @dataclass(kw_only=True, eq=False)
 class NearestNeighbors(Fusion):
-    """The labels or classes of the rows with the nearest profiles. The options are as in scikit-learn."""
+    """The labels or classes of the rows with the nearest profiles.
+
+    Parameters
+    ----------
+    n_neighbors : int, default=5
+        How many rows vote.
+    weights : {"uniform", "distance"}, default="uniform"
+        Whether a nearer row counts more.
+    p : float, default=2
+        The power of the Minkowski distance; 2 is Euclidean.
+
+    Examples
+    --------
+    >>> profiles = np.array([[[0.9, 0.1], [0.4, 0.6], [0.8, 0.2]], [[0.2, 0.8], [0.1, 0.9], [0.6, 0.4]]])
+    >>> pymldr.ensembles.fusion.NearestNeighbors(n_neighbors=1).fit(profiles, ["cat", "dog"]).predict(profiles).tolist()
+    ['cat', 'dog']
+    """
 
     n_neighbors: int = 5
     weights: Literal["uniform", "distance"] = "uniform"
@@ -33,9 +50,32 @@ class NearestNeighbors(Fusion):
         return self._model.predict(profiles.reshape(len(profiles), -1))
 
 
+@borrowing()
 @dataclass(kw_only=True, eq=False)
 class NeuralNetwork(Fusion):
-    """A perceptron, by default with three hidden layers as wide as a profile. The options are as in scikit-learn."""
+    """A perceptron of scikit-learn that learns from the profiles.
+
+    Parameters
+    ----------
+    hidden_layer_sizes : list of int, optional
+        By default three layers as wide as a profile.
+    activation : {"relu", "tanh", "logistic"}, default="relu"
+        That of the hidden units.
+    solver : {"adam", "lbfgs", "sgd"}, default="adam"
+        What finds the weights.
+    alpha : float, default=0.001
+        The strength of the penalty on the squared weights.
+    learning_rate_init : float, default=0.005
+        The first step's size, for adam and sgd.
+    max_iter : int, default=200
+        The most passes over the rows.
+
+    Examples
+    --------
+    >>> profiles = np.array([[[0.9, 0.1], [0.4, 0.6], [0.8, 0.2]], [[0.2, 0.8], [0.1, 0.9], [0.6, 0.4]]])
+    >>> pymldr.ensembles.fusion.NeuralNetwork(random_state=0).fit(profiles, ["cat", "dog"]).predict(profiles).tolist()
+    ['cat', 'dog']
+    """
 
     hidden_layer_sizes: Any = None
     activation: Literal["relu", "tanh", "logistic"] = "relu"

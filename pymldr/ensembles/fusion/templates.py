@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from pymldr.core.arrays import shares
+from pymldr.core.docstrings import borrowing
 from pymldr.ensembles.fusion.base import ClassFusion
 from pymldr.learning.parameters import POSITIVE, Rule, one_of
 
@@ -48,15 +49,35 @@ class _Templates(ClassFusion):
 
 
 class DecisionTemplates(_Templates):
-    """The class whose mean profile is nearest. Support falls with the square of the `distance`."""
+    """The class whose mean profile is nearest. Support falls with the square of the distance.
+
+    Parameters
+    ----------
+    distance : {"euclidean", "manhattan", "cosine", "symmetric_difference"}, default="euclidean"
+        Between an output and a class's mean one.
+
+    Examples
+    --------
+    >>> profiles = np.array([[[0.9, 0.1], [0.4, 0.6], [0.8, 0.2]], [[0.2, 0.8], [0.1, 0.9], [0.6, 0.4]]])
+    >>> pymldr.ensembles.fusion.DecisionTemplates().fit(profiles, ["cat", "dog"]).predict(profiles).tolist()
+    ['cat', 'dog']
+    """
 
     def _closeness(self, profiles: np.ndarray, templates: np.ndarray) -> np.ndarray:
         flat = profiles.reshape(len(profiles), -1)
         return 1 / (np.column_stack([_distances(flat, each.ravel(), self.distance) for each in templates]) ** 2 + 1e-24)
 
 
+@borrowing(DecisionTemplates)
 class DempsterShafer(_Templates):
-    """Each member's nearness to the classes' templates is a belief, and Dempster's rule joins the beliefs."""
+    """Each member's nearness to the classes' templates is a belief, and Dempster's rule joins the beliefs.
+
+    Examples
+    --------
+    >>> profiles = np.array([[[0.9, 0.1], [0.4, 0.6], [0.8, 0.2]], [[0.2, 0.8], [0.1, 0.9], [0.6, 0.4]]])
+    >>> pymldr.ensembles.fusion.DempsterShafer().fit(profiles, ["cat", "dog"]).predict(profiles).tolist()
+    ['cat', 'dog']
+    """
 
     def _closeness(self, profiles: np.ndarray, templates: np.ndarray) -> np.ndarray:
         distances = np.stack([_distances(profiles, each, self.distance) for each in templates], axis=2)
@@ -71,7 +92,16 @@ class DempsterShafer(_Templates):
 class MaximumLikelihood(ClassFusion):
     """The likeliest class if each entry of a profile is an independent Gaussian.
 
-    No standard deviation is taken to be below `min_deviation`, or one unexpected vote would veto a class.
+    Parameters
+    ----------
+    min_deviation : float, default=0.1
+        No standard deviation is taken to be below this, or one unexpected vote would veto a class.
+
+    Examples
+    --------
+    >>> profiles = np.array([[[0.9, 0.1], [0.4, 0.6], [0.8, 0.2]], [[0.2, 0.8], [0.1, 0.9], [0.6, 0.4]]])
+    >>> pymldr.ensembles.fusion.MaximumLikelihood().fit(profiles, ["cat", "dog"]).predict(profiles).tolist()
+    ['cat', 'dog']
     """
 
     min_deviation: float = 0.1

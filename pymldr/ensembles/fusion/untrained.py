@@ -14,7 +14,19 @@ _WEIGHTS = Rule("a list of numbers of at least 0", lambda v: SEQUENCE.holds(v) a
 
 @dataclass(kw_only=True, eq=False)
 class Average(Fusion):
-    """The mean of the members' scores, with `weights` if given."""
+    """The mean of the members' scores.
+
+    Parameters
+    ----------
+    weights : array, optional
+        One for each member. By default they count the same.
+
+    Examples
+    --------
+    >>> profiles = np.array([[[0.9, 0.1], [0.4, 0.6], [0.8, 0.2]], [[0.2, 0.8], [0.1, 0.9], [0.6, 0.4]]])
+    >>> pymldr.ensembles.fusion.Average().fit(profiles, ["cat", "dog"]).predict_proba(profiles).round(1).tolist()
+    [[0.7, 0.3], [0.3, 0.7]]
+    """
 
     weights: Any = None
     _rules: ClassVar[dict[str, Rule]] = {"weights": NONE | _WEIGHTS}
@@ -29,7 +41,19 @@ class Average(Fusion):
 
 @dataclass(kw_only=True, eq=False)
 class MicroMajorityVote(Fusion):
-    """The labels that more than the share `threshold` of the members predict, or the class with the most votes."""
+    """The labels that enough of the members predict, or the class with the most votes.
+
+    Parameters
+    ----------
+    threshold : float, default=0.5
+        A label needs more than this share of the members.
+
+    Examples
+    --------
+    >>> profiles = np.array([[[0.9, 0.1], [0.4, 0.6], [0.8, 0.2]], [[0.2, 0.8], [0.1, 0.9], [0.6, 0.4]]])
+    >>> pymldr.ensembles.fusion.MicroMajorityVote().fit(profiles, ["cat", "dog"]).predict(profiles).tolist()
+    ['cat', 'dog']
+    """
 
     threshold: float = 0.5
 
@@ -42,7 +66,14 @@ class MicroMajorityVote(Fusion):
 
 @dataclass(kw_only=True, eq=False)
 class MacroMajorityVote(Fusion):
-    """The labelset or class that most members predict; of equals, the earlier member's."""
+    """The labelset or class that most members predict; of equals, the earlier member's.
+
+    Examples
+    --------
+    >>> profiles = np.array([[[0.9, 0.1], [0.4, 0.6], [0.8, 0.2]], [[0.2, 0.8], [0.1, 0.9], [0.6, 0.4]]])
+    >>> pymldr.ensembles.fusion.MacroMajorityVote().fit(profiles, ["cat", "dog"]).predict(profiles).tolist()
+    ['cat', 'dog']
+    """
 
     def _support(self, profiles: np.ndarray) -> np.ndarray:
         votes = crisp_votes(profiles, self.is_multi_label_)
@@ -53,7 +84,14 @@ class MacroMajorityVote(Fusion):
 
 @dataclass(kw_only=True, eq=False)
 class BordaCount(ClassFusion):
-    """Each member ranks the classes from 0 upwards, and the largest total wins. Tied classes share their ranks."""
+    """Each member ranks the classes from 0 upwards, and the largest total wins. Tied classes share their ranks.
+
+    Examples
+    --------
+    >>> profiles = np.array([[[0.9, 0.1], [0.4, 0.6], [0.8, 0.2]], [[0.2, 0.8], [0.1, 0.9], [0.6, 0.4]]])
+    >>> pymldr.ensembles.fusion.BordaCount().fit(profiles, ["cat", "dog"]).predict(profiles).tolist()
+    ['cat', 'dog']
+    """
 
     def _class_support(self, profiles: np.ndarray, learned: None) -> np.ndarray:
         return (rankdata(profiles, axis=2) - 1).sum(axis=1)
@@ -61,7 +99,14 @@ class BordaCount(ClassFusion):
 
 @dataclass(kw_only=True, eq=False)
 class CosineSimilarity(Fusion):
-    """The output of the member that is most like the others. Two outputs that are all 0 are alike."""
+    """The output of the member that is most like the others. Two outputs that are all 0 are alike.
+
+    Examples
+    --------
+    >>> profiles = np.array([[[0.9, 0.1], [0.4, 0.6], [0.8, 0.2]], [[0.2, 0.8], [0.1, 0.9], [0.6, 0.4]]])
+    >>> pymldr.ensembles.fusion.CosineSimilarity().fit(profiles, ["cat", "dog"]).predict(profiles).tolist()
+    ['cat', 'dog']
+    """
 
     def _support(self, profiles: np.ndarray) -> np.ndarray:
         lengths = np.linalg.norm(profiles, axis=2, keepdims=True)

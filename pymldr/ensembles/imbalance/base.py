@@ -8,8 +8,10 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import check_is_fitted
 
 from pymldr.classifiers import LMNN
-from pymldr.ensembles.imbalance.mechanism import RatioEnsemble, Recipe
+from pymldr.core.docstrings import borrowing
+from pymldr.ensembles.imbalance.mechanism import Blueprint, RatioEnsemble
 from pymldr.ensembles.imbalance.two_classes import TwoClassesOrLabels
+from pymldr.ensembles.voting import VOTING, is_soft
 from pymldr.learning.members import logistic_regression
 from pymldr.learning.parallel import one_blas_thread
 from pymldr.learning.parameters import BOOLEAN, ESTIMATOR, NONE, POSITIVE, SEQUENCE, Rule, between, one_of, whole
@@ -22,7 +24,33 @@ _RATIOS = Rule("a list of positive numbers", lambda v: SEQUENCE.holds(v) and len
 
 
 class UndersamplingEnsemble(WithPlainState, TwoClassesOrLabels):
-    """A subclass has as parameters those of these settings that apply to it."""
+    """Weak learners on all minority rows and some majority rows.
+
+    Parameters
+    ----------
+    estimator : classifier
+        The weak learner. By default the mean of a logistic regression and a random tree.
+    n_estimators : int
+        The weak learners at each ratio.
+    metric_learner : transformer
+        A supervised one, fitted on each subsample. By default ``LMNN(alpha=3, max_iter=3)``.
+    ratios : list of float
+        Majority rows drawn per minority row; at least four are drawn.
+    weighting : str
+        Of the ratios: ``"uniform"``; ``"gaussian"`` around 1; ``"asset"``, by the validation rows that a ratio gets
+        right and few others do; or ``"balanced_asset"``, in which both classes of those rows count the same.
+    k : float or "auto"
+        How much asset weights favour hard rows. ``"auto"`` takes the value with the best G-mean on the validation rows.
+    variance : float or "auto"
+        The σ² of Gaussian weights. ``"auto"`` chooses as for `k`.
+    validation_size : float
+        The share of each class that is held out, where the weights need it.
+    refit : bool
+        Whether to fit again on all rows after that.
+    voting : {"soft", "hard"}
+        A label's score is the mean of the members' scores, or of their predictions. ``"confidence"`` and ``"majority"``
+        are other names for the two.
+    """
 
     _rules: ClassVar[dict[str, Rule]] = {
         "metric_learner": NONE | ESTIMATOR,
@@ -33,7 +61,7 @@ class UndersamplingEnsemble(WithPlainState, TwoClassesOrLabels):
         "variance": one_of("auto") | POSITIVE,
         "validation_size": between(0, 0.9, above=True),
         "refit": BOOLEAN,
-        "voting": one_of("soft", "hard"),
+        "voting": VOTING,
     }
     estimator: Any
     n_estimators: int
@@ -53,8 +81,14 @@ class UndersamplingEnsemble(WithPlainState, TwoClassesOrLabels):
         self.weights_ = self.weights_.iloc[:, 0].rename("weight")
         self.k_, self.variance_ = self.k_[0], self.variance_[0]
 
+    @borrowing()
     def plot_weights(self, *, ax: "Axes | None" = None, title: str = "Weights by sampling ratio") -> "Axes":
-        """Bars of `weights_`; for several labels, of their mean, with a dot for each label."""
+        """Draw bars of ``weights_``; for several labels, of their mean, with a dot for each label.
+
+        Returns
+        -------
+        Axes
+        """
         from pymldr.plots import style
 
         check_is_fitted(self)
@@ -75,12 +109,12 @@ class UndersamplingEnsemble(WithPlainState, TwoClassesOrLabels):
         return LMNN(alpha=3.0, max_iter=3) if self.metric_learner is None else self.metric_learner
 
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
-        recipe = Recipe(
+        recipe = Blueprint(
             _default_learners() if self.estimator is None else (self.estimator,),
             self._metric(),
             np.array(self.ratios, dtype=float),
             self.n_estimators,
-            self.voting == "hard",
+            not is_soft(self.voting),
             self.weighting,
             self.k,
             self.variance,

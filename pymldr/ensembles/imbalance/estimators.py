@@ -6,18 +6,32 @@ from typing import Any, Literal, Self
 from sklearn.neighbors import KNeighborsClassifier
 
 from pymldr.classifiers import LMNN
+from pymldr.core.docstrings import borrowing
 from pymldr.ensembles.imbalance.base import UndersamplingEnsemble
-from pymldr.learning.features import Scaling
+from pymldr.ensembles.voting import Voting
+from pymldr.learning.features import Scale, Scaling
 
 Weighting = Literal["uniform", "gaussian", "asset", "balanced_asset"]
 
 _RATIOS = (0.2, 0.4, 0.6, 0.8, 1.0, 1.2, 1.4, 1.6, 1.8, 2.0)
 
 
+@borrowing()
 class EasyEnsemble(UndersamplingEnsemble):
     """Weak learners on all minority rows and as many random majority rows (Liu, Wu and Zhou 2009).
 
-    Its parameters are as in `MMEnsemble`.
+    Parameters
+    ----------
+    n_estimators : int, default=20
+        The weak learners.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_classification
+    >>> X, y = make_classification(200, weights=[0.9], random_state=0)
+    >>> model = pymldr.ensembles.EasyEnsemble(random_state=0).fit(X[::2], y[::2])
+    >>> model.predict_proba(X[1::2]).shape
+    (100, 2)
     """
 
     def __init__(
@@ -25,23 +39,32 @@ class EasyEnsemble(UndersamplingEnsemble):
         estimator: Any = None,
         *,
         n_estimators: int = 20,
+        scale: Scale = True,
         scaling: Scaling = "standard",
-        voting: Literal["soft", "hard"] = "soft",
+        voting: Voting = "soft",
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
         self.estimator = estimator
         self.n_estimators = n_estimators
+        self.scale = scale
         self.scaling = scaling
         self.voting = voting
         self.random_state = random_state
         self.n_jobs = n_jobs
 
 
+@borrowing(EasyEnsemble)
 class MLEnsemble(UndersamplingEnsemble):
     """`EasyEnsemble` in which each weak learner first learns its own metric (Komamizu 2021).
 
-    Its parameters are as in `MMEnsemble`.
+    Examples
+    --------
+    >>> from sklearn.datasets import make_classification
+    >>> X, y = make_classification(200, weights=[0.9], random_state=0)
+    >>> model = pymldr.ensembles.MLEnsemble(n_estimators=5, random_state=0).fit(X[::2], y[::2])
+    >>> model.predict(X[1::2]).shape
+    (100,)
     """
 
     def __init__(
@@ -50,24 +73,33 @@ class MLEnsemble(UndersamplingEnsemble):
         *,
         n_estimators: int = 20,
         metric_learner: Any = None,
+        scale: Scale = True,
         scaling: Scaling = "standard",
-        voting: Literal["soft", "hard"] = "soft",
+        voting: Voting = "soft",
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
         self.estimator = estimator
         self.n_estimators = n_estimators
         self.metric_learner = metric_learner
+        self.scale = scale
         self.scaling = scaling
         self.voting = voting
         self.random_state = random_state
         self.n_jobs = n_jobs
 
 
+@borrowing()
 class MUEnsemble(UndersamplingEnsemble):
     """An `EasyEnsemble` at each of several sampling ratios (Komamizu, Uehara, Ogawa and Toyama 2020).
 
-    Its parameters are as in `MMEnsemble`.
+    Examples
+    --------
+    >>> from sklearn.datasets import make_classification
+    >>> X, y = make_classification(200, weights=[0.9], random_state=0)
+    >>> model = pymldr.ensembles.MUEnsemble(ratios=[0.5, 1, 2], random_state=0).fit(X, y)
+    >>> model.weights_.round(2).to_dict()
+    {0.5: 0.33, 1.0: 0.62, 2.0: 0.05}
     """
 
     def __init__(
@@ -81,8 +113,9 @@ class MUEnsemble(UndersamplingEnsemble):
         variance: float | Literal["auto"] = 0.2,
         validation_size: float = 0.2,
         refit: bool = True,
+        scale: Scale = True,
         scaling: Scaling = "standard",
-        voting: Literal["soft", "hard"] = "soft",
+        voting: Voting = "soft",
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -94,44 +127,32 @@ class MUEnsemble(UndersamplingEnsemble):
         self.variance = variance
         self.validation_size = validation_size
         self.refit = refit
+        self.scale = scale
         self.scaling = scaling
         self.voting = voting
         self.random_state = random_state
         self.n_jobs = n_jobs
 
 
+@borrowing()
 class MMEnsemble(UndersamplingEnsemble):
     """An `MLEnsemble` at each of several sampling ratios (Komamizu 2021). `paper` gives the paper's settings.
 
-    Parameters
-    ----------
-    estimator
-        The weak learner, any classifier. By default the mean of a logistic regression and a random tree.
-    n_estimators
-        The weak learners at each ratio.
-    metric_learner
-        A supervised transformer, fitted on each subsample. By default ``LMNN(alpha=3, max_iter=3)``.
-    ratios
-        Majority rows drawn per minority row; at least four are drawn.
-    weighting
-        Of the ratios: ``"uniform"``; ``"gaussian"`` around 1; ``"asset"``, by the validation rows that a ratio gets
-        right and few others do; or ``"balanced_asset"``, in which both classes of those rows count the same.
-    k, variance
-        How much asset weights favour hard rows, and the σ² of Gaussian ones. ``"auto"`` takes the value with the best
-        G-mean on the validation rows.
-    validation_size, refit
-        The share of each class held out, where the weights need it, and whether to fit again on all rows after.
-    scaling
-        Of the encoded and imputed features: ``"standard"``, ``"power"`` (Yeo-Johnson), ``"range"`` or None.
-    voting
-        Whether the weak learners' probabilities (``"soft"``) or predictions (``"hard"``) are averaged.
-
     Attributes
     ----------
-    weights_
-        By ratio: a Series, or for a label table a DataFrame with a column for each label.
-    k_, variance_
-        Those used; for a label table, one for each label.
+    weights_ : Series or DataFrame
+        By ratio. For a table of labels it has a column for each.
+    k_ : float or array
+        The one used; for a table of labels, one for each.
+    variance_ : float or array
+        Likewise.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_classification
+    >>> X, y = make_classification(200, weights=[0.9], random_state=0)
+    >>> model = pymldr.ensembles.MMEnsemble(ratios=[0.5, 1, 2], random_state=0).fit(X, y)
+    >>> model.plot_weights().figure.savefig("weights.png")
     """
 
     def __init__(
@@ -146,8 +167,9 @@ class MMEnsemble(UndersamplingEnsemble):
         variance: float | Literal["auto"] = 0.2,
         validation_size: float = 0.2,
         refit: bool = True,
+        scale: Scale = True,
         scaling: Scaling = "standard",
-        voting: Literal["soft", "hard"] = "soft",
+        voting: Voting = "soft",
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -160,6 +182,7 @@ class MMEnsemble(UndersamplingEnsemble):
         self.variance = variance
         self.validation_size = validation_size
         self.refit = refit
+        self.scale = scale
         self.scaling = scaling
         self.voting = voting
         self.random_state = random_state
@@ -167,7 +190,24 @@ class MMEnsemble(UndersamplingEnsemble):
 
     @classmethod
     def paper(cls, **changes: Any) -> Self:
-        """Asset weights with k chosen on validation rows, and ten LMNNs with 3-NN at each ratio."""
+        """Make one with the settings of the paper.
+
+        They are asset weights with k chosen on validation rows, and ten LMNNs with 3-NN at each ratio.
+
+        Parameters
+        ----------
+        **changes
+            Parameters to set otherwise.
+
+        Returns
+        -------
+        MMEnsemble
+
+        Examples
+        --------
+        >>> pymldr.ensembles.MMEnsemble.paper(random_state=0).weighting
+        'asset'
+        """
         settings: dict[str, Any] = {"estimator": KNeighborsClassifier(3), "metric_learner": LMNN(), "n_estimators": 10}
         settings |= {"weighting": "asset", "k": "auto", "refit": False}
         return cls(**settings | changes)

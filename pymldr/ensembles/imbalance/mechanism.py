@@ -15,7 +15,7 @@ _FEWEST_MAJORITY_ROWS = 4  # three neighbours and the row itself
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Blueprint:
     estimators: tuple[Any, ...]
     metric_learner: Any
     ratios: np.ndarray
@@ -35,7 +35,7 @@ class Recipe:
 class WeakLearner:
     """The mean of one or more classifiers on one subsample, behind a metric learned on the same."""
 
-    def __init__(self, X: Any, is_minority: np.ndarray, recipe: Recipe, rows: np.ndarray, seed: int) -> None:
+    def __init__(self, X: Any, is_minority: np.ndarray, recipe: Blueprint, rows: np.ndarray, seed: int) -> None:
         X, y = X[rows], is_minority[rows]
         self._metric = recipe.metric_learner and seeded(recipe.metric_learner, seed).fit(X, y)
         mapped, self._is_hard = self._mapped(X), recipe.is_hard
@@ -60,7 +60,7 @@ class RatioEnsemble:
     """An ensemble of weak learners at each ratio of majority to minority rows, and their weighted mean."""
 
     def __init__(
-        self, X: Any, y: np.ndarray, recipe: Recipe, rng: np.random.Generator, each: Callable[..., Any]
+        self, X: Any, y: np.ndarray, recipe: Blueprint, rng: np.random.Generator, each: Callable[..., Any]
     ) -> None:
         self._recipe, self._minority_value = recipe, 2 * y.sum() <= len(y)
         is_minority = y == self._minority_value

@@ -8,7 +8,9 @@ from sklearn.base import clone
 
 from pymldr.classifiers import LMNN
 from pymldr.core.arrays import dense
+from pymldr.core.docstrings import borrowing
 from pymldr.ensembles.imbalance.two_classes import TwoClassesOrLabels
+from pymldr.learning.features import Scale, Scaling
 from pymldr.learning.neighbors import nearest
 from pymldr.learning.parameters import ESTIMATOR, NONE, POSITIVE, SHARE, Rule, whole
 
@@ -16,7 +18,7 @@ _TELLING_SHARE = 0.2  # of DDAE's blocks
 _EDGE = 0.01
 
 
-class _Space:
+class _LearnedSpace:
     """Some rows under a metric that was learned from them."""
 
     def __init__(self, X: np.ndarray, has: np.ndarray, learner: Any) -> None:
@@ -31,6 +33,7 @@ class _Space:
         return self.has[nearest(self.rows, k, mapped)].mean(axis=1)
 
 
+@borrowing()
 class IML(TwoClassesOrLabels):
     """Iterative metric learning: LMNN on its own result, until a row's surroundings settle (Wang et al. 2018).
 
@@ -75,7 +78,8 @@ class IML(TwoClassesOrLabels):
         similarity: float = 0.8,
         max_rounds: int = 10,
         metric_learner: Any = None,
-        scaling: Any = "standard",
+        scale: Scale = True,
+        scaling: Scaling = "standard",
         n_jobs: int | None = None,
     ) -> None:
         self.n_neighbors = n_neighbors
@@ -83,6 +87,7 @@ class IML(TwoClassesOrLabels):
         self.similarity = similarity
         self.max_rounds = max_rounds
         self.metric_learner = metric_learner
+        self.scale = scale
         self.scaling = scaling
         self.n_jobs = n_jobs
 
@@ -113,13 +118,14 @@ class IML(TwoClassesOrLabels):
         return scores
 
 
-def _rounds(X: np.ndarray, learner: Any, most: int, has: np.ndarray) -> list[_Space]:
-    spaces: list[_Space] = []
+def _rounds(X: np.ndarray, learner: Any, most: int, has: np.ndarray) -> list[_LearnedSpace]:
+    spaces: list[_LearnedSpace] = []
     for _ in range(most if 0 < has.sum() < len(has) else 0):
-        spaces.append(_Space(spaces[-1].rows if spaces else X, has, learner))
+        spaces.append(_LearnedSpace(spaces[-1].rows if spaces else X, has, learner))
     return spaces
 
 
+@borrowing()
 class DDAE(TwoClassesOrLabels):
     """Balanced blocks of rows, each with its own LMNN and nearest neighbours, in a weighted vote (Yin et al. 2020).
 
@@ -140,9 +146,9 @@ class DDAE(TwoClassesOrLabels):
 
     Attributes
     ----------
-    vote_weights_
-        For each label, the weights of a vote against it and for it. With one or two blocks the paper's formula
-        divides by 0, and 1 is taken instead.
+    vote_weights_ : array
+        For each label, the weights of a vote against it and for it. With one or two blocks the paper's formula divides
+        by 0, and 1 is taken instead.
 
     Examples
     --------
@@ -159,13 +165,15 @@ class DDAE(TwoClassesOrLabels):
         *,
         cost_ratio: float = 2.0,
         metric_learner: Any = None,
-        scaling: Any = "standard",
+        scale: Scale = True,
+        scaling: Scaling = "standard",
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
         self.n_neighbors = n_neighbors
         self.cost_ratio = cost_ratio
         self.metric_learner = metric_learner
+        self.scale = scale
         self.scaling = scaling
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -178,7 +186,7 @@ class DDAE(TwoClassesOrLabels):
             rare, common = np.flatnonzero(is_rare), rng.permutation(np.flatnonzero(~is_rare))
             parts = np.array_split(common, round(len(common) / len(rare))) if len(rare) else []
             tasks = [(X[rows], is_rare[rows], learner) for rows in (np.sort(np.append(rare, each)) for each in parts)]
-            self._blocks.append(blocks := self._each(_Space, (), tasks))
+            self._blocks.append(blocks := self._each(_LearnedSpace, (), tasks))
             sides = [
                 _better_side(
                     each.votes(self.n_neighbors), each.has, min(self.n_neighbors, len(each.has) - 1), self.cost_ratio

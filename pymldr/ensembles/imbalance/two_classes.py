@@ -4,20 +4,41 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import MultiLabelClassifier, checked_classes
-from pymldr.learning.features import InputKind, as_numbers
+from pymldr.learning.features import SCALE, InputKind, Scale, as_numbers, scaling_of
 from pymldr.learning.parameters import Rule, one_of
 from pymldr.metrics.inputs import NamedLabels
 
 
 class TwoClassesOrLabels(MultiLabelClassifier):
-    """Two classes are learned as one label, from encoded and scaled features."""
+    """Two classes are learned as one label, from encoded and scaled features.
 
-    _rules: ClassVar[dict[str, Rule]] = {"scaling": one_of("power", "standard", "range", None)}
+    Parameters
+    ----------
+    scale : bool or {"range", "standard", "power"}
+        How the encoded and imputed features are scaled. True is ``"standard"``, and ``"power"`` Yeo-Johnson's.
+    scaling : str or None
+        Another name for `scale`.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {"scale": SCALE, "scaling": one_of("power", "standard", "range", None)}
+    scale: Scale = True  # also for a model that was saved without it
     scaling: Any
 
+    @borrowing()
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn two classes of any names from a vector, or each label of a 0/1 table."""
+        """Learn two classes, or each label.
+
+        Parameters
+        ----------
+        y : array or DataFrame
+            A vector with two classes of any names, or a 0/1 table of labels.
+
+        Returns
+        -------
+        self
+        """
         y = y if y is None or hasattr(y, "ndim") or isinstance(y, NamedLabels) else np.asarray(y)
         if isinstance(y, NamedLabels) or getattr(y, "ndim", 0) == 2:
             return super().fit(X, y)
@@ -32,13 +53,27 @@ class TwoClassesOrLabels(MultiLabelClassifier):
         self._as_one_label()
         return self
 
+    @borrowing()
     def predict_proba(self, X: Any) -> np.ndarray:
-        """A column for each of two classes, or each label's score."""
+        """Score the classes or labels.
+
+        Returns
+        -------
+        array
+            With a column for each of the two classes, or for each label.
+        """
         scores = super().predict_proba(X)
         return np.hstack([1 - scores, scores]) if self.classes_.ndim == 1 else scores
 
+    @borrowing()
     def predict(self, X: Any) -> np.ndarray:
-        """Each row's class, or 0 and 1 as instances × labels."""
+        """Decide on the class, or on each label.
+
+        Returns
+        -------
+        array
+            Each row's class, or 0 and 1 as instances × labels.
+        """
         predicted = super().predict(X)
         return self.classes_[predicted[:, 0]] if self.classes_.ndim == 1 else predicted
 
@@ -46,7 +81,7 @@ class TwoClassesOrLabels(MultiLabelClassifier):
         """Called after a fit on two classes."""
 
     def _conversion(self, X: Any) -> Any:
-        return as_numbers(X, self.scaling)
+        return as_numbers(X, scaling_of(self, "standard"))
 
     def _input_kind(self) -> InputKind:
         return "numbers"

@@ -13,14 +13,14 @@ from pymldr.core.schema import Attribute
 from pymldr.formats.arff.header import Lines
 from pymldr.formats.arff.tokens import split, unquote
 from pymldr.formats.arff.values import BadToken, Converter
-from pymldr.formats.words import Words
+from pymldr.formats.words import SplitText
 
 _BATCH_CHARACTERS = 2**18
 _SEPARATORS = bytes(range(33)) + b",{}"
 
 
 @dataclass(frozen=True)
-class Rows:
+class DataSection:
     values: Matrix  # sparse if any row is
     texts: dict[str, np.ndarray]
     weights: np.ndarray | None
@@ -36,7 +36,7 @@ class _Tokenized:
     tokens: list[str] = field(default_factory=list)
 
 
-def read_rows(lines: Lines, attributes: Sequence[Attribute]) -> Rows:
+def read_rows(lines: Lines, attributes: Sequence[Attribute]) -> DataSection:
     reader = _RowReader(attributes)
     for numbers, batch in _batches(lines):
         if not reader.read_plain(numbers, batch):
@@ -83,7 +83,7 @@ class _RowReader:
             and np.array_equal(np.flatnonzero(octets == ord("}")), ends - 1)
         ):
             return False
-        words = Words.between(_SEPARATORS, raw)
+        words = SplitText.between(_SEPARATORS, raw)
         sizes = np.diff(np.searchsorted(words.starts, ends), prepend=0)
         if (sizes % 2 if is_sparse else sizes != len(self._attributes)).any():
             return False
@@ -99,12 +99,12 @@ class _RowReader:
                     self._add(tokens, number, dense, sparse)
         finally:  # a bad value in an earlier line comes before a malformed row
             if dense.rows:
-                self._keep(self._dense_block(dense.rows, Words.of(dense.tokens)), dense.rows)
+                self._keep(self._dense_block(dense.rows, SplitText.of(dense.tokens)), dense.rows)
             if sparse.rows:
-                block = self._sparse_block(sparse.rows, np.array(sparse.sizes), Words.of(sparse.tokens))
+                block = self._sparse_block(sparse.rows, np.array(sparse.sizes), SplitText.of(sparse.tokens))
                 self._keep(block, sparse.rows)
 
-    def finish(self) -> Rows:
+    def finish(self) -> DataSection:
         size = len(self._lines)
         values = stack_rows(self._blocks or [np.empty((0, len(self._attributes)))])
         if (np.diff(self._rows_of_blocks) < 0).any():
@@ -114,7 +114,7 @@ class _RowReader:
             for column, cells in self._texts.items()
         }
         weights = np.array([self._weights.get(row, 1.0) for row in range(size)]) if self._weights else None
-        return Rows(values, texts, weights, self._lines)
+        return DataSection(values, texts, weights, self._lines)
 
     def _new_rows(self, lines: list[int]) -> range:
         self._lines += lines
@@ -145,11 +145,11 @@ class _RowReader:
         batch.sizes.append(len(tokens))
         batch.tokens += tokens
 
-    def _dense_block(self, rows: Sequence[int], words: Words) -> np.ndarray:
+    def _dense_block(self, rows: Sequence[int], words: SplitText) -> np.ndarray:
         width = len(self._attributes)
         return self._convert(words, np.repeat(rows, width), np.tile(np.arange(width), len(rows))).reshape(-1, width)
 
-    def _sparse_block(self, block_rows: Sequence[int], word_counts: np.ndarray, words: Words) -> csr_array:
+    def _sparse_block(self, block_rows: Sequence[int], word_counts: np.ndarray, words: SplitText) -> csr_array:
         width, sizes = len(self._attributes), word_counts // 2
         rows, indices = np.repeat(block_rows, sizes), words[::2].decimals()
         if (outside := np.flatnonzero(~((indices >= 0) & (indices < width) & (indices == np.rint(indices))))).size:
@@ -167,7 +167,7 @@ class _RowReader:
         block.eliminate_zeros()
         return block
 
-    def _convert(self, words: Words, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    def _convert(self, words: SplitText, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         try:
             numbers = self._converter.convert(words, columns)
         except BadToken as error:

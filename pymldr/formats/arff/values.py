@@ -11,7 +11,7 @@ from pymldr.core.columns import date_patterns
 from pymldr.core.errors import listing, show
 from pymldr.core.schema import Attribute
 from pymldr.formats.arff.tokens import split, unquote
-from pymldr.formats.words import Words
+from pymldr.formats.words import SplitText
 
 
 class BadToken(Exception):
@@ -31,7 +31,7 @@ class Converter:
         self._types = [_Type(attribute) for attribute in examples.values()]
         self._is_numeric = np.array([attribute.kind == "numeric" for attribute in attributes])
 
-    def convert(self, words: Words, columns: np.ndarray) -> np.ndarray:
+    def convert(self, words: SplitText, columns: np.ndarray) -> np.ndarray:
         """The number for each word, given its column. BadToken for the first that its column cannot hold."""
         numeric = np.flatnonzero(self._is_numeric[columns])
         numbers = np.full(len(words), np.nan)
@@ -48,7 +48,7 @@ class Converter:
             raise BadToken(str(error), rest[error.position]) from None
         return numbers
 
-    def _convert_distinct(self, words: Words, columns: np.ndarray) -> np.ndarray:
+    def _convert_distinct(self, words: SplitText, columns: np.ndarray) -> np.ndarray:
         word_codes, distinct = words.factorize()
         codes, pairs = pd.factorize(word_codes * len(self._types) + self._type_of_column[columns])
         numbers = np.empty(len(pairs))

@@ -75,7 +75,7 @@ def row_lines(data: Data, *, sparse: bool) -> Iterator[bytes]:
     columns = _as_written(data)
     stored_per_row = (data.features.size + data.labels.nnz) // max(len(data), 1) + len(data.texts)
     step = max(1, _BATCH_CELLS // max(1, stored_per_row if sparse else len(columns)))
-    spelling = _Spelling(columns)
+    spelling = _RowSpeller(columns)
     for batch in data.batches(step):
         rows = spelling.sparse_rows(batch) if sparse else spelling.dense_rows(batch)
         if batch.weights is not None:
@@ -102,7 +102,7 @@ def _as_written(data: Data) -> list[Attribute]:
     return list(replace(data.schema, features=tuple(features)).columns)
 
 
-class _Spelling:
+class _RowSpeller:
     """Turns the cells of a batch of rows into tokens."""
 
     def __init__(self, columns: list[Attribute]) -> None:

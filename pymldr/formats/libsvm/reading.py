@@ -12,7 +12,7 @@ from pymldr.core.errors import FormatError, counted, show
 from pymldr.core.indicators import Gaps
 from pymldr.core.messages import Message
 from pymldr.core.schema import Attribute, Schema
-from pymldr.formats.libsvm.rows import A_ROW, Block, parse_block
+from pymldr.formats.libsvm.rows import A_ROW, ParsedLines, parse_block
 from pymldr.formats.registry import reader
 from pymldr.formats.source import Source
 
@@ -87,11 +87,13 @@ def _check_size(source: Source, n_features: int, n_labels: int) -> None:
     source.limits._check("attributes", n_features + n_labels, f"it has {n_features + n_labels:,} features and labels")
 
 
-def _joined(blocks: list[Block], n_rows: int | None) -> Block:
+def _joined(blocks: list[ParsedLines], n_rows: int | None) -> ParsedLines:
     """Where the first line gives the rows, a blank line is one of them only if that makes their number right."""
-    parts = [list(each) for each in zip(*blocks, strict=True)] or [[np.empty(0, np.int32)] for _ in Block._fields]
+    parts = [list(each) for each in zip(*blocks, strict=True)] or [[np.empty(0, np.int32)] for _ in ParsedLines._fields]
     blocks.clear()
-    rows = Block(*(np.concatenate(parts.pop(0)) for _ in Block._fields))  # freeing each part as it is joined
+    rows = ParsedLines(
+        *(np.concatenate(parts.pop(0)) for _ in ParsedLines._fields)
+    )  # freeing each part as it is joined
     if n_rows is None:
         return rows
     filled = rows.label_counts + rows.feature_counts > 0

@@ -8,14 +8,14 @@ import numpy as np
 
 from pymldr.core.errors import FormatError, show
 from pymldr.formats.source import Source
-from pymldr.formats.words import Words
+from pymldr.formats.words import SplitText
 
 _IGNORED = re.compile(rb"(?m)^[ \t]*#.*|#.*|\bqid:\d+")
 _SEPARATORS = b" \t\n,:"
 A_ROW = "a row is labels, then features, as in 1,3 4:0.5 7:1"
 
 
-class Block(NamedTuple):
+class ParsedLines(NamedTuple):
     label_counts: np.ndarray
     labels: np.ndarray
     feature_counts: np.ndarray
@@ -23,13 +23,13 @@ class Block(NamedTuple):
     values: np.ndarray
 
 
-def parse_block(block: str, first_line: int, source: Source, *, keeps_blank_lines: bool) -> Block:
+def parse_block(block: str, first_line: int, source: Source, *, keeps_blank_lines: bool) -> ParsedLines:
     raw = b"\n" + block.removesuffix("\n").encode() + b"\n"
     is_row: Any = keeps_blank_lines
     if b"#" in raw or b"q" in raw:
         is_row = is_row & np.array([not line.lstrip().startswith(b"#") for line in raw.split(b"\n")[1:-1]])
         raw = _IGNORED.sub(b"", raw)
-    words = Words.between(_SEPARATORS, raw)
+    words = SplitText.between(_SEPARATORS, raw)
     octets = np.frombuffer(raw, np.uint8)
     word_counts = np.diff(np.searchsorted(words.starts, np.flatnonzero(octets == ord("\n"))))
     lines = np.repeat(np.arange(len(word_counts)), word_counts)
@@ -72,7 +72,7 @@ def parse_block(block: str, first_line: int, source: Source, *, keeps_blank_line
         refuse(twice, np.flatnonzero(is_index)[order], "the row gives the feature of {} twice; keep one.")
     kept = (word_counts > 0) | is_row
     label_counts, feature_counts = (np.bincount(each, minlength=len(kept))[kept] for each in (lines[is_label], rows))
-    return Block(label_counts, numbers[is_label].astype(np.int32), feature_counts, features, values)
+    return ParsedLines(label_counts, numbers[is_label].astype(np.int32), feature_counts, features, values)
 
 
 def _number(word: bytes) -> float:

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from pymldr.core.columns.cells import Typing
 from pymldr.core.columns.matching import conformed, places_by_name, source_columns
+from pymldr.core.columns.numbers import check_decimal
 from pymldr.core.errors import FormatError, listing, message_of
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.messages import Message, Option, Remedy, options_in
@@ -24,7 +25,7 @@ from pymldr.formats.tables.grid import Grid
 _PLAIN_NUMBER = r"^(0|-?[1-9]\d{0,14}|-?(0|[1-9]\d{0,6})\.\d{0,7}[1-9])?$"
 
 
-class Cells(NamedTuple):
+class OwnCells(NamedTuple):
     """Columns to write out again. Of a CSV file, `spelled` has them as text, and `delimiter` what parted them."""
 
     typed: pd.DataFrame
@@ -32,7 +33,7 @@ class Cells(NamedTuple):
     delimiter: str | None = None
 
     @classmethod
-    def stacked(cls, parts: list["Cells"]) -> "Cells":
+    def stacked(cls, parts: list["OwnCells"]) -> "OwnCells":
         typed = pd.concat([each.typed for each in parts], ignore_index=True)
         spelled = None if parts[0].spelled is None else pd.concat([each.spelled for each in parts], ignore_index=True)
         if spelled is not None:  # a column that looked like numbers only in some parts is text
@@ -49,7 +50,7 @@ class NotInBatches(Exception):
 
 class Batch(NamedTuple):
     features: FeatureTable
-    cells: Cells
+    cells: OwnCells
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,7 @@ class Spelling:
     dayfirst: bool | None = None
 
     def __post_init__(self) -> None:
-        if self.decimal not in (None, ".", ","):
-            raise ValueError(f"decimal must be '.' or ',', got {listing([self.decimal])}.")
+        check_decimal(self.decimal)
 
 
 class Reading:
@@ -102,7 +102,7 @@ class Reading:
         """From a format that has types of its own, and holds these `values`."""
         table = self._typed(grid, spelling, delimiter)
         columns = {name: pd.Series(each, dtype=object) for name, each in values.items()}
-        return Batch(self.conformed(table), Cells(pd.DataFrame(columns, pd.RangeIndex(len(table)))))
+        return Batch(self.conformed(table), OwnCells(pd.DataFrame(columns, pd.RangeIndex(len(table)))))
 
     def of_text(self, grid: Grid, spelling: Spelling, delimiter: str) -> Batch:
         table = self._typed(grid, spelling, delimiter)
@@ -116,7 +116,7 @@ class Reading:
         typed = {
             name: parsed[name] if name in parsed else self._carried(name, cells) for name, cells in spelled.items()
         }
-        return Batch(self.conformed(table), Cells(pd.DataFrame(typed), spelled, delimiter))
+        return Batch(self.conformed(table), OwnCells(pd.DataFrame(typed), spelled, delimiter))
 
     def _typed(self, grid: Grid, spelling: Spelling, delimiter: str) -> FeatureTable:
         places = self.needed(grid.names)

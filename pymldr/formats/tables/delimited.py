@@ -28,7 +28,7 @@ from pymldr.formats.files import write_whole
 from pymldr.formats.label_choice import LabelChoice
 from pymldr.formats.registry import batch_reader, batch_writer, reader, writer
 from pymldr.formats.source import Source, lines_in
-from pymldr.formats.tables.batches import Batch, Cells, Reading, Spelling
+from pymldr.formats.tables.batches import Batch, OwnCells, Reading, Spelling
 from pymldr.formats.tables.bulk import parsed
 from pymldr.formats.tables.grid import LEADING_ROWS, Grid, Row, grid_of, grids_of, has_names, is_filled
 from pymldr.formats.tables.reading import TableOptions, data_of
@@ -250,7 +250,7 @@ def _write(data: Data, path: Path, tags: str | None, delimiter: str, mark: bytes
 
 
 @batch_writer("csv", ".csv")
-def csv_chunks(parts: Iterator[Cells], delimiter: str | None = None) -> Iterator[bytes]:
+def csv_chunks(parts: Iterator[OwnCells], delimiter: str | None = None) -> Iterator[bytes]:
     """What came with semicolons keeps them, as Excel expects them where a comma is the decimal sign."""
     first = next(parts)
     names, batches = under_one_header(each.typed for each in itertools.chain([first], parts))
@@ -259,12 +259,12 @@ def csv_chunks(parts: Iterator[Cells], delimiter: str | None = None) -> Iterator
 
 
 @batch_writer("excel-csv")
-def marked_csv_chunks(parts: Iterator[Cells]) -> Iterator[bytes]:
+def marked_csv_chunks(parts: Iterator[OwnCells]) -> Iterator[bytes]:
     return itertools.chain([codecs.BOM_UTF8], csv_chunks(parts))
 
 
 @batch_writer("tsv", ".tsv", ".tab")
-def tsv_chunks(parts: Iterator[Cells]) -> Iterator[bytes]:
+def tsv_chunks(parts: Iterator[OwnCells]) -> Iterator[bytes]:
     return csv_chunks(parts, "\t")
 
 

@@ -18,7 +18,7 @@ from pymldr.core.messages import Message, Remedy
 from pymldr.core.tags.matrix import as_json
 from pymldr.formats.files import write_whole
 from pymldr.formats.registry import batch_writer, writer
-from pymldr.formats.tables.batches import Cells
+from pymldr.formats.tables.batches import OwnCells
 from pymldr.formats.tables.excel import MOST_ROWS
 from pymldr.formats.tables.writing import TableRows, iso_date, under_one_header
 
@@ -42,7 +42,7 @@ def write_excel(data: Data, path: Path, *, tags: str | None = None) -> None:
 
 
 @batch_writer("excel", ".xlsx")
-def excel_chunks(parts: Iterator[Cells]) -> Iterator[bytes]:
+def excel_chunks(parts: Iterator[OwnCells]) -> Iterator[bytes]:
     return _chunks("tagged", *under_one_header(each.typed for each in parts))
 
 

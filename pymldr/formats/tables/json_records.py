@@ -20,7 +20,7 @@ from pymldr.formats.files import write_whole
 from pymldr.formats.label_choice import LabelChoice
 from pymldr.formats.registry import batch_reader, batch_writer, reader, writer
 from pymldr.formats.source import Source
-from pymldr.formats.tables.batches import Batch, Cells, Reading, Spelling, in_lists
+from pymldr.formats.tables.batches import Batch, OwnCells, Reading, Spelling, in_lists
 from pymldr.formats.tables.grid import TEXT, Grid, batch_size
 from pymldr.formats.tables.reading import TableOptions, data_of
 from pymldr.formats.tables.writing import TableRows, iso_date, rows_of
@@ -196,12 +196,12 @@ def write_json_array(data: Data, path: Path, *, tags: str | None = None) -> None
 
 
 @batch_writer("jsonl", ".jsonl", ".ndjson")
-def json_line_chunks(parts: Iterator[Cells], signs: tuple[str, str, str] = _LINES) -> Iterator[bytes]:
+def json_line_chunks(parts: Iterator[OwnCells], signs: tuple[str, str, str] = _LINES) -> Iterator[bytes]:
     return _chunks(((list(map(str, each.typed.columns)), rows_of(each.typed)) for each in parts), *signs)
 
 
 @batch_writer("json", ".json")
-def json_array_chunks(parts: Iterator[Cells]) -> Iterator[bytes]:
+def json_array_chunks(parts: Iterator[OwnCells]) -> Iterator[bytes]:
     return json_line_chunks(parts, _ARRAY)
 
 

@@ -22,7 +22,7 @@ from pymldr.formats.label_choice import LabelChoice
 from pymldr.formats.registry import batch_reader, reader, writer
 from pymldr.formats.source import Source
 from pymldr.formats.tables.arrow_columns import frame_of
-from pymldr.formats.tables.batches import Batch, Cells, NotInBatches, Reading
+from pymldr.formats.tables.batches import Batch, NotInBatches, OwnCells, Reading
 from pymldr.formats.tables.grid import batch_size
 from pymldr.formats.tables.reading import PLACEHOLDER_LABEL, TableOptions
 
@@ -99,7 +99,7 @@ def parquet_batches(source: Source, reading: Reading) -> Iterator[Batch]:
             own = content.select([at for at, name in enumerate(schema.names) if not name.startswith("__index_level_")])
             reading.advance((n_done := n_done + len(content)) / max(file.metadata.num_rows, 1))
             cells = own.replace_schema_metadata().to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
-            yield Batch(reading.conformed(frame), Cells(cells))
+            yield Batch(reading.conformed(frame), OwnCells(cells))
 
 
 @contextmanager

@@ -10,14 +10,14 @@ import pyarrow as pa
 
 from pymldr.core.tags.matrix import as_json
 from pymldr.formats.registry import batch_writer
-from pymldr.formats.tables.batches import Cells
+from pymldr.formats.tables.batches import OwnCells
 from pymldr.formats.tables.writing import cells_of
 
 _MISFIT = (pa.ArrowException, OverflowError)
 
 
 @batch_writer("parquet", ".parquet", ".pq")
-def parquet_chunks(parts: Iterator[Cells]) -> Iterator[bytes]:
+def parquet_chunks(parts: Iterator[OwnCells]) -> Iterator[bytes]:
     """A column has one type, which only the last row settles. Until then the rows wait on the disk."""
     import pyarrow.parquet as pq
 

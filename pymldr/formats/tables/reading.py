@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from pymldr.core.arrays import matrix_from_columns
 from pymldr.core.columns.cells import COLUMN_TYPES, Column, Typing
-from pymldr.core.columns.numbers import is_number
+from pymldr.core.columns.numbers import check_decimal, is_number
 from pymldr.core.data import Data
 from pymldr.core.errors import FormatError, listing, show, suggestion
 from pymldr.core.feature_table import FeatureTable
@@ -47,8 +47,7 @@ class TableOptions:
     unlabelled: bool = False
 
     def __post_init__(self) -> None:
-        if self.decimal not in (None, ".", ","):
-            raise ValueError(f"decimal must be '.' or ',', got {show(self.decimal)}.")
+        check_decimal(self.decimal)
         if not isinstance(self.types, Mapping) or not set(self.types.values()) <= set(COLUMN_TYPES):
             raise ValueError(f"types must give columns one of {listing(COLUMN_TYPES)}, got {show(self.types)}.")
         if not isinstance(self.tags, str | list | tuple | None) or not all(

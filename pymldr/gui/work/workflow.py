@@ -69,7 +69,7 @@ class Division:
     @property
     def step(self) -> Call:
         _, method, seed, group = self.holdout
-        options: dict[str, Any] = {"method": method, "groups": group, "random_state": seed}
+        options: dict[str, Any] = {"method": method, "group": group, "random_state": seed}
         return call("pymldr.model_selection.split", variable("mld"), self.holdout.sizes, **options)
 
 

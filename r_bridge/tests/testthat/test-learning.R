@@ -7,7 +7,8 @@ test_that("splits are seeded from R and keep groups whole", {
   set.seed(1)
   expect_identical(split_mld(birds, c(a = 0.6, b = 0.2, c = 0.2)), parts)
   for (groups in list("location", factor(birds$dataset$location))) {
-    parts <- split_mld(birds, groups = groups)
+    parts <- split_mld(birds, group = groups, seed = 1)
+    expect_identical(split_mld(birds, groups = groups, seed = 1), parts)
     expect_length(intersect(parts$train$dataset$location, parts$test$dataset$location), 0)
   }
 })
