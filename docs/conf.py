@@ -13,7 +13,8 @@ extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.autosummary", "sphinx
 root_doc = "README"
 include_patterns = ["README.md", "docs/**.md", "docs/**.rst", "vignettes/*.ipynb", "data/README.md", "tests/README.md"]
 exclude_patterns = [".*", "docs/templates", "site"]
-templates_path = ["templates"]
+templates_path = [str(Path(__file__).with_name("templates"))]
+suppress_warnings = ["config.cache"]  # the templates are given a function
 
 html_theme, html_title = "furo", "pymldr"
 html_show_copyright = html_show_sourcelink = html_copy_source = False
@@ -23,6 +24,10 @@ nb_execution_mode = "off"  # the tests run them
 
 default_role = "py:obj"
 autosummary_ignore_module_all = False
+# Windows and macOS would take these files for those of the functions.
+autosummary_filename_map = {
+    name: f"{name}-class" for name in ("pymldr.Review", "pymldr.experiments.Friedman", "pymldr.experiments.Wilcoxon")
+}
 autodoc_typehints = "none"
 autodoc_member_order = "bysource"
 add_module_names = toc_object_entries = False

@@ -95,4 +95,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, *_SUBPACKAGES, "metrics"]
+    return [*__all__, *_SUBPACKAGES, "metrics", "__all__", "__version__"]

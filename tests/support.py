@@ -1,6 +1,7 @@
 """Where the tests' outside material is, and the data sets that several of them use."""
 
 import importlib.util
+import inspect
 import os
 import re
 import shutil
@@ -178,7 +179,7 @@ def by_libreoffice(path, format, folder, *flags):
 
 def public_objects():
     """By full name. Asking for pymldr.r.converter would start R, so it is None."""
-    packages = [name for name in dir(pymldr) if name not in pymldr.__all__]
+    packages = [name for name in dir(pymldr) if inspect.ismodule(getattr(pymldr, name))]
     found = {}
     for name in ["", *packages, "datasets", "ensembles.fusion", "ensembles.diversity"]:
         module = importlib.import_module(f"pymldr.{name}".rstrip("."))

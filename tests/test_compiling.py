@@ -95,6 +95,11 @@ def test_compiled_code_uses_only_files_that_renew_the_cache():
         body = ast.parse(file.read_text(encoding="utf-8")).body
         loops = [each for each in body if "compiled" in "".join(map(ast.unparse, getattr(each, "decorator_list", [])))]
         used = {name.id for each in loops for line in each.body for name in ast.walk(line) if type(name) is ast.Name}
+        for each in reversed(body):  # a constant may be worked out from an imported one
+            if isinstance(each, ast.Assign | ast.AnnAssign):
+                names = [name for name in ast.walk(each) if type(name) is ast.Name]
+                if any(name.id in used and type(name.ctx) is ast.Store for name in names):
+                    used |= {name.id for name in names}
         for each in body:
             if isinstance(each, ast.ImportFrom) and each.module.startswith("pymldr"):
                 source = PACKAGE.parent.joinpath(*each.module.split("."))

@@ -90,7 +90,7 @@ class AutoEnsemble(WithPlainState, ClassifierMixin, BaseEstimator):
     ensembles_ : DataFrame
         Every selection and fusion that was cross-validated, best first.
     held_out_scores_ : dict
-        By trial, its calibrated scores for the training rows `held_out_rows_`, from fits without them.
+        By trial, its calibrated scores for the training rows ``held_out_rows_``, from fits without them.
     searched_labels_ : array or None
         None, or where rows × labels are too many, the positions of the commonest labels. Only they are searched for,
         and the attributes above are of them. The others keep the start's scores.

@@ -153,7 +153,7 @@ class RankSVM(_Ranker):
 
     A pair of a true and a false label counts one over its row's number of pairs. The primal problem is solved by L-BFGS
     on standardised features, with the hinge's corner slightly rounded. The threshold is that of `BPMLL`. For a kernel,
-    put scikit-learn's `Nystroem` before it.
+    put scikit-learn's ``Nystroem`` before it.
 
     Parameters
     ----------

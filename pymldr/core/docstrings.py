@@ -15,7 +15,7 @@ X : array, sparse matrix or DataFrame
 y : array, sparse matrix or DataFrame
     The labels, as a 0/1 table of instances × labels.
 random_state : int or NumPy generator
-    The same number gives the same result, for any `n_jobs`.
+    The same number gives the same result, on any number of cores.
 n_jobs : int
     How many cores to use, or -1 for all. By default one, unless joblib's settings say otherwise.
 progress : bool

@@ -1,8 +1,6 @@
 """How differently classifiers err (Kuncheva and Whitaker 2003).
 
-`predictions` is a list with each classifier's predicted classes, or its 0/1 table. A row of labels is right only if
-all of them are; to count label by label, pass ``Y.ravel()`` and each table raveled. A measure of pairs gives their
-mean, or with ``pairwise=True`` a members × members matrix.
+A row of labels is right only if all of them are; to count label by label, pass ``Y.ravel()`` and each table raveled.
 """
 
 from collections.abc import Sequence

@@ -193,8 +193,8 @@ class Results:
         Returns
         -------
         DataFrame
-            For each `dataset`, `first` and `second`: the mean `difference` with its 95% interval from `low` to `high`,
-            `t`, `p`, and `p_holm` among that data set's pairs. They are NaN if a fold has no value.
+            For each ``dataset``, ``first`` and ``second``: the mean ``difference`` with its 95% interval from ``low``
+            to ``high``, ``t``, ``p``, and ``p_holm`` among that data set's pairs. They are NaN if a fold has no value.
 
         Examples
         --------

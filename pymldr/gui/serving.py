@@ -29,9 +29,9 @@ def _event_loop() -> asyncio.AbstractEventLoop:
 
 
 class Running:
-    """A GUI that is being served at `url`, until `stop` is called or Python ends. `launch` gives one.
+    """A GUI that is being served. `launch` gives one.
 
-    It is also a context manager.
+    It serves until `stop` is called or Python ends. It is also a context manager.
 
     Attributes
     ----------

@@ -46,8 +46,9 @@ def evaluate(
     y_train : MLD, DataFrame, array or sparse matrix, optional
         The training rows or their labels. With it come the metrics that tell rare labels from common ones.
     **options
-        `absent_labels`, `undefined_value`, `ties_method`, `convention`, `random_state`, `beta`, `k`, `a` and `b` go to
-        the metrics that take them. Here `undefined_value` applies to the metrics of predictions only.
+        ``absent_labels``, ``undefined_value``, ``ties_method``, ``convention``, ``random_state``, ``beta``, ``k``,
+        ``a`` and ``b`` go to the metrics that take them. Here ``undefined_value`` applies to the metrics of predictions
+        only.
 
     Returns
     -------

@@ -370,7 +370,7 @@ class MLD(HoldsData):
         )
 
     def rename_labels(self, mapping: Mapping[str, str] | Callable[[str], str]) -> "MLD":
-        """Give labels other names. A file read `like` the result, or scored by a model of it, gets them too.
+        """Give labels other names. A file read ``like`` the result, or scored by a model of it, gets them too.
 
         Parameters
         ----------
@@ -486,7 +486,7 @@ class MLD(HoldsData):
         ----------
         decisions : path, DataFrame or list
             A sheet from `Review.write`, which may have been sorted, filtered, shortened, given more columns, or saved
-            as CSV. Or the lines of `Review.suggestions` that you accept, or a list of (row, action, tag).
+            as CSV. Or the review's ``suggestions`` that you accept, or a list of (row, action, tag).
         sheet : str or int, optional
             A workbook's sheet, as in `pymldr.read`.
         encoding : str, optional

@@ -48,7 +48,7 @@ def load_model(path: str | PathLike[str], *, trusted: Iterable[Any] = (), limits
         Classes and functions from outside pymldr and scikit-learn that the file may use, or their full names. The
         error for a file that needs some lists them.
     limits : Limits, optional
-        Its `decompressed_bytes` is how large a file may be.
+        Its ``decompressed_bytes`` is how large a file may be.
 
     Returns
     -------
@@ -159,8 +159,8 @@ class Model:
         precision : float, optional
             Give only tags of which this share is right, and mark the rows that need a person.
         **reading
-            For a file: `input_format`, and `sheet`, `header`, `delimiter`, `decimal`, `dayfirst`, `encoding` and
-            `limits` as in `pymldr.read`.
+            For a file: ``input_format``, and ``sheet``, ``header``, ``delimiter``, ``decimal``, ``dayfirst``,
+            `encoding` and ``limits`` as in `pymldr.read`.
 
         Returns
         -------
@@ -261,10 +261,10 @@ class Model:
         Returns
         -------
         DataFrame
-            With `row`, `label`, `feature` and `contribution`, the strongest reason for a tag first; `column` and
-            `value` give the feature in two parts. With ``"(others)"`` and ``"(baseline)"``, the score of an empty
-            row, a tag's contributions add up to its score. ``attrs["method"]`` names the method. Without rows there
-            is no `row`, and a contribution is what that sign alone adds to an empty row's score.
+            With ``row``, ``label``, ``feature`` and ``contribution``, the strongest reason for a tag first; ``column``
+            and ``value`` give the feature in two parts. With ``"(others)"`` and ``"(baseline)"``, the score of an empty
+            row, a tag's contributions add up to its score. ``attrs["method"]`` names the method. Without rows there is
+            no ``row``, and a contribution is what that sign alone adds to an empty row's score.
 
         Examples
         --------
@@ -338,7 +338,7 @@ class Model:
         sample_weight : array, optional
             A weight for each row.
         **options
-            Those of `pymldr.evaluate` for the metrics, and the rules of `predict`, such as `precision`.
+            Those of `pymldr.evaluate` for the metrics, and the rules of `predict`, such as ``precision``.
 
         Returns
         -------
@@ -382,7 +382,7 @@ class Model:
         learning_curve : MLD, DataFrame or path, optional
             The training rows, which a model does not keep. Its learner is trained anew on ever more of them.
         **rules
-            Those of `predict`, such as `top_k` or `precision`.
+            Those of `predict`, such as ``top_k`` or ``precision``.
 
         Returns
         -------

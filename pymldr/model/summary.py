@@ -24,8 +24,8 @@ class ModelSummary:
     scores : Series
         By metric, of training rows that were held out from the fit and from the tuning of the thresholds.
     levels : DataFrame
-        For some levels of ``precision``, the share of `rows_left_to_model` and of the true `tags_found`; and for the
-        same levels of ``recall``, the `tags_a_row`. NaN where the data does not support a level.
+        For some levels of ``precision``, the share of ``rows_left_to_model`` and of the true ``tags_found``; and for
+        the same levels of ``recall``, the ``tags_a_row``. NaN where the data does not support a level.
 
     Examples
     --------

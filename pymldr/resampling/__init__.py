@@ -1,6 +1,6 @@
 """Multi-label samplers: ``fit_resample(X, Y)`` as in imbalanced-learn, or ``resample(mld)``.
 
-Afterwards, `sample_indices_` holds the input row that each row is or grew from, and `synthetic_` whether it was made.
+Afterwards ``sample_indices_`` has the input row that each row is or grew from, and ``synthetic_`` whether it was made.
 """
 
 from pymldr.resampling.cleaning import MLTL, MLeNN

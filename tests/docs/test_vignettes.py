@@ -1,3 +1,5 @@
+import shutil
+
 import nbformat
 import pytest
 from nbclient import NotebookClient
@@ -31,5 +33,6 @@ def test_it_runs_and_draws_its_figures(path, tmp_path):
     stored, notebook = nbformat.read(path, 4), nbformat.read(path, 4)
     if any("rpy2" in cell.source for cell in code_cells(notebook)):
         require_rpy2()
+    shutil.copy(path.with_name("tickets.csv"), tmp_path)
     NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
     assert figures(notebook) == figures(stored)

@@ -40,13 +40,10 @@ def test_against_the_definitions(seed, k):
 
 
 def test_against_napkinxc():
-    peer = pytest.importorskip("napkinxc.metrics", reason="napkinXC is a peer in the benchmarks")
+    """What recall_at_k, coverage_at_k, psprecision_at_k and psndcg_at_k of napkinXC 0.7.2 give for this case."""
     train, truth, scores = case(0)
-    true, ranked = [np.flatnonzero(row).tolist() for row in truth], np.argsort(-scores)[:, :3].tolist()
-    inverse = peer.Jain_et_al_inverse_propensity(sparse.csr_matrix(train * 1.0))
-    expected = [peer.recall_at_k(true, ranked, k=3), peer.coverage_at_k(true, ranked, k=3)]
-    expected += [each(true, ranked, inverse, k=3) for each in (peer.psprecision_at_k, peer.psndcg_at_k)]
-    assert ours(train, truth, scores, 3) == pytest.approx([each[-1] for each in expected])
+    expected = [0.462876984, 0.96, 0.632174733, 0.639181527]
+    assert ours(train, truth, scores, 3) == pytest.approx(expected)
 
 
 def test_head_middle_and_tail_hold_a_third_of_the_tags_each():

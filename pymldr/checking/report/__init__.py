@@ -39,21 +39,22 @@ class ModelReport(Page):
     Attributes
     ----------
     scores : DataFrame
-        By metric, the `value`, its 95% bootstrap interval from `low` to `high`, and the `baseline` of giving every
-        row the commonest tags, as many as a training row has on average.
+        By metric, the ``value``, its 95% bootstrap interval from ``low`` to ``high``, and the ``baseline`` of giving
+        every row the commonest tags, as many as a training row has on average.
     labels : DataFrame
-        By label, the commonest first: its `support` here, its `training` rows, how often it is `given`, and its
-        `precision`, `recall`, `fmeasure` and `threshold`.
+        By label, the commonest first: its ``support`` here, its ``training`` rows, how often it is ``given``, and its
+        ``precision``, ``recall``, ``fmeasure`` and ``threshold``.
     confusions : DataFrame
-        In how many `rows` one tag is `missed` and another wrongly `given`, and their `share` of the first one's rows.
+        In how many ``rows`` one tag is ``missed`` and another wrongly ``given``, and their ``share`` of the first one's
+        rows.
     calibration : DataFrame
-        For each tenth of the scale, the number of `scores`, their `mean`, and the share that are `true`.
+        For each tenth of the scale, the number of `scores`, their ``mean``, and the share that are ``true``.
     trade : DataFrame
-        The `precision`, `recall` and `tags_a_row` at some values of one `threshold` for all labels.
+        The ``precision``, ``recall`` and ``tags_a_row`` at some values of one ``threshold`` for all labels.
     slices : DataFrame
-        For each value of `by`: its `rows`, and micro `fmeasure` with its interval, `precision` and `recall`.
+        For each value of ``by``: its ``rows``, and micro ``fmeasure`` with its interval, ``precision`` and ``recall``.
     learning_curve : DataFrame
-        By the number of training `rows`, `micro_fmeasure` with its interval, and `macro_fmeasure`.
+        By the number of training ``rows``, ``micro_fmeasure`` with its interval, and ``macro_fmeasure``.
     notes : list of str
         What a reader must know to read the figures rightly.
 
@@ -88,7 +89,10 @@ class ModelReport(Page):
 
     @property
     def mistakes(self) -> pd.DataFrame:
-        """The surest ones: the `row`, the `mistake`, its `tag` and `score`, `why`, and the row's `tags` and `text`."""
+        """The surest ones, as a table.
+
+        It has the ``row``, the ``mistake``, its ``tag`` and ``score``, ``why``, and the row's ``tags`` and ``text``.
+        """
         return self._mistakes
 
     @cached_property

@@ -58,7 +58,7 @@ def review(
         What scores the rows, as in `train`. By default one is chosen.
     scores : DataFrame or array, optional
         Your own probabilities instead, rows × labels, dense or sparse. Each must come from a fit that has not seen its
-        row, as those of scikit-learn's `cross_val_predict` do.
+        row, as those of scikit-learn's ``cross_val_predict`` do.
     test : MLD or path, optional
         Also look for its rows among those of `mld`.
     cv : int or splitter, optional
@@ -115,18 +115,19 @@ class Review(WithFindings):
     Attributes
     ----------
     rows : DataFrame
-        Every row, the most suspect first: the chance that its tags are wrong (`suspicion`), its `tags` and `text`.
+        Every row, the most suspect first: the chance that its tags are wrong (``suspicion``), its ``tags`` and
+        ``text``.
     suggestions : DataFrame
-        The model's: the `row`, the `action` ("add" or "remove"), the `tag`, how `sure` it is, and `why`. The surest
-        come first, each with the others of its row. None is less than 0.2 sure.
+        The model's: the ``row``, the ``action`` ("add" or "remove"), the ``tag``, how ``sure`` it is, and ``why``. The
+        surest come first, each with the others of its row. None is less than 0.2 sure.
     duplicates : DataFrame
-        Each `row` and `twin` that are nearly the same but differ in tags, with their `likeness`, tags and texts.
+        Each ``row`` and ``twin`` that are nearly the same but differ in tags, with their ``likeness``, tags and texts.
     shared_rows : DataFrame
-        Each `test_row` that is nearly the same as a `row` of the data, with their `likeness` and its `text`.
+        Each ``test_row`` that is nearly the same as a ``row`` of the data, with their ``likeness`` and its ``text``.
     same_tags : DataFrame
-        Each `tag` and `other` that seem to be used for the same thing, with their rows and those `together`.
+        Each ``tag`` and ``other`` that seem to be used for the same thing, with their rows and those ``together``.
     labels : DataFrame
-        By label, its `count` and the `auc` of its scores, where 0.5 is chance. NaN with fewer than ten rows.
+        By label, its ``count`` and the ``auc`` of its scores, where 0.5 is chance. NaN with fewer than ten rows.
     scores : array
         The held-out scores, rows × labels. They are sparse if there are many labels.
     notes : list of str

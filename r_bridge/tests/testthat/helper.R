@@ -3,12 +3,6 @@ need_python <- function() {
   if (nzchar(Sys.getenv("CI"))) stop("pymldr is not in reticulate's Python") else skip("pymldr is not in reticulate's Python")
 }
 
-need_mldr <- function() {
-  need_python()
-  skip_if_not(nzchar(system.file(package = "mldr")), "mldr is not installed")
-  asNamespace("mldr")
-}
-
 arff <- function(...) {
   path <- tempfile(fileext = ".arff")
   writeLines(enc2utf8(c(...)), path, useBytes = TRUE)

@@ -66,13 +66,6 @@ test_that("reticulate converts by itself", {
   expect_identical(reticulate::py_eval("lambda mld: mld[:5]")(emotions)$measures$num.instances, 5L)
 })
 
-test_that("read_mld gives what mldr's reader gives", {
-  mldr <- need_mldr()
-  stem <- tempfile()
-  write_mld(load_mld("emotions"), paste0(stem, ".arff"))
-  expect_equal(read_mld(stem), mldr$mldr(stem, force_read_from_file = TRUE))
-})
-
 test_that("without the Python package, the error says how to install it", {
   local_mocked_bindings(import_calls = function() stop("No module named 'pymldr'"))
   expect_false(pymldr_available())

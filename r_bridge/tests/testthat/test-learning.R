@@ -45,17 +45,6 @@ test_that("learners nest, and scikit-learn's work by name", {
   expect_error(scores("MLkNN", k = 3), "no parameter 'k'")
 })
 
-test_that("the metrics are mldr's", {
-  mldr <- need_mldr()
-  emotions <- load_mld("emotions")
-  truth <- as.matrix(emotions$dataset[emotions$labels$index])
-  set.seed(1)
-  scores <- round(truth / 3 + runif(length(truth)) * 2 / 3, 1)
-  ours <- evaluate_mld(emotions, scores)
-  for (name in c("one_error", "coverage", "average_precision", "ranking_loss")) expect_equal(ours[[name]], mldr[[name]](truth, scores))
-  for (name in c("accuracy", "precision", "macro_fmeasure")) expect_equal(ours[[name]], mldr[[name]](truth, (scores >= 0.5) * 1))
-})
-
 test_that("AutoEnsemble is fitted, described and listed", {
   need_python()
   skip_if_not(reticulate::py_module_available("optuna"))

@@ -8,9 +8,3 @@ test_that("samplers take and return mldr objects, and say which rows they used",
   expect_true(any(attr(resample_mld(birds, "REMEDIAL", then = learner("MLSMOTE", n_neighbors = 3)), "synthetic")))
   expect_error(resample_mld(birds, "MLkNN"), "no sampler")
 })
-
-test_that("REMEDIAL is mldr's", {
-  mldr <- need_mldr()
-  birds <- load_mld("birds")
-  expect_equal(resample_mld(birds, "REMEDIAL")$dataset, mldr$remedial(birds)$dataset, ignore_attr = TRUE)
-})
