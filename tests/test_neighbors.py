@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from pymldr import PymldrWarning
 from pymldr.classifiers import LMNN, MLkNN
 from pymldr.learning.neighbors import nearest
 from pymldr.resampling import MLSMOTE, MLeNN
@@ -71,3 +72,10 @@ def test_lmnn_refuses_a_huge_value(value):
     X, Y = data(value)
     with pytest.raises(ValueError, match=TOO_LARGE):
         LMNN().fit(X, Y[:, 0])
+
+
+@pytest.mark.parametrize("fit", [MLkNN().fit, MLeNN().fit_resample])
+def test_a_search_among_very_many_rows_warns_before_it_starts(fit):
+    rng = np.random.default_rng(0)
+    with pytest.raises(PymldrWarning, match="100,001 × 100,001 rows"):  # the tests make errors of warnings
+        fit(rng.random((100_001, 2)), (rng.random((100_001, 2)) < [0.5, 0.1]) * 1)

@@ -1,20 +1,29 @@
 """One multiclass classifier, whose classes are labelsets."""
 
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from pymldr.core.docstrings import borrowing
+from pymldr.core.errors import PymldrWarning, warn
+from pymldr.core.labelsets import Labelsets
+from pymldr.core.memory import require_memory
 from pymldr.learning.base import Wrapper
+from pymldr.learning.features import take_rows
 from pymldr.learning.members import PowersetMember, powerset_classes
 from pymldr.learning.parameters import Rule, whole
 from pymldr.learning.seeding import draw_seed
+
+_MANY_CELLS, _CELLS_AT_ONCE = 10**8, 2**23
 
 
 @borrowing()
 class LabelPowerset(Wrapper):
     """Each labelset is a class. `predict` gives the likeliest labelset; a label's score is the sum over its labelsets.
+
+    With most classifiers, time and memory follow rows × labelsets. Beyond 100 million of those it warns.
 
     Examples
     --------
@@ -29,13 +38,33 @@ class LabelPowerset(Wrapper):
         self.random_state = random_state
 
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
-        self._member = PowersetMember(X, Y, self._base(), draw_seed(rng))
+        self._learn(X, Y, None, rng)
+
+    def _learn(self, X: Any, Y: Any, rows: np.ndarray | None, rng: np.random.Generator) -> None:
+        n_rows, n_labelsets = Y.shape[0], len(Labelsets.of(csr_array(Y)).counts)
+        if n_rows * n_labelsets > _MANY_CELLS:
+            table = f"{type(self).__name__}'s table of {n_rows:,} rows × {n_labelsets:,} labelsets"
+            remedy = "use PrunedSets with a larger min_count, RAkEL, or LinearClassifier."
+            if self.estimator is None:
+                require_memory(8 * n_rows * n_labelsets, table, remedy)
+            size = f"{8e-9 * n_rows * n_labelsets:,.1f} GB"
+            warn(f"most classifiers need {size} or more for {table}; to avoid that, {remedy}", PymldrWarning)
+        self._member = PowersetMember(X, Y, self._base(), draw_seed(rng), rows)
 
     def _scores(self, X: Any) -> np.ndarray:
-        return self._member.scores(X)
+        return self._in_blocks(self._member.scores, X)
 
     def _decide(self, X: Any) -> np.ndarray:
-        return self._member.predict(X)
+        return self._in_blocks(self._member.predict, X)
+
+    def _in_blocks(self, method: Callable[[Any], np.ndarray], X: Any) -> np.ndarray:
+        """The classifier scores each labelset for each row that it is given."""
+        n_rows, step = X.shape[0], max(1, _CELLS_AT_ONCE // self._member.labelsets.shape[0])
+        if n_rows <= step:
+            return method(X)
+        return np.vstack(
+            [method(take_rows(X, rows)) for rows in np.split(np.arange(n_rows), range(step, n_rows, step))]
+        )
 
 
 @borrowing()
@@ -69,7 +98,7 @@ class PrunedSets(LabelPowerset):
 
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
         rows, labels = prune(Y, self.min_count, self.n_subsets)
-        self._member = PowersetMember(X, labels, self._base(), draw_seed(rng), rows)
+        self._learn(X, labels, rows, rng)
 
 
 def prune(Y: np.ndarray, min_count: int, n_subsets: int) -> tuple[np.ndarray, csr_array]:

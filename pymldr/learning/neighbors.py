@@ -10,9 +10,11 @@ from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from pymldr.core.arrays import Matrix, dense
+from pymldr.core.errors import PymldrWarning, warn
 from pymldr.learning.compiling import compiled
 
 _CELLS_AT_ONCE = 2**21
+_MANY_PAIRS = 10**10
 _ROWS_FOR_CENTRE = 15
 _TIE = 1e-11  # squared distances that differ by this share of the norms differ only by rounding
 
@@ -23,6 +25,13 @@ def nearest(reference: Matrix, k: int, queries: Matrix | None = None) -> np.ndar
     queries = reference if queries is None else queries
     for rows in (reference,) if own else (reference, queries):
         _check_size(rows)
+    if queries.shape[0] * reference.shape[0] > _MANY_PAIRS:
+        warn(
+            f"finding nearest neighbours compares {queries.shape[0]:,} × {reference.shape[0]:,} rows, and twice the "
+            "rows take four times as long. Use a sample, or a method without neighbours, such as LinearClassifier "
+            "or MLROS.",
+            PymldrWarning,
+        )
     if not sparse.issparse(reference):  # a shift keeps the distances, and their precision far from the origin
         some = np.sort(reference[:: len(reference) // _ROWS_FOR_CENTRE + 1], axis=0)
         centre = some[len(some) // 2]  # a median, since an outlier as the origin would drown all other distances
