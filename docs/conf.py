@@ -18,6 +18,7 @@ suppress_warnings = ["config.cache"]  # the templates are given a function
 
 html_theme, html_title = "furo", "pymldr"
 html_show_copyright = html_show_sourcelink = html_copy_source = False
+smartquotes = False
 myst_enable_extensions = ["html_image"]
 myst_heading_anchors = 3
 nb_execution_mode = "off"  # the tests run them

@@ -196,7 +196,7 @@ class MLD(HoldsData):
 
     @property
     def labels(self) -> pd.DataFrame:
-        """By label name: index (its position in `dataset`), count, freq, IRLbl, SCUMBLE and SCUMBLE_CV.
+        """Each label's index (its position in `dataset`), count, freq, IRLbl, SCUMBLE and SCUMBLE_CV.
 
         If some cells are unknown, the column ``unknown`` counts them.
         """
@@ -204,7 +204,7 @@ class MLD(HoldsData):
 
     @property
     def label_balance(self) -> pd.DataFrame:
-        """By label name: imbalance against the commonest label (IRLbl) and in itself (IR_within), and entropy."""
+        """Each label's imbalance against the commonest (IRLbl) and in itself (IR_within), and its entropy."""
         return to_frames.balance_table(self._data)
 
     @property

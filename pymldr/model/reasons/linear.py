@@ -1,6 +1,7 @@
 """The exact reasons of our linear models: each clue's part of the margins, scaled to the score."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -55,7 +56,8 @@ def _changes(parts: ModelParts, table: FeatureTable) -> tuple[list[Clue], np.nda
     assert encoder is not None
     stated, sources = stated_values(parts, table).tocoo(), encoder._sources()
     clues = [Clue.of(table.attributes[place], value) for place, value in zip(stated.col, stated.data, strict=True)]
-    head = csr_array(parts.preparation(table))[:, : len(sources)]
+    wordless = replace(table, texts={name: np.full(len(table), "", object) for name in table.texts})
+    head = csr_array(parts.preparation(wordless))[:, : len(sources)]
     start = csr_array(parts.preparation(empty_row(parts)))[:, : len(sources)]
     moved = (head - csr_array(np.ones((len(table), 1))) @ start).tocoo()
     keys, wanted = (
