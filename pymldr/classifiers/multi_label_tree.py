@@ -40,8 +40,8 @@ class MLC45(MultiLabelClassifier):
     --------
     >>> X, Y = pymldr.load("genbase").drop(features="protein").to_xy()
     >>> model = pymldr.classifiers.MLC45(random_state=0).fit(X[::2], Y[::2])
-    >>> round(pymldr.metrics.micro_fmeasure(Y[1::2], model.predict(X[1::2])), 1)
-    0.9
+    >>> pymldr.metrics.micro_fmeasure(Y[1::2], model.predict(X[1::2])) > 0.9
+    True
     """
 
     _rules: ClassVar[dict[str, Rule]] = {

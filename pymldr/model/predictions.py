@@ -33,8 +33,8 @@ class Predictions:
     --------
     >>> emotions = pymldr.load("emotions")
     >>> found = pymldr.train(emotions[3:], pymldr.classifiers.MLkNN()).predict(emotions[:3])
-    >>> found.tags[1]
-    ['angry-aggresive', 'amazed-suprised']
+    >>> sorted(found.tags[1])
+    ['amazed-suprised', 'angry-aggresive']
     >>> found.scores.shape
     (3, 6)
     """

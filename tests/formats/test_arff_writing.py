@@ -109,7 +109,7 @@ def test_a_failed_write_leaves_the_old_files_whole(tmp_path, emotions, birds, mo
     def fail(*_):
         raise failure
 
-    monkeypatch.setattr(writing._Spelling, "dense_rows", fail)
+    monkeypatch.setattr(writing._RowSpeller, "dense_rows", fail)
     with pytest.raises(type(failure)):
         birds.write(tmp_path / "out.arff")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.arff", "out.xml"]
