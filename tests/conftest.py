@@ -1,3 +1,4 @@
+import gc
 import os
 
 import matplotlib
@@ -18,6 +19,17 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, so that no worker is left alone with it at the end."""
+    items.sort(key=lambda item: "test_r_cmd_check" not in item.name)
+
+
+def pytest_collection_finish():
+    # The collector would walk the libraries' millions of objects again and again.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)

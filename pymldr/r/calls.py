@@ -18,7 +18,7 @@ from pymldr.r.exchange import R_RUNNER, to_python, to_r_value
 from pymldr.r.messages import R
 
 # The R package refuses a Python package that speaks another version of these calls.
-PROTOCOL = 3
+PROTOCOL = 4
 
 
 class Handle:

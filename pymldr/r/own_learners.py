@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from pymldr.core.arrays import dense
 from pymldr.formats.rlang.parsing import parse
 from pymldr.formats.rlang.unparsing import unparse
+from pymldr.formats.rlang.values import vector
 from pymldr.learning.base import MultiLabelClassifier, checked_classes
 from pymldr.learning.features import encoding_of
 from pymldr.learning.seeding import draw_seed, generator
@@ -20,10 +21,9 @@ def _in_r(functions: bytes, fitted: bytes, X: Any, **arguments: Any) -> tuple[by
     """Without a `fitted` model it fits one. The functions and the model stay R's serialized bytes."""
     if (run := R_RUNNER.get()) is None:
         raise RuntimeError("a learner written in R runs only in R's own process; call it from R, and leave out n_jobs.")
-    frame = pd.DataFrame(dense(X), columns=[f"x{place + 1}" for place in range(X.shape[1])], dtype=float)
-    model, reply = run(
-        bytearray(functions), bytearray(fitted), bytearray(unparse(to_r_value({"x": frame, **arguments})))
-    )
+    matrix = vector(dense(X).ravel(order="F"), float)  # many times as fast as a column at a time
+    given = {"x": matrix, "rows": X.shape[0], **arguments}
+    model, reply = run(bytearray(functions), bytearray(fitted), bytearray(unparse(to_r_value(given))))
     answer = to_python(parse(bytes(reply)))
     if answer["error"] is not None:
         raise ValueError(f"the R learner failed: {answer['error']}")

@@ -59,15 +59,17 @@ print.pymldr_learner <- function(x, ...) {
 run_own_learner <- function(functions, fitted, arguments) {
   own <- unserialize(functions)
   given <- from_bytes(arguments)
+  x <- as.data.frame(matrix(given$x, given$rows))
+  names(x) <- paste0("x", seq_along(x))
   model <- raw()
   reply <- list(error = NULL, scores = NULL)
   tryCatch(
     if (length(fitted)) {
-      reply$scores <- own_scores(own, unserialize(fitted), given$x, given$width)
+      reply$scores <- own_scores(own, unserialize(fitted), x, given$width)
     } else {
       y <- if (own$multi_label) as.matrix(given$y) else factor(given$y)
       set.seed(given$seed)
-      model <- serialize(own$fit(given$x, y), NULL)
+      model <- serialize(own$fit(x, y), NULL)
     },
     error = function(problem) reply$error <<- conditionMessage(problem)
   )

@@ -1,4 +1,4 @@
-protocol <- 3L
+protocol <- 4L
 
 import_calls <- function() reticulate::import("pymldr.r.calls", convert = FALSE)
 

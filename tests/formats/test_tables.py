@@ -255,7 +255,7 @@ def test_without_labels_the_error_says_what_to_pass(read):
         read(CLEAN)
     with pytest.raises(FormatError, match="'a', 'b', pass label_amount=2"):
         read("n,a,b\n5,x,\n6,,x\n")
-    with pytest.raises(TypeError, match=r"pass tags='kinds'\. .* pass labels=\['a'\]"):
+    with pytest.raises(TypeError, match=r"pass tags='kinds'\. .* pass label_names=\['a'\]"):
         MLD(pd.DataFrame({"kinds": [["p", "q"], ["p"]], "a": [True, False]}))
 
 
