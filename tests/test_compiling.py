@@ -136,4 +136,4 @@ def test_a_first_tree_compiles_each_loop_once_and_little_library_code(tmp_path):
     for loop in ("._grow", "._prune", ".numeric_splits", ".descend", "._add_probabilities"):
         assert sum(loop in name for name in names) == 1, loop
     cheap = ("pymldr.", "numba.cpython.builtins.", "numba.np.arrayobj.ol_np_empty", "numba.np.arrayobj._ol_array_alloc")
-    assert [name for name in names if not name.startswith(cheap)] == []
+    assert [name for name in names if not name.replace(".old_", ".").startswith(cheap)] == []  # numba 0.61's name

@@ -140,7 +140,7 @@ def _nonzero(values: Any) -> tuple[np.ndarray, np.ndarray]:
 
 def distinct_texts(cells: Any) -> tuple[np.ndarray, list[str]]:
     """Each cell's place among the distinct ones, which are trimmed. A missing cell is empty."""
-    if isinstance(cells.dtype, pd.ArrowDtype) and not cells.hasnans:
+    if isinstance(cells.dtype, pd.ArrowDtype) and len(cells) and not cells.hasnans:
         coded = pc.utf8_trim_whitespace(pa.array(cells.array)).dictionary_encode()
         coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
         return coded.indices.to_numpy(), coded.dictionary.to_numpy(zero_copy_only=False).tolist()

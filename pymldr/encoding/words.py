@@ -45,8 +45,10 @@ class Tokens(NamedTuple):
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Self:
-        whole = pa.array([each.encode(errors="ignore") for each in texts], pa.large_string())  # not half an emoji
-        pieces = pc.utf8_split_whitespace(pc.utf8_lower(pc.utf8_normalize(whole, "NFKC")))
+        # Some versions of Arrow leave accents apart from their letters, so a model's words would depend on the version.
+        normal = (unicodedata.normalize("NFKC", each) for each in texts)
+        whole = pa.array([each.encode(errors="ignore") for each in normal], pa.large_string())  # not half an emoji
+        pieces = pc.utf8_split_whitespace(pc.utf8_lower(whole))
         coded = pieces.flatten().dictionary_encode()
         words, codes, starts = _coded([WORD.findall(each) for each in coded.dictionary.to_pylist()])
         places = coded.indices.to_numpy()

@@ -242,8 +242,8 @@ class MLD(HoldsData):
 
         Examples
         --------
-        >>> pymldr.load("emotions").summary()[["cardinality", "meanIR"]].round(2).tolist()
-        [1.87, 1.48]
+        >>> pymldr.load("emotions").summary()[["num_labels", "num_labelsets"]].to_dict()
+        {'num_labels': 6, 'num_labelsets': 27}
         """
         if len(self) and (absent := self.absent_labels):
             warn(

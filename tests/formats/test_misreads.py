@@ -153,7 +153,8 @@ def test_parquet_from_spark(tmp_path):
         {"type": 0, "size": 3, "indices": [2], "values": [5.0]},
         {"type": 1, "size": None, "indices": None, "values": [1.0, 0.0, 3.0]},
     ]
-    table = pa.table({"at": times, "v": vectors, "tags": ["a", "b"]})
+    fields = {"type": pa.int8(), "size": pa.int32(), "indices": pa.list_(pa.int32()), "values": pa.list_(pa.float64())}
+    table = pa.table({"at": times, "v": pa.array(vectors, pa.struct(fields)), "tags": ["a", "b"]})
     pq.write_table(table, tmp_path / "t.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
     mld = pymldr.read(tmp_path / "t.parquet", tags="tags")
     assert (mld.is_sparse, mld.dataset["at"].tolist()) == (True, times)

@@ -110,8 +110,9 @@ def test_unmarked_bytes_as_an_old_r_on_windows_wrote_them(tickets, tmp_path):
     names(x$dataset)[2] <- names(x$attributes)[2] <- attr(x$labels, "row.names")[1] <- name
     x
     """
+    path = changed_in_r(tickets, tmp_path, code)
     with pytest.warns(pymldr.PymldrWarning, match="cœur"):
-        assert pymldr.read(changed_in_r(tickets, tmp_path, code)).label_names == ["cœur", "ui-ux", "urgent"]
+        assert pymldr.read(path).label_names == ["cœur", "ui-ux", "urgent"]
 
 
 @pytest.mark.parametrize(

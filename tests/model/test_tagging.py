@@ -70,7 +70,7 @@ def test_from_every_format_to_every_other(helpdesk_model, new, suffix):
         back = opened(f"out.{other}")
         assert list(back) == [*new, "tags", "scores", "review"]
         assert tags_in(back["tags"]) == expected.tags.tolist()
-        assert (counts["rows"], counts["tags"]) == (200, expected.indicators.sum(axis=None))
+        assert (counts["rows"], counts["tags"]) == (200, expected.indicators.to_numpy().sum())
         for name in ("note", "zip", "Ticket No", "Body", "Team"):
             assert back[name].tolist() == new[name].tolist()
         np.testing.assert_allclose(back["Hours"].astype(float), new["Hours"])
