@@ -39,8 +39,7 @@ def review(
     """Write the tags that a model doubts to a sheet; or with --apply, carry out a person's decisions in it.
 
     Example: pymldr review tickets.xlsx --tags Tags -o check.xlsx
-
-    Then: pymldr review tickets.xlsx --tags Tags --apply check.xlsx -o corrected.xlsx
+       then: pymldr review tickets.xlsx --tags Tags --apply check.xlsx -o corrected.xlsx
     """
     finding: dict[str, Any] = {"top": top, "test": test, "scores": scores, "estimator": estimator, "group": group}
     finding |= {"drop": drop, "cv": cv, "seed": seed, "jobs": jobs, "json": as_json or None}

@@ -98,12 +98,7 @@ def wilcoxon(
     0.0625
     """
     check_values("wilcoxon", {"method": (method, one_of("normal", "exact"))})
-    if isinstance(first, pd.Series) and isinstance(second, pd.Series) and not first.index.equals(second.index):
-        first, second = first.align(second)
-    one, other = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
-    if one.ndim != 1 or one.shape != other.shape or not one.size or not np.isfinite([one, other]).all():
-        raise ValueError("wilcoxon needs two lists with a number for each data set; drop the data sets with a gap.")
-    leads = np.round(other - one if minimize else one - other, _DECIMALS)
+    leads = np.round(_leads("wilcoxon", first, second, minimize), _DECIMALS)
     ranks = stats.rankdata(np.abs(leads))
     r_plus = float(ranks[leads > 0].sum() + ranks[leads == 0].sum() / 2)
     if not leads.any():
@@ -113,6 +108,16 @@ def wilcoxon(
     else:
         p = _exact_p(np.rint(2 * ranks[leads != 0]).astype(int), round(2 * ranks[leads > 0].sum()))
     return Wilcoxon(r_plus, float(ranks.sum() - r_plus), float(p))
+
+
+def _leads(test: str, first: Any, second: Any, minimize: bool) -> np.ndarray:
+    """By how much the first is better on each data set."""
+    if isinstance(first, pd.Series) and isinstance(second, pd.Series) and not first.index.equals(second.index):
+        first, second = first.align(second)
+    one, other = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    if one.ndim != 1 or one.shape != other.shape or not one.size or not np.isfinite([one, other]).all():
+        raise ValueError(f"{test} needs two lists with a number for each data set; drop the data sets with a gap.")
+    return other - one if minimize else one - other
 
 
 def _exact_p(doubled_ranks: np.ndarray, doubled_sum: int) -> float:
@@ -185,9 +190,7 @@ def bayesian_signed_rank(
     [1.0, 0.0, 0.0]
     """
     check_values("bayesian_signed_rank", {"rope": (rope, between(0))})
-    gaps = (np.asarray(first, float) - np.asarray(second, float)) * (-1 if minimize else 1)
-    if gaps.ndim != 1 or not len(gaps) or np.isnan(gaps).any():
-        raise ValueError("the test needs a figure of both learners for each data set.")
+    gaps = _leads("bayesian_signed_rank", first, second, minimize)
     sums = np.round(np.add.outer(*[np.append(0, gaps)] * 2) / 2, _DECIMALS)
     weights = np.random.default_rng(random_state).dirichlet([_PRIOR, *[1] * len(gaps)], _DRAWS)
     above, below = (((weights @ np.heaviside(sign * sums - rope, 0.5)) * weights).sum(axis=1) for sign in (1, -1))

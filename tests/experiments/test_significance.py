@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from pymldr.experiments import friedman, holm, wilcoxon
+from pymldr.experiments import bayesian_signed_rank, friedman, holm, wilcoxon
 from pymldr.experiments.diagram import cliques, draw_critical_difference
 from tests.support import TESTS
 
@@ -68,3 +68,10 @@ def test_learners_that_tie_are_joined_by_a_bar_that_can_be_seen():
     test = friedman(pd.DataFrame({"a": [1, 2] * 10, "b": [2, 1] * 10, "c": [0] * 20}))
     (bar,) = [line for line in draw_critical_difference(test, 0.05, None, "").lines if line.get_linewidth() == 3]
     assert bar.get_xdata()[0] < 1.5 < bar.get_xdata()[1] < 2
+
+
+def test_the_bayesian_test_pairs_series_by_name_and_refuses_a_lone_figure():
+    figures = pd.Series([0.1, 0.3, 0.5, 0.9], list("abcd"))
+    assert bayesian_signed_rank(figures, figures[::-1]) == (0, 1, 0)
+    with pytest.raises(ValueError, match="a number for each data set"):
+        bayesian_signed_rank(figures, [0.5])

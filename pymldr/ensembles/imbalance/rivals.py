@@ -53,8 +53,6 @@ class IML(TwoClassesOrLabels):
         How often the metric is learned.
     metric_learner : transformer, optional
         By default ``LMNN(max_iter=30)``.
-    scaling : {"standard", "power", "range"} or None, default="standard"
-        Of the features.
 
     Examples
     --------
@@ -141,8 +139,6 @@ class DDAE(TwoClassesOrLabels):
         How many common rows a rare one is worth.
     metric_learner : transformer, optional
         By default ``LMNN(push_weight=0.8)``, which pulls with the weight 0.2.
-    scaling : {"standard", "power", "range"} or None, default="standard"
-        Of the features.
 
     Attributes
     ----------
