@@ -32,6 +32,9 @@ def drawing(user, plot):
 
 
 def test_from_a_spreadsheet_to_tagged_rows_by_keyboard_alone(user, tickets_book, tmp_path):
+    # Playwright starts to intercept the dialog only some time after the first listener, and a key press can beat it.
+    user.page.on("filechooser", lambda _: None)
+
     def choose(field, path):
         user.reach(f"#{field}")
         with user.page.expect_file_chooser() as chooser:
