@@ -57,6 +57,8 @@ def _filled(texts: list[str], signature: inspect.Signature) -> str:
 def _entry(parameter: inspect.Parameter, kind: str, meaning: str) -> str:
     if parameter.kind == parameter.VAR_KEYWORD:
         return f"**{parameter.name}\n{meaning}"
-    shown = repr(parameter.default).replace("'", '"')
-    default = {id(None): ", optional", id(parameter.empty): ""}.get(id(parameter.default), f", default={shown}")
-    return f"{parameter.name} : {kind}{default}\n{meaning}"
+    if parameter.default is None:
+        kind += ", optional"
+    elif parameter.default is not parameter.empty:
+        kind += ", default=" + repr(parameter.default).replace("'", '"')
+    return f"{parameter.name} : {kind}\n{meaning}"

@@ -24,7 +24,8 @@ from pymldr.learning.parameters import BOOLEAN, one_of
 InputKind = Literal["numbers", "table", "frame", "text"]
 Scaling = Literal["standard", "range", "power"] | None
 Scale = bool | Scaling
-SCALE = BOOLEAN | one_of("standard", "range", "power", None)
+SCALING = one_of("power", "standard", "range", None)
+SCALE = BOOLEAN | SCALING
 _SCALERS = {
     "standard": StandardScaler,
     "range": MinMaxScaler,

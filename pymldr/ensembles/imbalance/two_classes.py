@@ -6,8 +6,8 @@ import numpy as np
 
 from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import MultiLabelClassifier, checked_classes
-from pymldr.learning.features import SCALE, InputKind, Scale, as_numbers, scaling_of
-from pymldr.learning.parameters import Rule, one_of
+from pymldr.learning.features import SCALE, SCALING, InputKind, Scale, as_numbers, scaling_of
+from pymldr.learning.parameters import Rule
 from pymldr.metrics.inputs import NamedLabels
 
 
@@ -22,7 +22,7 @@ class TwoClassesOrLabels(MultiLabelClassifier):
         Another name for `scale`.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"scale": SCALE, "scaling": one_of("power", "standard", "range", None)}
+    _rules: ClassVar[dict[str, Rule]] = {"scale": SCALE, "scaling": SCALING}
     scale: Scale = True  # also for a model that was saved without it
     scaling: Any
 
