@@ -12,6 +12,7 @@ from pymldr.formats.rlang.columns import read_feature
 from pymldr.formats.rlang.mldr_object import from_object, is_mldr, to_object
 from pymldr.formats.rlang.values import RValue, character, data_frame, named_list, vector
 from pymldr.mld import MLD
+from pymldr.r.origin import restored, with_origin
 
 # The R function that runs the others, during a call from R. No other thread or process has it.
 R_RUNNER: ContextVar[Callable[..., Any] | None] = ContextVar("r_runner", default=None)
@@ -33,7 +34,7 @@ def to_python(value: RValue, handles: Mapping[str, Any] | None = None) -> Any:
     if value.values is None:
         return None
     if is_mldr(value):
-        return MLD._of(from_object(value, gaps=Gaps()))
+        return MLD._of(restored(from_object(value, gaps=Gaps()), value))
     if "data.frame" in value.classes:
         return _frame(value)
     if "dim" in value.attributes and len(value.attributes["dim"]) == 2 and isinstance(value.values, np.ndarray):
@@ -68,7 +69,7 @@ def to_r_value(value: Any) -> RValue:
     if value is None or isinstance(value, RValue):
         return RValue(None) if value is None else value
     if isinstance(value, MLD):
-        return to_object(value._data, factors=False)
+        return with_origin(to_object(value._data, factors=False), value._data)
     if isinstance(value, Mapping):
         return named_list({name: to_r_value(member) for name, member in value.items()})
     if isinstance(value, pd.DataFrame):

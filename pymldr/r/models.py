@@ -108,7 +108,7 @@ def evaluate(model: Any, test: Any, **options: Any) -> Any:
 
 
 def tagged_rows(model: Any, test: Any, options: dict[str, Any]) -> Any:
-    """Takes those for reading out of `options`. An mldr object forgets how it was read, so a file may need `tags`."""
+    """Takes those for reading out of `options`."""
     reading = {name: options.pop(name) for name in list(options) if name in inspect.signature(read).parameters}
     if reading and not isinstance(test, str):
         raise TypeError(f"{listing(list(reading))} is for reading a file, but the rows are already read; leave it out.")

@@ -5,7 +5,8 @@
 \alias{add_parents}
 \alias{align_labels}
 \title{Tidy the labels}
-\description{Each gives a new mldr object. That does not remember its steps, so apply them to test rows too.}
+\description{Each gives a new mldr object. A model that is trained on it applies its renames, merges and parents to
+test rows too. \pkg{mldr}'s own filters make a new object, which has forgotten them.}
 \usage{
 merge_labels(x, groups)
 

@@ -10,7 +10,7 @@ report_model(object, test, path = NULL, ..., by = NULL, learning_curve = NULL)
 \item{object}{A model.}
 \item{test}{Tagged rows that the model was not trained on: an mldr object, a data.frame or a file's name.}
 \item{path}{Also write the report, with its plots, as one .html file.}
-\item{...}{For a file \code{tags}, and the rules of \code{\link{predict.pymldr_model}}.}
+\item{...}{For a file the options of \code{\link{read_mld}}, and the rules of \code{\link{predict.pymldr_model}}.}
 \item{by}{A column's name, or a value for each row, for each of whose values the scores are given.}
 \item{learning_curve}{The training rows, on ever more of which the learner is trained anew.}
 }

@@ -24,7 +24,7 @@ evaluate_model(object, test, ...)
 \item{x}{An mldr object.}
 \item{learner, sampler}{A name, or a \code{\link{learner}()}.}
 \item{...}{For \code{train_mld}: \code{scoring}, \code{group}, \code{drop}, \code{cv}, \code{time_budget} and
-\code{n_jobs}. For \code{evaluate_model}: \code{metrics}, \code{by_label}, for a file \code{tags}, and the rules of
+\code{n_jobs}. For \code{evaluate_model}: \code{metrics}, \code{by_label}, for a file the options of \code{\link{read_mld}}, and the rules of
 \code{\link{predict.pymldr_model}}.}
 \item{seed}{By default drawn from R's generator, so that \code{\link{set.seed}} applies.}
 \item{object}{A model. \code{\link{saveRDS}} keeps one too.}

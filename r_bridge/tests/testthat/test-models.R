@@ -25,6 +25,7 @@ test_that("a model is trained, kept, and used on texts, frames and files", {
   expect_equal(predict_file(model, path, output, shape = "long")[["tags"]], 120)
   expect_equal(nrow(read.csv(output)), 120)
   expect_equal(evaluate_model(model, path, tags = "tags")[["micro_fmeasure"]], 1)
+  expect_equal(evaluate_model(model, path)[["micro_fmeasure"]], 1)
 
   reasons <- explain_model(model, c("", "my parcel"), top = Inf)
   expect_equal(as.list(reasons[1, 1:3]), list(row = 2L, label = "shipping", feature = "body: parcel"), ignore_attr = TRUE)
@@ -66,4 +67,17 @@ test_that("wrong tags are found and repaired, and a model is reported on", {
   expect_equal(report$slices$rows, c(45L, 45L))
   expect_equal(report$scores$value[1], evaluate_model(model, x)[["micro_fmeasure"]])
   expect_match(paste(readLines(page, warn = FALSE), collapse = ""), "The most confident mistakes")
+})
+
+test_that("a model reads and tidies a second file as the first was, also after saveRDS", {
+  old <- c("1.200,50;13/01/2024;['ui'];pay::big", "3.400,50;14/02/2024;['db'];pay::bigg", "2,25;15/03/2024;['db'];small")
+  writeLines(c("amount;day;parts;Tags", rep(old, 10)), first <- tempfile(fileext = ".csv"))
+  writeLines(c("amount,day,parts,Tags", "5.250,03/04/2024,['ui'],pay::bigg"), second <- tempfile(fileext = ".csv"))
+  x <- add_parents(merge_labels(read_mld(first, tags = "Tags"), list("pay::big" = "pay::bigg")), separator = "::")
+  saveRDS(x, kept <- tempfile())
+  model <- fit_mld(split_mld(readRDS(kept), seed = 1)$train, "BR")
+  found <- predict(model, file = second, type = "frame")
+  expect_equal(list(found$amount, format(found$day)), list(5250, "2024-04-03"))
+  expect_setequal(found$predicted_tags[[1]], c("pay", "pay::big"))
+  expect_equal(evaluate_model(model, second, metrics = "micro_fmeasure")[["micro_fmeasure"]], 1)
 })
