@@ -1,5 +1,6 @@
 """`compare`: its arguments, and the workers that run it."""
 
+import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any
@@ -82,8 +83,11 @@ def compare(
     options = dict(locals())
     study = prepared_study(**{name: each for name, each in options.items() if name not in ("n_jobs", "progress")})
     if pending := study.pending():
+        staying = {name for name, recipe in study.plan.recipes.items() if _stays_in_process(recipe.learner)}
         with Workers((study.plan,), n_jobs) as workers:
-            finished = workers.map(Plan.run, [tuple(cell) for cell in pending], ordered=False)
+            sent = [tuple(cell) for cell in pending if cell.estimator not in staying]
+            kept = (study.plan.run(*cell) for cell in pending if cell.estimator in staying)
+            finished = itertools.chain(workers.map(Plan.run, sent, ordered=False), kept)
             for cell, *result in tqdm(finished, total=len(pending), disable=not progress, unit="fit"):
                 study.record(cell, *result)
     results = study.finished()
@@ -134,8 +138,17 @@ def prepared_study(
         list(dict.fromkeys(map(int, seeds))) if isinstance(seeds, Iterable) else list(range(seeds)),
         None if metrics is None else [metrics] if isinstance(metrics, str) else list(metrics),
         absent_labels == "skip",
+        random_state,
     )
     return Study(plan, None if store is None else Store(store))
+
+
+def _stays_in_process(part: Any) -> bool:
+    """Whether an estimator has a part that no worker can run, as a learner written in R."""
+    if hasattr(part, "get_params") and not isinstance(part, type):
+        return getattr(part, "_stays_in_process", False) or _stays_in_process(part.get_params(deep=False))
+    parts = part.values() if isinstance(part, dict) else part if isinstance(part, list | tuple) else ()
+    return any(map(_stays_in_process, parts))
 
 
 def _named(things: Any, noun: str, name_of: Any) -> dict[str, Any]:

@@ -37,6 +37,7 @@ class Plan:
     seeds: list[int]
     metrics: list[Any] | None
     skips_absent: bool
+    random_state: int
 
     def keys(self) -> dict[Cell, str]:
         """A key depends on all that decides the cell's predictions, and not on what anything is called."""
@@ -113,7 +114,7 @@ class Study:
         }
         cells = [cell._asdict() | {"key": key} for cell, key in self._keys.items()]
         self._run: dict[str, Any] = {"metrics": better, "cells": cells, "pooled": []}
-        self._run["skips_absent"] = plan.skips_absent
+        self._run |= {"skips_absent": plan.skips_absent, "random_state": plan.random_state}
         self._run["test_shares"] = {
             name: [len(test) / (len(train) + len(test)) for train, test in splits]
             for name, splits in plan.splits.items()

@@ -1,6 +1,7 @@
 """What the R package calls. Only raw vectors and handles to Python objects pass through reticulate."""
 
 import inspect
+import multiprocessing
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -18,7 +19,7 @@ from pymldr.r.exchange import R_RUNNER, to_python, to_r_value
 from pymldr.r.messages import R
 
 # The R package refuses a Python package that speaks another version of these calls.
-PROTOCOL = 4
+PROTOCOL = 5
 
 
 class Handle:
@@ -77,6 +78,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "plot": models.plot,
     "unpack_model": lambda text: Handle(models.unpacked(text)),
     "compare": lambda **arguments: Handle(studies.compare(**arguments)),
+    "stored_seed": studies.stored_seed,
     "read_results": lambda store: Handle(studies.read(store)),
     "rebuild_results": lambda **tables: Handle(studies.rebuilt(**tables)),
     "results_parts": studies.parts,
@@ -112,3 +114,11 @@ def call(name: str, arguments: bytearray, handles: dict[str, Any], runner: Any =
     messages = [worded(message_of(each.message), R) for each in caught]  # type: ignore[arg-type]
     reply = to_r_value({"warnings": messages, "error": error, "value": value})
     return bytearray(unparse(reply)), handle
+
+
+def stop_workers() -> None:
+    """As R ends."""
+    if multiprocessing.active_children():
+        from joblib.externals.loky import get_reusable_executor
+
+        get_reusable_executor(reuse=True).terminate()

@@ -20,7 +20,7 @@ from pymldr.r.exchange import R_RUNNER, to_python, to_r_value
 def _in_r(functions: bytes, fitted: bytes, X: Any, **arguments: Any) -> tuple[bytes, Any]:
     """Without a `fitted` model it fits one. The functions and the model stay R's serialized bytes."""
     if (run := R_RUNNER.get()) is None:
-        raise RuntimeError("a learner written in R runs only in R's own process; call it from R, and leave out n_jobs.")
+        raise RuntimeError("a learner written in R runs only in R's own process; use it there, without n_jobs.")
     matrix = vector(dense(X).ravel(order="F"), float)  # many times as fast as a column at a time
     given = {"x": matrix, "rows": X.shape[0], **arguments}
     model, reply = run(bytearray(functions), bytearray(fitted), bytearray(unparse(to_r_value(given))))
@@ -41,6 +41,8 @@ def _checked(scores: Any, shape: tuple[int, int]) -> np.ndarray:
 
 class RClassifier(ClassifierMixin, BaseEstimator):
     """Learns a class for each row. In R, the classes are the levels "0", "1" and so on."""
+
+    _stays_in_process = True
 
     def __init__(self, functions: bytes = b"", random_state: Any = None) -> None:
         self.functions = functions
@@ -70,6 +72,8 @@ class RClassifier(ClassifierMixin, BaseEstimator):
 
 class RMultiLabelClassifier(MultiLabelClassifier):
     """Learns all labels at once. In R, they are the columns y1, y2 and so on of a 0/1 matrix."""
+
+    _stays_in_process = True
 
     def __init__(self, functions: bytes = b"", random_state: Any = None) -> None:
         self.functions = functions

@@ -1,5 +1,6 @@
 """The R package's calls that compare learners."""
 
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -20,6 +21,14 @@ def compare(learners: dict[str, Any], datasets: dict[str, Any], seed: int, sampl
     return experiments.compare(made, datasets, random_state=seed, sampler=estimator(sampler), **options)
 
 
+def stored_seed(store: str) -> int | None:
+    from pymldr.experiments.store import Store
+
+    with suppress(FileNotFoundError):
+        return Store(store).run().get("random_state")
+    return None
+
+
 def read(store: str) -> Any:
     from pymldr.experiments import read_results
 
@@ -30,6 +39,7 @@ def parts(results: Any) -> dict[str, Any]:
     cells = results.cells.astype({"fit_seconds": float, "predict_seconds": float, "error": object})
     chosen = [", ".join(f"{name}={each}" for name, each in own.items()) for own in cells["parameters"]]
     tables = {"frame": results.frame, "cells": cells.assign(parameters=chosen), "pooled": results.pooled}
+    tables["failures"] = results.failures.astype({"error": object})
     notes = pd.Series([worded(note, R) for note in results.notes], dtype=object).to_numpy()
     return {name: _for_r(table) for name, table in tables.items()} | {
         "better": pd.Series(results._better),

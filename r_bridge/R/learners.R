@@ -29,14 +29,6 @@ as_learner <- function(.learner, ...) {
   chosen
 }
 
-learner_from <- function(fit, predict = NULL, multi_label = FALSE, name = "R learner") {
-  if (!is.function(fit) || !(is.null(predict) || is.function(predict))) {
-    stop("fit is a function(x, y), and predict a function(model, x).", call. = FALSE)
-  }
-  functions <- as.integer(serialize(list(fit = fit, predict = predict, multi_label = multi_label), NULL))
-  structure(list(name = name, parameters = list(), functions = functions, multi_label = multi_label), class = "pymldr_learner")
-}
-
 tuned <- function(.learner, ..., cv = 3, scoring = "macro_fmeasure") {
   grid <- lapply(model_options(...), function(values) {
     lapply(if (inherits(values, "AsIs")) lapply(unclass(values), I) else unname(values), as_parameter)
@@ -53,36 +45,4 @@ print.pymldr_learner <- function(x, ...) {
   listed <- c(names(x$parameters), if (!is.null(x$grid)) paste("tuned", names(x$grid)))
   cat("The learner ", x$name, if (length(listed)) paste0(", with ", paste(listed, collapse = ", ")), "\n", sep = "")
   invisible(x)
-}
-
-# Python calls this to fit a learner_from(), or with a fitted model to predict. Errors go back as text.
-run_own_learner <- function(functions, fitted, arguments) {
-  own <- unserialize(functions)
-  given <- from_bytes(arguments)
-  x <- as.data.frame(matrix(given$x, given$rows))
-  names(x) <- paste0("x", seq_along(x))
-  model <- raw()
-  reply <- list(error = NULL, scores = NULL)
-  tryCatch(
-    if (length(fitted)) {
-      reply$scores <- own_scores(own, unserialize(fitted), x, given$width)
-    } else {
-      y <- if (own$multi_label) as.matrix(given$y) else factor(given$y)
-      set.seed(given$seed)
-      model <- serialize(own$fit(x, y), NULL)
-    },
-    error = function(problem) reply$error <<- conditionMessage(problem)
-  )
-  list(model, to_bytes(reply))
-}
-
-own_scores <- function(own, model, x, width) {
-  found <- if (!is.null(own$predict)) own$predict(model, x) else if (is.function(model)) model(x) else stats::predict(model, x)
-  if (is.list(found) && !is.data.frame(found) && !is.null(found$predictions)) found <- found$predictions
-  if (!is.null(attr(found, "probabilities"))) found <- attr(found, "probabilities")
-  wanted <- if (own$multi_label) paste0("y", seq_len(width)) else as.character(seq_len(width) - 1)
-  if (is.factor(found) || is.character(found)) return(outer(as.character(found), wanted, "==") * 1)
-  found <- as.matrix(found) * 1
-  if (!own$multi_label && width == 2 && ncol(found) == 1) return(unname(cbind(1 - found, found)))
-  unname(if (setequal(colnames(found), wanted)) found[, wanted, drop = FALSE] else found)
 }

@@ -1,4 +1,8 @@
-protocol <- 4L
+protocol <- 5L
+session <- new.env()
+
+# R leaves Python without ending it. The workers of n_jobs would wait five minutes, and so would whoever reads R's output.
+.onLoad <- function(...) reg.finalizer(session, function(session) try(session$calls$stop_workers(), silent = TRUE), onexit = TRUE)
 
 import_calls <- function() reticulate::import("pymldr.r.calls", convert = FALSE)
 
@@ -20,6 +24,7 @@ python_calls <- function() {
   if (!identical(py_to_r(calls$PROTOCOL), protocol)) {
     stop("The R and the Python package pymldr do not match; install both from one copy of the source.", call. = FALSE)
   }
+  session$calls <- calls
   calls
 }
 

@@ -9,8 +9,19 @@ compare_mld <- function(learners, datasets, ..., sampler = NULL, seed = draw_see
     sampler = if (!is.null(sampler)) as_learner(sampler), seed = seed
   )
   options <- model_options(...)
-  if (!is.null(options$store)) options$store <- path.expand(options$store)
+  if (!is.null(options$store)) {
+    options$store <- path.expand(options$store)
+    if (missing(seed)) arguments$seed <- seed_of_store(options$store, seed)
+  }
   as_results(call_python("compare", c(arguments, options)))
+}
+
+# A newly drawn seed would give other folds, and nothing could be resumed.
+seed_of_store <- function(store, drawn) {
+  stored <- call_python("stored_seed", list(store = store))
+  if (is.null(stored) || stored == drawn) return(drawn)
+  message("Going on with the store's seed, ", stored, "; pass seed for other folds.")
+  stored
 }
 
 with_names <- function(things, noun, name_of) {

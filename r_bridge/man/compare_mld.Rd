@@ -51,7 +51,8 @@ add_predictions(x, name, tables, threshold = 0.5)
 \code{scoring}, \code{store} and \code{n_jobs}. For \code{format}: \code{digits}, \code{std} and \code{ranks}. For the tests:
 \code{control}, and \code{method}, \code{alpha}, \code{test_share}, \code{rope} or \code{digits}.}
 \item{sampler}{What resamples the training rows of each fit.}
-\item{seed}{It decides the folds; \code{folds_mld} gives the same ones for the same seed.}
+\item{seed}{It decides the folds; \code{folds_mld} gives the same ones for the same seed. Without it, a \code{store}
+that was used before gives its own, so that the comparison resumes.}
 \item{x, object}{The results. For \code{folds_mld}, an mldr object.}
 \item{k}{The number of stratified folds.}
 \item{group}{A column whose rows stay in one fold.}
@@ -67,7 +68,8 @@ ties and losses.}
 \item{format}{The markup.}
 \item{type}{Whether to give 0 and 1, or the scores.}
 }
-\value{\code{compare_mld} gives a list with the data.frames \code{frame}, \code{cells} and \code{pooled}. \code{\link{saveRDS}}
+\value{\code{compare_mld} gives a list with the data.frames \code{frame}, \code{cells}, \code{pooled} and
+\code{failures}. \code{\link{saveRDS}}
 keeps all its figures, but only a \code{store} keeps the predictions. Folds are a list of test rows, from 1. Tables and tests
 are data.frames, and Friedman's is a list.}
 \examples{

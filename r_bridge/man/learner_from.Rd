@@ -25,8 +25,13 @@ model itself if it is a function.}
 \item{scoring}{The metric to tune for.}
 }
 \details{
-R functions run only in R's own process, so leave out \code{n_jobs}. Their models must survive \code{\link{serialize}}. A
-model file that holds one opens only with \code{trusted}, as it holds code.
+The learner keeps a copy of the variables, helper functions and methods that its functions name, as they are when it is made,
+and loads the packages that they call. So its model works in a new session, and a \code{store} sees when one of them has
+changed. What they reach in other ways, as by \code{get} or from a file, is not kept. Their models must survive
+\code{\link{serialize}}. A model file that holds one opens only with \code{trusted}, as it holds code.
+
+R functions run only in R's own process. With \code{n_jobs}, \code{\link{compare_mld}} fits them there, and the other learners in
+parallel; elsewhere leave it out.
 
 A whole number is an integer in Python. A plain 0 or 1 is a float where the parameter's default is one, and in
 \code{max_features} and \code{max_samples}. \code{1L} is always an integer, and \code{I(1)} always a float.

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import tarfile
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -18,24 +19,42 @@ def test_both_packages_have_the_same_wire_code():
     assert (ROOT / "r_bridge/R/wire.R").read_bytes() == (ROOT / "pymldr/r/wire.R").read_bytes()
 
 
-@pytest.fixture
-def run_r(tmp_path):
-    program = require_r()
+@pytest.fixture(scope="module")
+def r_with_the_package(tmp_path_factory):
+    program, home = require_r(), tmp_path_factory.mktemp("r")
     # An empty repository keeps R off the network.
-    (tmp_path / "src/contrib").mkdir(parents=True)
-    (tmp_path / "src/contrib/PACKAGES").touch()
-    (tmp_path / "profile").write_text('options(repos = c(CRAN = paste0("file://", Sys.getenv("EMPTY_REPOSITORY"))))\n')
-    settings = {"RETICULATE_PYTHON": sys.executable, "R_PROFILE_USER": str(tmp_path / "profile")}
-    settings["EMPTY_REPOSITORY"] = str(tmp_path)
+    (home / "src/contrib").mkdir(parents=True)
+    (home / "src/contrib/PACKAGES").touch()
+    (home / "profile").write_text('options(repos = c(CRAN = paste0("file://", Sys.getenv("TESTS_R_HOME"))))\n')
+    settings = {"RETICULATE_PYTHON": sys.executable, "R_PROFILE_USER": str(home / "profile"), "TESTS_R_HOME": str(home)}
+    settings["R_LIBS"] = os.pathsep.join(filter(None, [str(home), os.environ.get("R_LIBS")]))
 
-    def run(*arguments):
-        return subprocess.run(
-            [program, *arguments], cwd=tmp_path, env=os.environ | settings, capture_output=True, text=True
-        )
+    def run(*arguments, cwd=home):
+        return subprocess.run([program, *arguments], cwd=cwd, env=os.environ | settings, capture_output=True, text=True)
 
-    needed = "library(reticulate); library(testthat); stopifnot(rmarkdown::pandoc_available())"
-    require(run("-e", needed).returncode == 0, "reticulate, testthat, rmarkdown or pandoc")
+    needed = "library(reticulate); library(testthat); library(codetools); stopifnot(rmarkdown::pandoc_available())"
+    require(run("-e", needed).returncode == 0, "reticulate, testthat, codetools, rmarkdown or pandoc")
     require(run("-e", "stopifnot(reticulate::py_available(TRUE))").returncode == 0, "Python's shared library")
+    installed = run("CMD", "INSTALL", f"--library={home}", ROOT / "r_bridge")
+    assert installed.returncode == 0, installed.stderr
+    return run
+
+
+@pytest.fixture
+def run_r(r_with_the_package, tmp_path):
+    return partial(r_with_the_package, cwd=tmp_path)
+
+
+@pytest.fixture
+def session(run_r, tmp_path):
+    """Runs code in a new R, as typed at the prompt."""
+
+    def run(code):
+        (tmp_path / "session.R").write_text(code, "utf-8")
+        done = run_r("--no-echo", "-e", "source('session.R', keep.source = TRUE, print.eval = TRUE)")
+        assert done.returncode == 0, done.stderr
+        return done
+
     return run
 
 
@@ -59,27 +78,50 @@ def test_r_cmd_check_passes_with_its_tests_and_its_vignette(run_r, tmp_path):
     assert "[ FAIL 0 | WARN 0 " in (tmp_path / "pymldr.Rcheck/tests/testthat.Rout").read_text()
 
 
-def test_the_manuals_r_code_runs(run_r, tmp_path):
-    (tmp_path / "library").mkdir()
-    assert run_r("CMD", "INSTALL", "--library=library", ROOT / "r_bridge").returncode == 0
+def test_the_manuals_r_code_runs(session):
     blocks = [block for page in (ROOT / "README.md", ROOT / "docs/r.md") for block in code_blocks(page, "r")]
-    (tmp_path / "manual.R").write_text("\n".join(['.libPaths(c("library", .libPaths()))', *blocks]), "utf-8")
-    done = run_r("--no-echo", "--file=manual.R")
-    assert done.returncode == 0, done.stderr
-    assert "macro_fmeasure" in done.stdout
+    assert "macro_fmeasure" in session("\n".join(blocks)).stdout
 
 
-def test_r_gives_the_predictions_of_train(run_r, tmp_path):
+def test_r_gives_the_predictions_of_train(session, tmp_path):
     helpdesk_frame().to_csv(tmp_path / "old.csv", index=False, date_format="%d/%m/%Y")
     helpdesk_frame(40, seed=1).iloc[:, ::-1].to_csv(tmp_path / "new.csv", index=False, date_format="%d/%m/%Y")
-    (tmp_path / "fit.R").write_text("""
-        for (file in dir(commandArgs(TRUE), full.names = TRUE)) source(file)
-        py_to_r <- reticulate::py_to_r
+    session("""
+        library(pymldr)
         model <- fit_mld(read_mld("old.csv", tags = "Tags"), "ECC", n_estimators = 2, seed = 3)
         scores <- predict(model, read_mld("new.csv", tags = "Tags", like = model), "scores")
         write.csv(scores, "scores.csv", row.names = FALSE)
     """)
-    done = run_r("--no-echo", "--file=fit.R", "--args", ROOT / "r_bridge/R")
-    assert done.returncode == 0, done.stderr
     model = pymldr.train(pymldr.read(tmp_path / "old.csv", tags="Tags"), "ECC(n_estimators=2)", random_state=3)
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "scores.csv"), model.predict(tmp_path / "new.csv").scores)
+
+
+def test_an_own_learner_and_its_study_go_on_in_a_new_session(session, tmp_path):
+    """It uses an attached package, a variable in a formula, a helper, and a method of the workspace."""
+    pymldr.load("emotions")[:120].write(tmp_path / "few.rds")
+    learner = """
+        library(splines)
+        degree <- 2
+        smooth <- function(x, y) { cat("fit\\n"); glm(y ~ bs(x1, degree = degree), binomial, cbind(x, y)) }
+        predict.wrapped <- function(object, x) suppressWarnings(predict(object$inner, x, type = "response"))
+        make <- function() learner_from(function(x, y) structure(list(inner = smooth(x, y)), class = "wrapped"))
+        study <- function(...) compare_mld(list(mine = make(), "MLkNN"), few, cv = 2, store = "store", ...)
+    """
+    start = 'library(pymldr); few <- readRDS("few.rds")\n'
+    first = session(f"""{start}{learner}
+        model <- fit_mld(few, make())
+        saveRDS(list(model = model, scores = predict(model, few, "scores"), results = study(n_jobs = 2)), "kept.rds")
+    """)
+    assert first.stdout.split() == ["fit"] * 6 * 3
+    assert "leaked" not in first.stderr  # which workers that outlive R would say, after five minutes
+    second = session(f"""{start}
+        kept <- readRDS("kept.rds")
+        stopifnot(all.equal(predict(kept$model, few, "scores"), kept$scores), nrow(kept$results$failures) == 0)
+        {learner}
+        stopifnot(all.equal(results_table(study()), results_table(kept$results)))
+        cat("changed\\n")
+        degree <- 1
+        stopifnot(results_table(study(), "macro_auc")$mine != results_table(kept$results, "macro_auc")$mine)
+    """)
+    assert second.stdout.split() == ["changed"] + ["fit"] * 6 * 2
+    assert "Going on with the store's seed" in second.stderr

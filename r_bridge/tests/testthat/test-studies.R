@@ -23,6 +23,19 @@ test_that("an R function or a Python object is the base learner, and R's generat
   expect_error(predict(fit_mld(x, learner_from(function(x, y) 1, function(model, x) x[[1]] + 9)), x), "probabilities")
 })
 
+test_that("a learner keeps the values that it was made with, and its failures are listed", {
+  need_python()
+  constant <- function(...) learner_from(function(x, y) mean(c(...)), function(model, x) rep(model, nrow(x)))
+  countdown <- function(n, result) if (n == 0) result else countdown(n - 1, result)
+  learners <- list()
+  for (share in c(0.2, 0.9)) learners <- c(learners, list(constant(share), learner_from(function(x, y) function(x) rep(countdown(3, share), nrow(x)))))
+  x <- few()
+  expect_equal(sapply(learners, function(each) predict(fit_mld(x, each), x, "scores")[1]), c(0.2, 0.2, 0.9, 0.9))
+  expect_warning(results <- compare_mld(list(bad = function(x, y) stop("no luck"), "MLkNN"), x, cv = 2), "failures")
+  expect_equal(results$failures$fold, 1:2)
+  expect_match(results$failures$error, "no luck")
+})
+
 test_that("a parameter gets its own type", {
   need_python()
   base <- function(...) {
