@@ -1,12 +1,13 @@
 """What the R package calls. Only raw vectors and handles to Python objects pass through reticulate."""
 
-import inspect
+import atexit
 import multiprocessing
+import re
 import warnings
 from collections.abc import Callable
 from typing import Any
 
-from pymldr.core.errors import EXPECTED_ERRORS, PymldrWarning, listing, message_of
+from pymldr.core.errors import EXPECTED_ERRORS, PymldrWarning, message_of
 from pymldr.core.messages import worded
 from pymldr.datasets import load
 from pymldr.datasets.fetching import fetch
@@ -32,13 +33,7 @@ class Handle:
 def _read(path: str, label_indices: Any = None, **options: Any) -> MLD:
     if label_indices is not None:
         label_indices = [index - 1 for index in (label_indices if isinstance(label_indices, list) else [label_indices])]
-    return read(path, label_indices=label_indices, **_options_of(read, options))
-
-
-def _options_of(function: Callable[..., Any], options: dict[str, Any]) -> dict[str, Any]:
-    if foreign := sorted(options.keys() - inspect.signature(function).parameters.keys()):
-        raise TypeError(f"there is no argument {listing(foreign)}; see the help page.")
-    return models.from_r(options)
+    return read(path, label_indices=label_indices, **models.from_r(options))
 
 
 def _reported(mld: MLD, path: str | None) -> Any:
@@ -51,7 +46,7 @@ def _reported(mld: MLD, path: str | None) -> Any:
 _TIDYING = ("rename_labels", "merge_labels", "keep_labels", "add_parents", "align")
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "load": load,
-    "fetch": lambda **options: fetch(**_options_of(fetch, options)),
+    "fetch": lambda **options: fetch(**models.from_r(options)),
     "read": _read,
     "write": lambda mld, path, **options: mld.write(path, **options),
     "as_mld": lambda mld: Handle(mld),
@@ -109,6 +104,8 @@ def call(name: str, arguments: bytearray, handles: dict[str, Any], runner: Any =
                 value = to_r_value(result)
         except EXPECTED_ERRORS as problem:
             error = worded(message_of(problem), R)
+            if foreign := re.search(r"got an unexpected keyword argument ('.*?')", error):
+                error = f"there is no argument {foreign[1]}; see the help page."
         finally:
             R_RUNNER.reset(token)
     messages = [worded(message_of(each.message), R) for each in caught]  # type: ignore[arg-type]
@@ -122,3 +119,4 @@ def stop_workers() -> None:
         from joblib.externals.loky import get_reusable_executor
 
         get_reusable_executor(reuse=True).terminate()
+    atexit._run_exitfuncs()  # joblib removes its locks and folders there, and would else report them as leaked

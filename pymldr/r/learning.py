@@ -43,14 +43,15 @@ def folds(mld: MLD, k: int, seed: int, group: Any = None) -> list[np.ndarray]:
 
 def estimator(learner: Any) -> Any:
     """From what R's `learner`, `learner_from` or `tuned` has made. A Python object stays as it is."""
-    from pymldr.model.catalog import NESTED, make_estimator
+    from pymldr.model.catalog import NESTED, make_estimator, parse_estimator
 
     if not isinstance(learner, dict):
-        return make_estimator(learner, {}) if isinstance(learner, str) else learner
+        return parse_estimator(learner) if isinstance(learner, str) else learner
     if "functions" in learner:
         from pymldr.r.own_learners import RClassifier, RMultiLabelClassifier
 
-        return (RMultiLabelClassifier if learner["multi_label"] else RClassifier)(bytes(learner["functions"]))
+        kind = RMultiLabelClassifier if learner["multi_label"] else RClassifier
+        return kind(bytes(learner["functions"]), learner["name"])
     if "grid" in learner:
         return _search(learner)
     parameters = dict(learner["parameters"] or {})
@@ -62,7 +63,8 @@ def estimator(learner: Any) -> Any:
         parameters["order"] = [label if isinstance(label, str) else label - 1 for label in order]
     if isinstance(weights := parameters.get("class_weight"), dict):  # R's names are text
         parameters["class_weight"] = {int(name) if name.isdigit() else name: each for name, each in weights.items()}
-    made = make_estimator(learner["name"], parameters)
+    name = learner["name"]
+    made = parse_estimator(name).set_params(**parameters) if "(" in name else make_estimator(name, parameters)
     return made.set_params(**{name: _typed(made, name, each) for name, each in parameters.items()})
 
 

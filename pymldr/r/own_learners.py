@@ -20,7 +20,7 @@ from pymldr.r.exchange import R_RUNNER, to_python, to_r_value
 def _in_r(functions: bytes, fitted: bytes, X: Any, **arguments: Any) -> tuple[bytes, Any]:
     """Without a `fitted` model it fits one. The functions and the model stay R's serialized bytes."""
     if (run := R_RUNNER.get()) is None:
-        raise RuntimeError("a learner written in R runs only in R's own process; use it there, without n_jobs.")
+        raise ValueError("a learner written in R runs only in R's own process; use it there, without n_jobs.")
     matrix = vector(dense(X).ravel(order="F"), float)  # many times as fast as a column at a time
     given = {"x": matrix, "rows": X.shape[0], **arguments}
     model, reply = run(bytearray(functions), bytearray(fitted), bytearray(unparse(to_r_value(given))))
@@ -44,8 +44,9 @@ class RClassifier(ClassifierMixin, BaseEstimator):
 
     _stays_in_process = True
 
-    def __init__(self, functions: bytes = b"", random_state: Any = None) -> None:
+    def __init__(self, functions: bytes = b"", name: str = "R learner", random_state: Any = None) -> None:
         self.functions = functions
+        self.name = name
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -67,7 +68,7 @@ class RClassifier(ClassifierMixin, BaseEstimator):
         return X if self._convert is None else self._convert(X)
 
     def __repr__(self, N_CHAR_MAX: int = 0) -> str:
-        return "RClassifier()"
+        return self.name
 
 
 class RMultiLabelClassifier(MultiLabelClassifier):
@@ -75,8 +76,9 @@ class RMultiLabelClassifier(MultiLabelClassifier):
 
     _stays_in_process = True
 
-    def __init__(self, functions: bytes = b"", random_state: Any = None) -> None:
+    def __init__(self, functions: bytes = b"", name: str = "R learner", random_state: Any = None) -> None:
         self.functions = functions
+        self.name = name
         self.random_state = random_state
 
     def _conversion(self, X: Any) -> Callable[[Any], Any] | None:
@@ -92,4 +94,4 @@ class RMultiLabelClassifier(MultiLabelClassifier):
         )
 
     def __repr__(self, N_CHAR_MAX: int = 0) -> str:
-        return "RMultiLabelClassifier()"
+        return self.name

@@ -1,8 +1,10 @@
 """The R package's calls that compare learners."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from pymldr.core.messages import worded
@@ -13,11 +15,38 @@ from pymldr.r.pictures import pixels
 _FROM_ONE = ("fold", "row")
 
 
+class _GivenFolds:
+    """A splitter of R's folds: the test rows of each, from 1."""
+
+    def __init__(self, tests: list[Any]) -> None:
+        self._tests = [np.atleast_1d(each) for each in tests]
+
+    def get_n_splits(self, *_: Any) -> int:
+        return len(self._tests)
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        rows = np.arange(X.shape[0])
+        is_whole = all(test.dtype.kind == "i" for test in self._tests)
+        times = np.unique(np.concatenate(self._tests), return_counts=True) if is_whole and self._tests else None
+        if times is None or not np.array_equal(times[0], rows + 1) or len(self._tests) < 2 * times[1].max():
+            raise ValueError(
+                f"cv must list each fold's test rows, which between them are the rows 1 to {len(rows):,}; "
+                "folds_mld() gives such a list for one data set."
+            )
+        for fold, test in enumerate(self._tests, 1):
+            is_tested = np.isin(rows + 1, test)
+            if groups is not None and np.isin(groups[is_tested], groups[~is_tested]).any():
+                raise ValueError(f"fold {fold} of cv parts a group; give group to folds_mld() too.")
+            yield rows[~is_tested], rows[is_tested]
+
+
 def compare(learners: dict[str, Any], datasets: dict[str, Any], seed: int, sampler: Any = None, **options: Any) -> Any:
     from pymldr import experiments
     from pymldr.model.catalog import for_several_labels
 
     made = {name: each if each is None else for_several_labels(estimator(each)) for name, each in learners.items()}
+    if isinstance(options.get("cv"), list):
+        options["cv"] = _GivenFolds(options["cv"])
     return experiments.compare(made, datasets, random_state=seed, sampler=estimator(sampler), **options)
 
 

@@ -43,3 +43,12 @@ plot.pymldr_report <- function(x, kind = "confusions", ...) {
   if (!is_alive(x$python)) stop("saveRDS keeps only a report's tables; run report_model() again to plot it.", call. = FALSE)
   draw(call_python("plot_report", list(report = x$python, kind = kind, ...)))
 }
+
+plot.pymldr_model <- function(x, test, kind = "confusions", ...) {
+  if (missing(test)) stop("A model is plotted on tagged rows that it was not trained on: plot(model, test).", call. = FALSE)
+  plot(report_model(x, test), kind, ...)
+}
+
+summary.pymldr_review <- function(object, ...) object$labels
+
+summary.pymldr_report <- function(object, ...) object$scores

@@ -21,7 +21,7 @@ as_learner <- function(.learner, ...) {
     stop("A learner is a name, a learner(), a function or a Python object, not ", class(.learner)[1], ".", call. = FALSE)
   }
   if (!...length()) return(chosen)
-  if (inherits(chosen, "python.builtin.object") || !is.null(chosen$functions) || !is.null(chosen$grid)) {
+  if (inherits(chosen, "python.builtin.object") || is_own_learner(chosen) || !is.null(chosen$grid)) {
     stop("This learner takes no more parameters; set them where it is made.", call. = FALSE)
   }
   given <- learner(chosen$name, ...)$parameters
@@ -31,10 +31,17 @@ as_learner <- function(.learner, ...) {
 
 tuned <- function(.learner, ..., cv = 3, scoring = "macro_fmeasure") {
   grid <- lapply(model_options(...), function(values) {
-    lapply(if (inherits(values, "AsIs")) lapply(unclass(values), I) else unname(values), as_parameter)
+    if (inherits(values, "AsIs")) values <- lapply(unclass(values), I)
+    if (is.function(values) || inherits(values, c("pymldr_learner", "python.builtin.object"))) values <- list(values)
+    values <- lapply(values, as_parameter)
+    for (name in setdiff(names(values), "")) if (is_own_learner(values[[name]])) values[[name]]$name <- name
+    unname(values)
   })
   if (!length(grid)) stop("Give the values to try, as in n_neighbors = c(5, 10).", call. = FALSE)
   inner <- as_learner(.learner)
+  if (is_own_learner(inner)) {
+    stop("To tune a learner of your own, make one for each setting: tuned(\"BR\", estimator = list(a = ..., b = ...)).", call. = FALSE)
+  }
   search <- list(name = learner_name(inner), parameters = list(), learner = inner, grid = grid, cv = cv, scoring = scoring)
   structure(search, class = "pymldr_learner")
 }

@@ -22,7 +22,7 @@ folds_mld <- function(x, k = 5, group = NULL, seed = draw_seed()) {
 split_mld <- function(x, sizes = c(train = 0.8, test = 0.2), method = c("iterative", "second_order", "labelset", "random"),
                       group = NULL, seed = draw_seed(), groups = NULL) {
   arguments <- list(mld = check_mld(x), sizes = sizes, method = match.arg(method), group = group, groups = groups,
-                    random_state = seed)
+                    random_state = check_seed(seed))
   stats::setNames(call_python("split", arguments), names(sizes))
 }
 

@@ -11,6 +11,8 @@ learner_from <- function(fit, predict = NULL, multi_label = FALSE, name = "R lea
   structure(parts, class = "pymldr_learner")
 }
 
+is_own_learner <- function(value) inherits(value, "pymldr_learner") && !is.null(value$functions)
+
 # Python calls this to fit a learner_from(), or with a fitted model to predict. Errors go back as text.
 run_own_learner <- function(functions, fitted, arguments) {
   given <- from_bytes(arguments)

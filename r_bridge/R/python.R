@@ -31,6 +31,7 @@ python_calls <- function() {
 # Calls a function of pymldr.r.calls. Its errors and warnings become R's own.
 call_python <- function(name, arguments) {
   calls <- python_calls()
+  check_seed(arguments[["seed"]])
   handles <- reticulate::dict()
   # A Python object, however deep, goes beside the bytes.
   with_keys <- function(value) {
@@ -56,6 +57,12 @@ call_python <- function(name, arguments) {
   if (!is.null(reply$error)) stop(errorCondition(reply$error, class = "pymldr_error"))
   handle <- reticulate::py_get_item(answer, 1L)
   if (inherits(handle, "python.builtin.NoneType")) reply$value else handle
+}
+
+check_seed <- function(seed) {
+  is_whole <- is.numeric(seed) && length(seed) == 1 && isTRUE(seed >= 0 && seed %% 1 == 0)
+  if (!is.null(seed) && !is_whole) stop("seed must be one whole number of at least 0.", call. = FALSE)
+  seed
 }
 
 check_mld <- function(x) {

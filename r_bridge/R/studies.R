@@ -1,6 +1,7 @@
 compare_mld <- function(learners, datasets, ..., sampler = NULL, seed = draw_seed()) {
   if (inherits(learners, c("pymldr_learner", "python.builtin.object")) || is.function(learners)) learners <- list(learners)
-  if (inherits(datasets, c("mldr", "pymldr.mld.MLD"))) datasets <- list(datasets)
+  is_split <- identical(names(datasets), c("train", "test"))
+  if (inherits(datasets, c("mldr", "pymldr.mld.MLD")) || is_split) datasets <- list(datasets)
   learners <- lapply(learners, function(each) if (!is.null(each)) as_learner(each))
   datasets <- lapply(datasets, function(each) if (is.object(each)) check_mld(each) else unname(lapply(each, check_mld)))
   arguments <- list(
@@ -9,6 +10,7 @@ compare_mld <- function(learners, datasets, ..., sampler = NULL, seed = draw_see
     sampler = if (!is.null(sampler)) as_learner(sampler), seed = seed
   )
   options <- model_options(...)
+  if (is.list(options$cv)) options$cv <- unname(options$cv)
   if (!is.null(options$store)) {
     options$store <- path.expand(options$store)
     if (missing(seed)) arguments$seed <- seed_of_store(options$store, seed)

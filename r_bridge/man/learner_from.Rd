@@ -20,7 +20,8 @@ model itself if it is a function.}
 \item{multi_label}{Whether \code{y} is a 0/1 matrix of all labels instead, for which \code{predict} gives a matrix of scores.}
 \item{name}{Its name in a comparison.}
 \item{.learner}{A name, or a \code{\link{learner}()}.}
-\item{...}{The values to try, by parameter. \code{estimator.C} is \code{C} of the base learner.}
+\item{...}{The values to try, by parameter. \code{estimator.C} is \code{C} of the base learner. For a learner of your own, make one
+for each setting, and give them as a named list to a wrapper's \code{estimator}.}
 \item{cv}{The number of inner folds.}
 \item{scoring}{The metric to tune for.}
 }
@@ -44,4 +45,10 @@ logistic <- learner_from(
 )
 learner("CC", estimator = logistic)
 tuned("MLkNN", n_neighbors = c(5, 10, 20))
+
+first <- function(n) learner_from(
+  function(x, y) glm(y ~ ., binomial, cbind(x[1:n], y)),
+  function(model, x) predict(model, x, type = "response")
+)
+tuned("BR", estimator = list(few = first(5), many = first(20)))
 }

@@ -29,7 +29,8 @@ has not seen its row.}
 \item{sheet, encoding}{As in \code{\link{read_mld}}.}
 }
 \value{\code{review_mld} gives a list of data.frames, in which rows count from 1: \code{rows}, \code{suggestions},
-\code{duplicates}, \code{shared_rows}, \code{same_tags}, \code{labels} and \code{findings}. \code{apply_review} gives the
+\code{duplicates}, \code{shared_rows}, \code{same_tags}, \code{labels} and \code{findings}. \code{summary} gives \code{labels}.
+\code{apply_review} gives the
 corrected mldr object.}
 \examples{
 \donttest{

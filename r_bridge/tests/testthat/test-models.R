@@ -67,6 +67,12 @@ test_that("wrong tags are found and repaired, and a model is reported on", {
   expect_equal(report$slices$rows, c(45L, 45L))
   expect_equal(report$scores$value[1], evaluate_model(model, x)[["micro_fmeasure"]])
   expect_match(paste(readLines(page, warn = FALSE), collapse = ""), "The most confident mistakes")
+  expect_equal(list(summary(review), summary(report)), list(review$labels, report$scores))
+  expect_error(plot(model), "plot(model, test)", fixed = TRUE)
+  grDevices::pdf(picture <- tempfile(), compress = FALSE)
+  plot(model, x)
+  grDevices::dev.off()
+  expect_true(any(grepl("/Subtype /Image", readLines(picture, warn = FALSE), useBytes = TRUE)))
 })
 
 test_that("a model reads and tidies a second file as the first was, also after saveRDS", {

@@ -72,6 +72,25 @@ test_that("models and results survive saveRDS", {
   expect_error(add_metrics(again(results), "accuracy"), "not the predictions")
 })
 
+test_that("a comparison takes folds as rows, a lone split, and learners of one's own to tune", {
+  need_python()
+  x <- few()
+  study <- function(data = x, ...) compare_mld("MLkNN(n_neighbors=3)", data, ..., metrics = "micro_auc", seed = 2)
+  folds <- stats::setNames(folds_mld(x, 3, seed = 2), c("Fold1", "Fold2", "Fold3"))
+  expect_equal(study(cv = folds)$frame, study(cv = 3)$frame)
+  expect_equal(results_folds(study(cv = list(1:100, 101:150)), "bare"), list(1:100, 101:150))
+  training <- lapply(folds, function(test) setdiff(1:150, test))
+  for (bad in list(training, list(0:74, 75:149), list(1:50, 51:100), list(1:150), rep(1:3, 50))) expect_error(study(cv = bad), "rows 1 to 150")
+  expect_error(study(cv = folds, group = rep(1:2, 75)), "parts a group")
+  expect_equal(results_table(study(split_mld(x)))$dataset, "bare")
+  expect_error(study(folds = 3), "there is no argument 'folds'")
+  expect_error(split_mld(x, seed = 1.5), "seed must be")
+  blind <- function(x, y) function(x) rep(0, nrow(x))
+  expect_output(print(fit_mld(x, tuned("BR", estimator = list(blind = blind, sighted = logistic)))), "Chose estimator = sighted")
+  expect_error(tuned(logistic, k = 1:2), "one for each setting")
+  expect_error(fit_mld(x, "BR", estimator = logistic, n_jobs = 2), "without n_jobs", class = "pymldr_error")
+})
+
 test_that("the tests are R's", {
   need_python()
   sets <- stats::setNames(lapply(0:5, function(part) bare_mldr(few()$dataset[part * 15 + 1:70, ], rownames(few()$labels))), letters[1:6])
