@@ -17,6 +17,7 @@ templates_path = [str(Path(__file__).with_name("templates"))]
 suppress_warnings = ["config.cache"]  # the templates are given a function
 
 html_theme, html_title = "furo", "pymldr"
+html_static_path, html_css_files = ["static"], ["manual.css"]
 html_show_copyright = html_show_sourcelink = html_copy_source = False
 smartquotes = False
 myst_enable_extensions = ["html_image"]

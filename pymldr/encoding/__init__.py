@@ -1,4 +1,4 @@
-"""Raw columns -> numbers, as a step of a scikit-learn Pipeline; and its predictions -> label names."""
+"""Raw columns as numbers, for a scikit-learn Pipeline; and its predictions as label names."""
 
 from pymldr.encoding.encoder import Encoder
 from pymldr.encoding.naming import predict_labels

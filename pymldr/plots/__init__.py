@@ -1,4 +1,4 @@
-"""Plots. A display computes its numbers, draws them, and keeps both; `MLD.plot` is the short way to any of them."""
+"""Plots, as displays that compute their numbers, draw them, and keep both. `MLD.plot` is the short way to any."""
 
 from pymldr.plots.attribute_types import AttributeTypesDisplay
 from pymldr.plots.bars import LabelBarsDisplay, LabelsetBarsDisplay

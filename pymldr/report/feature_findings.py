@@ -53,7 +53,7 @@ def _identifiers(names: tuple[str, ...], n_rows: int) -> Iterator[Finding]:
             kind="identifier_features",
             severity="problem",
             title=f"{agreeing(len(names), 'feature', 'only names', 'only name')} the row",
-            text=f"Nearly each of the {n_rows:,} rows has its own value of {in_words(list(map(quoted, names)))}. "
+            text=f"Nearly all of the {n_rows:,} rows have their own value of {in_words(list(map(quoted, names)))}. "
             "A model can memorise that, but learns nothing from it.",
             next_step="Drop identifiers before learning.",
             code=drop_code("features", names, "identifier_features"),
