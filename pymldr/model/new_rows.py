@@ -15,6 +15,7 @@ from pymldr.core.data import Data
 from pymldr.core.errors import listing
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.indicators import Gaps
+from pymldr.core.messages import Message, Remedy
 from pymldr.core.schema import Attribute
 from pymldr.core.to_frames import own_columns
 from pymldr.encoding.rows import named_rows
@@ -91,5 +92,8 @@ def tagged_rows(test: Any, model: Any) -> Data:
         tagging = from_memory.Tagging(tags, None, key, options.get("label_names"))
         return from_memory.from_tags(from_memory.columns_in(test), tagging, "the rows", gaps, template)
     if not (places := template.label_places(names)):
-        raise ValueError("the rows have none of the model's labels; pass pymldr.MLD(frame, ...), which names them.")
+        remedy = Remedy(
+            "pass pymldr.MLD(frame, ...), which names them.", r="pass as_mldr(rows, tags = ...), which names them."
+        )
+        raise ValueError(Message("the rows have none of the model's labels;", remedy))
     return from_memory.from_frame(test, [names[place] for place in places], "the rows", gaps)

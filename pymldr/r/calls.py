@@ -2,7 +2,6 @@
 
 import atexit
 import multiprocessing
-import re
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -17,7 +16,8 @@ from pymldr.mld import MLD
 from pymldr.mld.reading import read
 from pymldr.r import checking, learning, models, studies
 from pymldr.r.exchange import R_RUNNER, to_python, to_r_value
-from pymldr.r.messages import R
+from pymldr.r.messages import R, error_in_r
+from pymldr.r.positions import counted_from_0
 
 # The R package refuses a Python package that speaks another version of these calls.
 PROTOCOL = 5
@@ -30,10 +30,8 @@ class Handle:
         self.target = target
 
 
-def _read(path: str, label_indices: Any = None, **options: Any) -> MLD:
-    if label_indices is not None:
-        label_indices = [index - 1 for index in (label_indices if isinstance(label_indices, list) else [label_indices])]
-    return read(path, label_indices=label_indices, **models.from_r(options))
+def _of_frame(frame: Any, label_indices: Any = None, **options: Any) -> MLD:
+    return MLD(frame, label_indices, **options)
 
 
 def _reported(mld: MLD, path: str | None) -> Any:
@@ -47,7 +45,8 @@ _TIDYING = ("rename_labels", "merge_labels", "keep_labels", "add_parents", "alig
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "load": load,
     "fetch": lambda **options: fetch(**models.from_r(options)),
-    "read": _read,
+    "read": lambda **options: read(**models.from_r(options)),
+    "of_frame": _of_frame,
     "write": lambda mld, path, **options: mld.write(path, **options),
     "as_mld": lambda mld: Handle(mld),
     "as_mldr": lambda mld: mld,
@@ -97,15 +96,13 @@ def call(name: str, arguments: bytearray, handles: dict[str, Any], runner: Any =
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PymldrWarning)
         try:
-            result = _FUNCTIONS[name](**(to_python(parse(bytes(arguments)), handles) or {}))
+            result = _FUNCTIONS[name](**counted_from_0(to_python(parse(bytes(arguments)), handles) or {}))
             if isinstance(result, Handle):
                 handle = result.target
             else:
                 value = to_r_value(result)
         except EXPECTED_ERRORS as problem:
-            error = worded(message_of(problem), R)
-            if foreign := re.search(r"got an unexpected keyword argument ('.*?')", error):
-                error = f"there is no argument {foreign[1]}; see the help page."
+            error = error_in_r(problem)
         finally:
             R_RUNNER.reset(token)
     messages = [worded(message_of(each.message), R) for each in caught]  # type: ignore[arg-type]

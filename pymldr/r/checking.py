@@ -9,7 +9,7 @@ from pymldr.core.messages import worded
 from pymldr.mld import MLD
 from pymldr.r.learning import estimator
 from pymldr.r.messages import R
-from pymldr.r.models import from_r, tagged_rows
+from pymldr.r.models import tagged_rows
 from pymldr.r.pictures import pixels
 
 _POSITIONS = ("row", "twin", "test_row")
@@ -33,7 +33,7 @@ def review_parts(review: Any) -> dict[str, Any]:
 def apply_review(mld: MLD, decisions: Any, **options: Any) -> MLD:
     if isinstance(decisions, pd.DataFrame) and "row" in decisions:
         decisions = decisions.assign(row=decisions["row"] - 1)
-    return mld.apply_review(decisions, **from_r(options))
+    return mld.apply_review(decisions, **options)
 
 
 def findings_table(owner: Any) -> pd.DataFrame:

@@ -55,14 +55,24 @@ def to_python(value: RValue, handles: Mapping[str, Any] | None = None) -> Any:
 
 
 def _frame(value: RValue) -> pd.DataFrame:
-    columns = {}
-    for name, column in value.members().items():
-        if (strings := column.as_strings()) is not None:
-            columns[name] = pd.Series(strings.to_array(), dtype=object)
-        else:
-            attribute, numbers = read_feature(name, column, None)
-            columns[name] = pd.to_datetime(numbers, unit="ms") if attribute.kind == "date" else numbers
-    return pd.DataFrame(columns)
+    names = value.attribute_texts("names")
+    columns = {place: _column(name, each) for place, (name, each) in enumerate(zip(names, value.values, strict=True))}
+    return pd.DataFrame(columns).set_axis(names, axis="columns")  # a repeated name is for the taker to refuse
+
+
+def _column(name: str, column: RValue) -> Any:
+    if isinstance(column.values, list) and not {"data.frame", "POSIXlt"} & {*column.classes}:
+        cells = (to_python(each) for each in column.values)
+        return pd.Series([each if isinstance(each, list | None) else [each] for each in cells], dtype=object)
+    if (strings := column.as_strings()) is not None:
+        if "factor" not in column.classes:
+            return pd.Series(strings.to_array(), dtype=object)
+        levels = [each for each in strings.texts if each is not None]
+        return pd.Categorical(strings.to_array(), levels, ordered="ordered" in column.classes)
+    attribute, numbers = read_feature(name, column, None)
+    if attribute.held_as == "logical":
+        return pd.array(numbers, "boolean") if np.isnan(numbers).any() else numbers.astype(bool)
+    return pd.to_datetime(numbers, unit="ms") if attribute.kind == "date" else numbers
 
 
 def to_r_value(value: Any) -> RValue:

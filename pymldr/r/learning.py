@@ -9,6 +9,7 @@ from pymldr import metrics
 from pymldr.core.errors import listing
 from pymldr.mld import MLD
 from pymldr.r.exchange import Untyped
+from pymldr.r.positions import counted_from_0
 
 
 def evaluate(mld: MLD, scores: Any, threshold: Any, by_label: bool, **options: Any) -> Any:
@@ -54,13 +55,11 @@ def estimator(learner: Any) -> Any:
         return kind(bytes(learner["functions"]), learner["name"])
     if "grid" in learner:
         return _search(learner)
-    parameters = dict(learner["parameters"] or {})
+    parameters = counted_from_0(learner["parameters"] or {})
     parameters |= {key: estimator(each) for key, each in parameters.items() if key in NESTED or _is_learner(each)}
     if isinstance(algorithms := parameters.get("algorithms"), str | list):  # R has no vector of one
         listed = [algorithms] if isinstance(algorithms, str) else algorithms
         parameters["algorithms"] = [estimator(each) if isinstance(each, dict) else each for each in listed]
-    if isinstance(order := parameters.get("order"), list):
-        parameters["order"] = [label if isinstance(label, str) else label - 1 for label in order]
     if isinstance(weights := parameters.get("class_weight"), dict):  # R's names are text
         parameters["class_weight"] = {int(name) if name.isdigit() else name: each for name, each in weights.items()}
     name = learner["name"]
@@ -97,7 +96,7 @@ def _search(tuning: dict[str, Any]) -> Any:
         raise ValueError(f"{tuning['name']} has no parameter {listing(foreign)} to tune.")
     grid = {
         name: [estimator(each) if _is_learner(each) else _typed(inner, name, each) for each in values]
-        for name, values in grid.items()
+        for name, values in counted_from_0(grid).items()
     }
     cv = IterativeStratifiedKFold(tuning["cv"], random_state=0)
     return GridSearchCV(inner, grid, scoring=scorer(tuning["scoring"]), cv=cv, error_score="raise")

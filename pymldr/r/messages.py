@@ -1,8 +1,10 @@
-"""How R spells an option."""
+"""How R spells an option, and words an error."""
 
+import re
 from typing import Any
 
-from pymldr.core.messages import Wording
+from pymldr.core.errors import message_of
+from pymldr.core.messages import Wording, worded
 
 
 def _literal(value: Any) -> str:
@@ -15,3 +17,10 @@ def _literal(value: Any) -> str:
 
 
 R = Wording("r", lambda option: f"{option.name}={_literal(option.value)}")
+
+
+def error_in_r(problem: BaseException) -> str:
+    text = worded(message_of(problem), R)
+    if foreign := re.search(r"got an unexpected keyword argument ('.*?')", text):
+        return f"there is no argument {foreign[1]}; see the help page."
+    return text.replace(" must be None or ", " must be NULL or ")

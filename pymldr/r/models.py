@@ -91,12 +91,8 @@ def predict(model: Any, output: str, rows: Any = None, file: str | None = None, 
     return {"own": own, "added": added | {review: frame[review].to_numpy()}}
 
 
-def plot(mld: MLD, kind: str, labels: Any = None, **options: Any) -> Any:
-    if labels is not None:
-        labels = [
-            each if isinstance(each, str) else each - 1 for each in (labels if isinstance(labels, list) else [labels])
-        ]
-    return pixels(lambda: mld.plot(kind, labels=labels, **options))
+def plot(mld: MLD, kind: str, **options: Any) -> Any:
+    return pixels(lambda: mld.plot(kind, **options))
 
 
 def predict_file(model: Any, path: str, output: str, **options: Any) -> pd.Series:
@@ -129,9 +125,4 @@ def _rows(rows: Any, file: str | None) -> Any:
 
 
 def from_r(options: dict[str, Any]) -> dict[str, Any]:
-    sheet, limits = options.get("sheet"), options.get("limits")
-    return (
-        options
-        | ({"sheet": sheet - 1} if isinstance(sheet, int) else {})
-        | ({"limits": Limits(**limits)} if limits else {})
-    )
+    return options | ({"limits": Limits(**options["limits"])} if options.get("limits") else {})

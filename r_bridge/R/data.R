@@ -1,9 +1,7 @@
 read_mld <- function(path, label_indices = NULL, label_names = NULL, label_amount = NULL, xml_file = NULL,
                      object_name = NULL, missing_labels = c("zero", "drop", "error", "keep"), encoding = NULL, format = NULL,
                      tags = NULL, ...) {
-  if (!is.null(label_indices) && !(is.numeric(label_indices) && isTRUE(all(label_indices >= 1)))) {
-    stop("label_indices are positions from 1.", call. = FALSE)
-  }
+  if (is.data.frame(path)) stop("read_mld() reads a file; for a data.frame, use as_mldr().", call. = FALSE)
   call_python("read", c(named_options(...), list(
     path = path.expand(path), label_indices = label_indices, label_names = label_names, label_amount = label_amount,
     xml_file = xml_file, object_name = object_name, encoding = encoding, format = format, tags = tags,
@@ -58,7 +56,11 @@ align_labels <- function(x, other, extra = c("drop", "keep")) {
 
 as_mld <- function(x) call_python("as_mld", list(mld = check_mld(x)))
 
-as_mldr <- function(x) if (inherits(x, "mldr")) x else call_python("as_mldr", list(mld = check_mld(x)))
+as_mldr <- function(x, ..., name = "unnamed") {
+  if (is.data.frame(x)) return(call_python("of_frame", c(list(frame = x, name = name), model_options(...))))
+  if (...length() || !missing(name)) stop("Only a data.frame takes options; this data has its labels.", call. = FALSE)
+  if (inherits(x, "mldr")) x else call_python("as_mldr", list(mld = check_mld(x)))
+}
 
 r_to_py.mldr <- function(x, convert = FALSE) as_mld(x)
 

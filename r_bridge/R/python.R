@@ -67,7 +67,7 @@ check_seed <- function(seed) {
 
 check_mld <- function(x) {
   if (!inherits(x, c("mldr", "pymldr.mld.MLD"))) {
-    stop("Expected an mldr object, not ", class(x)[1], "; see read_mld() and mldr::mldr_from_dataframe().", call. = FALSE)
+    stop("Expected an mldr object, not ", class(x)[1], "; see read_mld(), and for a data.frame as_mldr().", call. = FALSE)
   }
   x
 }

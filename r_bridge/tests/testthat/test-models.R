@@ -87,3 +87,40 @@ test_that("a model reads and tidies a second file as the first was, also after s
   expect_setequal(found$predicted_tags[[1]], c("pay", "pay::big"))
   expect_equal(evaluate_model(model, second, metrics = "micro_fmeasure")[["micro_fmeasure"]], 1)
 })
+
+test_that("a data.frame gives the data of its file, keeps its types, and is tagged as its mldr object is", {
+  need_python()
+  rows <- read.csv(path <- tickets())
+  expect_equal(as_mldr(rows, tags = "tags")$dataset, read_mld(path, tags = "tags")$dataset)
+  rows <- data.frame(
+    zip = factor(rep(c("010", "2"), 30), c("2", "010", "7")), paid = rep(c(TRUE, TRUE, FALSE, NA), 15),
+    day = as.Date("2024-01-01") + 1:60
+  )
+  rows$tags <- rep(list(c("a, b", "c"), "c", "a, b", character()), 15)
+  x <- as_mldr(rows, tags = "tags", name = "mine")
+  expect_equal(stats::setNames(x$labels$count, rownames(x$labels)), c(`a, b` = 30, c = 30))
+  expect_equal(lapply(x$dataset[c("zip", "paid")], as.character), lapply(rows[c("zip", "paid")], as.character))
+  model <- fit_mld(x, "J48", seed = 1)
+  expect_equal(predict(model, rows, "scores"), predict(model, x, "scores"))
+  expect_equal(evaluate_model(model, rows), evaluate_model(model, x))
+  expect_equal(evaluate_model(model, rows[!is.na(rows$paid), ])$subset_accuracy, 1)
+  flags <- data.frame(size = 1:3, red = c(TRUE, FALSE, TRUE), big = c(0, 0, 1))
+  expect_equal(rownames(as_mldr(flags, label_indices = 2:3)$labels), c("red", "big"))
+  expect_error(as_mldr(flags, label_names = 1:2), "no column '1'")
+  expect_error(as_mldr(x, tags = "tags"), "Only a data.frame")
+})
+
+test_that("every position counts from 1", {
+  need_python()
+  x <- bare_mldr(load_mld("emotions")$dataset[1:150, c(1:3, 73:75)], c("amazed-suprised", "happy-pleased", "relaxing-calm"))
+  labels <- rownames(x$labels)
+  model <- train_mld(x, "LinearClassifier", drop = 1, seed = 1)
+  expect_equal(names(summary(model)$columns), names(x$dataset)[2:3])
+  expect_equal(unique(as.character(explain_model(model, labels = 1)$label)), labels[1])
+  expect_equal(predict(model, x, top_k = 2, exclusive = list(2:3)), predict(model, x, top_k = 2, exclusive = list(labels[2:3])))
+  chain <- function(chosen) predict(fit_mld(x, chosen, seed = 1), x, "scores")
+  expect_equal(chain(tuned("CC", order = list(c(3, 1, 2)))), chain(learner("CC", order = labels[c(3, 1, 2)])))
+  expect_error(plot_mld(x, "LB", labels = 0), "count from 1")
+  expect_error(train_mld(x, drop = -1), "count from 1")
+  expect_error(predict(model, x, top_k = 0), "must be NULL or")
+})
