@@ -219,11 +219,12 @@ class Results:
             rows = [
                 [dataset, first, second, *corrected_t((folds[first] - folds[second]).to_numpy(), share)]
                 for first, second in self._pairs(control)
+                if first in folds and second in folds  # another tool may not have been run on each data set
             ]
             table = pd.DataFrame(rows, columns=["dataset", "first", "second", "difference", "low", "high", "t", "p"])
             table.loc[table["difference"].isna(), ["t", "p"]] = np.nan
             tables.append(table.assign(p_holm=holm(table["p"])))
-        return pd.concat(tables, ignore_index=True)
+        return pd.concat([each for each in tables if len(each)] or tables, ignore_index=True)
 
     @borrowing(_TABLES_AND_TESTS)
     def wins(self, metric: str | None = None, *, control: str | None = None, digits: int = 3) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from pymldr.core.errors import listing, show, suggestion
 from pymldr.experiments.store import Store
 from pymldr.experiments.tested import Measured, Tested, measured_among
 from pymldr.metrics.comparison import reaching
-from pymldr.metrics.inputs import NamedLabels, as_scores, matched
+from pymldr.metrics.inputs import NamedLabels, as_scores, in_row_order, matched
 from pymldr.metrics.registry import holds_only_0_and_1
 
 _WHOLE = ("dataset", "estimator", "seed")
@@ -117,9 +117,11 @@ class Run:
 
 
 def _by_fold(dataset: str, table: Any, folds: list[Tested]) -> list[Any]:
+    argument = f"the table of {show(dataset)}"
     if isinstance(table, list) and len(table) == len(folds) and all(hasattr(each, "shape") for each in table):
-        return table
-    table, rows = table if hasattr(table, "shape") else np.asarray(table), np.concatenate([each.rows for each in folds])
+        return [in_row_order(part, fold.rows, argument) for part, fold in zip(table, folds, strict=True)]
+    rows = np.concatenate([each.rows for each in folds])
+    table = in_row_order(table if hasattr(table, "shape") else np.asarray(table), np.sort(rows), argument)
     if table.shape[0] != len(rows) or not np.array_equal(np.sort(rows), np.arange(len(rows))):
         raise ValueError(
             f"the folds of {dataset} test {len(rows):,} rows, and its table has {table.shape[0]:,}. If each row "

@@ -23,7 +23,7 @@ from pymldr.model.training import Recipe, train
 
 @borrowing(train)
 def compare(
-    estimators: Mapping[str, Any] | Sequence[Any],
+    estimators: Any,
     datasets: Mapping[str, Any] | Sequence[MLD] | MLD,
     *,
     cv: Any = 5,
@@ -46,7 +46,7 @@ def compare(
 
     Parameters
     ----------
-    estimators : list or dict
+    estimators : estimator, list or dict
         By name, or a list, which takes the classes' names. None is the learner that `pymldr.train` chooses. Text, such
         as ``"BR"`` or ``"RAkEL(k=4)"``, names a learner of several labels, as it does there.
     datasets : MLD, list or dict
@@ -122,6 +122,7 @@ def prepared_study(
     random_state: int = 0,
     **recipe: Any,
 ) -> Study:
+    estimators = [estimators] if isinstance(estimators, str) or hasattr(estimators, "fit") else estimators
     learners = {
         name: for_several_labels(parse_estimator(each)) if isinstance(each, str) else each
         for name, each in _named(estimators, "estimator", _name_of_estimator).items()

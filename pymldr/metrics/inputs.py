@@ -86,8 +86,30 @@ def positive_columns(tables: list[Any], classes: Any = None) -> np.ndarray:
     return np.column_stack([each @ (np.asarray(own) == 1) for each, own in zip(tables, classes, strict=True)])
 
 
+def _is_by_fold(table: Any) -> bool:
+    """As `Results.predictions` gives it, with an index that says which row each is."""
+    return isinstance(table, pd.DataFrame) and table.index.names == ["seed", "fold", "row"]
+
+
+def in_row_order(table: Any, rows: np.ndarray, argument: str) -> Any:
+    """A table for these rows of the data. A shuffled index may give their places, or be left over from shuffling."""
+    if not isinstance(table, pd.DataFrame | pd.Series):
+        return table
+    index = table.index.get_level_values("row") if _is_by_fold(table) else table.index
+    if index.dtype.kind not in "iu" or np.array_equal(index, rows) or not np.array_equal(np.sort(index), np.sort(rows)):
+        return table
+    if _is_by_fold(table) and index.is_unique:
+        return table.set_axis(index).loc[rows]
+    raise ValueError(
+        f"the index of {argument} holds the rows' positions in another order. Write .sort_index() to match "
+        "them by it, or .reset_index(drop=True) if the rows are already in the order of the data."
+    )
+
+
 def matched(truth: Any, other: Any, argument: str) -> Any:
     """`other` with its columns in the truth's order, where both have names."""
+    if isinstance(truth, HoldsData) and _is_by_fold(other):
+        other = in_row_order(other, np.arange(len(other)), argument)
     wanted, names = label_names_of(truth), label_names_of(other)
     both_frames = isinstance(truth, pd.DataFrame) and isinstance(other, pd.DataFrame)
     if both_frames and not truth.index.equals(other.index):

@@ -31,7 +31,7 @@ class Handle:
 
 
 def _of_frame(frame: Any, label_indices: Any = None, **options: Any) -> MLD:
-    return MLD(frame, label_indices, **options)
+    return MLD(frame, **options, **({} if label_indices is None else {"labels": label_indices}))
 
 
 def _reported(mld: MLD, path: str | None) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pymldr.core.errors import show
 from pymldr.core.indicators import Gaps
 from pymldr.formats.rlang.columns import read_feature
 from pymldr.formats.rlang.mldr_object import from_object, is_mldr, to_object
@@ -61,6 +62,8 @@ def _frame(value: RValue) -> pd.DataFrame:
 
 
 def _column(name: str, column: RValue) -> Any:
+    if "dim" in column.attributes and column.attributes["dim"].values[0] != len(column):
+        raise ValueError(f"the column {show(name)} holds a matrix; give each of its columns one of its own.")
     if isinstance(column.values, list) and not {"data.frame", "POSIXlt"} & {*column.classes}:
         cells = (to_python(each) for each in column.values)
         return pd.Series([each if isinstance(each, list | None) else [each] for each in cells], dtype=object)

@@ -93,6 +93,8 @@ def ask(results: Any, what: str, **options: Any) -> Any:
     found = {name: getattr(results, name) for name in _QUESTIONS}[what](**options)
     if what == "friedman":
         return vars(found)
+    if what == "predictions":  # R has no index, so the rows must line up with the data's as they are
+        found = found.sort_index(level=["seed", "row"])
     if what == "folds":
         return [each + 1 for each in found]
     return _for_r(found) if isinstance(found, pd.DataFrame) else found

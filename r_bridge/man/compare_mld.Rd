@@ -72,7 +72,8 @@ ties and losses.}
 }
 \value{\code{compare_mld} gives a list with the data.frames \code{frame}, \code{cells}, \code{pooled} and
 \code{failures}. \code{\link{saveRDS}}
-keeps all its figures, but only a \code{store} keeps the predictions. Folds are a list of test rows, from 1. Tables and tests
+keeps all its figures, but only a \code{store} keeps the predictions. Folds are a list of test rows, from 1. \code{predict}
+gives \code{seed}, \code{fold}, \code{row} and the labels, for each seed in the order of the data. Tables and tests
 are data.frames, and Friedman's is a list.}
 \examples{
 \donttest{

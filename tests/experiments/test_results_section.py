@@ -9,6 +9,7 @@ from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV, ShuffleSplit
 from sklearn.naive_bayes import GaussianNB
 
+from pymldr import evaluate, review
 from pymldr.classifiers import BinaryRelevance, BRkNN, MLkNN
 from pymldr.experiments import Results, bayesian_signed_rank, compare, read_results
 from pymldr.metrics import scorer
@@ -72,6 +73,28 @@ def test_another_tool_on_the_same_folds(results, sets):
     ]:
         with pytest.raises(ValueError, match=message):
             results.with_predictions(name, tables)
+
+
+def test_predictions_in_the_order_of_the_folds_are_never_scored_as_if_in_that_of_the_data(results, sets):
+    by_fold = results.predictions("emotions", "MLkNN", scores=True)
+    shuffled = by_fold.droplevel(["seed", "fold"])
+    ordered, parts = shuffled.sort_index(), [part for _, part in by_fold.groupby("fold")]
+    for given in (by_fold, [part[::-1] for part in parts]):
+        extended = results.with_predictions("copy", {"emotions": given})
+        assert extended.table().loc["emotions", "copy"] == extended.table().loc["emotions", "MLkNN"]
+    tested = extended.t_test(control="copy")
+    assert (tested["dataset"].tolist(), tested["difference"][0]) == (["emotions"] * 2, 0)
+    pd.testing.assert_series_equal(evaluate(sets[0], by_fold), evaluate(sets[0], ordered))
+    pd.testing.assert_frame_equal(review(sets[0], scores=by_fold).rows, review(sets[0], scores=ordered).rows)
+    for given in (shuffled, [part.droplevel(["seed", "fold"])[::-1] for part in parts]):
+        with pytest.raises(ValueError, match="another order"):
+            results.with_predictions("copy", {"emotions": given})
+
+
+def test_a_lone_learner_needs_no_list(sets):
+    tables = [compare(each, sets[0], cv=2, metrics="accuracy").table() for each in ("MLkNN", MLkNN(), [MLkNN()])]
+    assert tables[0].equals(tables[2])
+    assert tables[1].equals(tables[2])
 
 
 def test_classes_chosen_parameters_and_times(emotions, tmp_path):

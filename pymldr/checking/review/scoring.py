@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from pymldr.auto.start import Choice, first_choices
@@ -17,7 +16,7 @@ from pymldr.core.template import Template
 from pymldr.learning.parallel import each_result
 from pymldr.learning.seeding import seeded
 from pymldr.metrics.frequencies import Frequencies
-from pymldr.metrics.inputs import NamedLabels, as_scores, label_names_of, matched
+from pymldr.metrics.inputs import NamedLabels, as_scores, in_row_order, label_names_of, matched
 from pymldr.metrics.outputs import gives_scores, kept_scores
 from pymldr.metrics.registry import holds_only_0_and_1
 from pymldr.model import reasons
@@ -81,12 +80,7 @@ def _of_fold(rows: TrainingRows, learner: Any, train: np.ndarray, test: np.ndarr
 
 
 def of_user(data: Data, scores: Any) -> Scored:
-    index = scores.index if isinstance(scores, pd.DataFrame) else pd.RangeIndex(0)
-    if not index.is_monotonic_increasing and set(index) == set(range(len(data))):
-        raise ValueError(
-            "the index of scores holds the rows' positions in another order. Write scores.sort_index() to match "
-            "them by it, or scores.reset_index(drop=True) if the rows are already in the order of the data."
-        )
+    scores = in_row_order(scores, np.arange(len(data)), "scores")
     names = data.schema.label_names
     if (own := label_names_of(scores)) is not None and (lacking := sorted(set(names).difference(own))):
         raise ValueError(f"scores has no column for the label {show(lacking[0])}; give it one for each label.")

@@ -107,6 +107,8 @@ test_that("a data.frame gives the data of its file, keeps its types, and is tagg
   flags <- data.frame(size = 1:3, red = c(TRUE, FALSE, TRUE), big = c(0, 0, 1))
   expect_equal(rownames(as_mldr(flags, label_indices = 2:3)$labels), c("red", "big"))
   expect_error(as_mldr(flags, label_names = 1:2), "no column '1'")
+  flags$size <- matrix(1:6, 3)
+  expect_error(as_mldr(flags, label_indices = 2:3), "'size' holds a matrix")
   expect_error(as_mldr(x, tags = "tags"), "Only a data.frame")
 })
 

@@ -64,7 +64,7 @@ test_that("models and results survive saveRDS", {
   results <- compare_mld(list("MLkNN", mine = logistic), list(a = x, b = x), cv = 3, seed = 4)
   expect_equal(results_folds(results, "a"), folds_mld(x, 3, seed = 4))
   scores <- predict(results, "a", "mine", "scores")
-  table <- results_table(add_predictions(results, "copy", list(a = as.matrix(scores[order(scores$row), -(1:3)]))))
+  table <- results_table(add_predictions(results, "copy", list(a = as.matrix(scores[-(1:3)]))))
   expect_equal(table$copy, c(table$mine[1], NA))
   for (test in c("wilcoxon", "friedman", "t", "bayesian", "wins")) expect_equal(test_results(again(results), test), test_results(results, test))
   expect_equal(format(again(results), "latex", c("accuracy", "coverage")), format(results, "latex", c("accuracy", "coverage")))
