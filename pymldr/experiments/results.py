@@ -537,9 +537,10 @@ class Results:
 
     def _text(self, wording: Wording) -> str:
         failed = f"; {counted(len(self.failures), 'cell')} without a result" if len(self.failures) else ""
-        lines = [f"Mean {self._metric(None)} of {counted(len(self.cells), 'fit')}{failed}", str(self.table().round(3))]
+        lines = [f"Mean {self._metric(None)} of {counted(len(self.cells), 'fit')}{failed}"]
+        lines += [self.table().round(3).to_string()]
         if len(self.pooled) and self.cells["fold"].any():
-            lines += ["", "Pooled over the folds", str(self.table(statistic="pooled").round(3))]
+            lines += ["", "Pooled over the folds", self.table(statistic="pooled").round(3).to_string()]
         return "\n".join([*lines, *([""] if self.notes else []), *(worded(note, wording) for note in self.notes)])
 
     def _typeset(self, metric: Metrics, digits: int, std: bool, ranks: bool) -> tables.PrintedTable:

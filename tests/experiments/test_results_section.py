@@ -91,6 +91,12 @@ def test_predictions_in_the_order_of_the_folds_are_never_scored_as_if_in_that_of
             results.with_predictions("copy", {"emotions": given})
 
 
+def test_the_printed_tables_leave_out_no_learner(sets):
+    learners = {f"neighbours-{k}": BRkNN(k) for k in range(1, 23)}
+    text = str(compare(learners, sets[0], cv=2, metrics="accuracy"))
+    assert [line.split()[1:] for line in text.splitlines() if line.startswith("estimator")] == [list(learners)] * 2
+
+
 def test_a_lone_learner_needs_no_list(sets):
     tables = [compare(each, sets[0], cv=2, metrics="accuracy").table() for each in ("MLkNN", MLkNN(), [MLkNN()])]
     assert tables[0].equals(tables[2])
