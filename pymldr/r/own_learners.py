@@ -32,10 +32,12 @@ def _in_r(functions: bytes, fitted: bytes, X: Any, **arguments: Any) -> tuple[by
 
 def _checked(scores: Any, shape: tuple[int, int]) -> np.ndarray:
     scores = np.asarray(scores, float)
-    if scores.shape != shape or not ((scores >= 0) & (scores <= 1)).all():
-        raise ValueError(
-            f"the R learner's predict must give {shape[0]:,} rows of {shape[1]:,} probabilities, without NA."
-        )
+    if scores.shape != shape:
+        wanted, given = (" × ".join(f"{size:,}" for size in each) for each in (shape, scores.shape))
+        raise ValueError(f"the R learner's predict must give {wanted} probabilities, a row for each, but gave {given}.")
+    if (wrong := scores[~((scores >= 0) & (scores <= 1))]).size:
+        given = "NA" if np.isnan(wrong[-1]) else f"{wrong[-1]:.3g}"
+        raise ValueError(f"the R learner's predict must give probabilities, from 0 to 1, but gave {given}.")
     return scores
 
 

@@ -3,7 +3,10 @@ learner_from <- function(fit, predict = NULL, multi_label = FALSE, name = "R lea
     stop("fit is a function(x, y), and predict a function(model, x).", call. = FALSE)
   }
   if (is.null(predict)) {
-    predict <- function(model, x) if (is.function(model)) model(x) else stats::predict(model, x)
+    predict <- function(model, x) {
+      if (is.function(model)) return(model(x))
+      if (inherits(model, "glm")) stats::predict(model, x, type = "response") else stats::predict(model, x)
+    }
     environment(predict) <- if (is_users_function(fit)) environment(fit) else globalenv()
   }
   own <- c(self_contained(list(fit = fit, predict = predict)), multi_label = multi_label)
@@ -43,6 +46,7 @@ own_scores <- function(own, model, x, width) {
   if (!is.null(attr(found, "probabilities"))) found <- attr(found, "probabilities")
   wanted <- if (own$multi_label) paste0("y", seq_len(width)) else as.character(seq_len(width) - 1)
   if (is.factor(found) || is.character(found)) return(outer(as.character(found), wanted, "==") * 1)
+  if (nrow(x) == 1 && is.null(dim(found))) found <- t(found) # sapply and [ drop a lone row's dimension
   found <- as.matrix(found) * 1
   if (!own$multi_label && width == 2 && ncol(found) == 1) return(unname(cbind(1 - found, found)))
   unname(if (setequal(colnames(found), wanted)) found[, wanted, drop = FALSE] else found)

@@ -17,9 +17,10 @@ leaderboard(object)
 }
 \arguments{
 \item{x}{An mldr object.}
-\item{.learner, .name}{An estimator's name. \code{.learner} may also be a \code{learner()}.}
+\item{.learner, .name}{An estimator's name, or a call as Python writes it, such as
+\code{"make_pipeline(SelectForLabels(k=50), MLkNN)"}, which first selects features. \code{.learner} may also be a \code{learner()}.}
 \item{...}{The estimator's parameters, by their Python names. Whole numbers become integers, and positions count from 1.
-\code{estimator} is a name or a \code{learner()}.}
+\code{estimator} is a name, a \code{learner()} or a \code{\link{learner_from}()}.}
 \item{seed}{By default drawn from R's generator, so that \code{\link{set.seed}} applies.}
 \item{object}{A fitted model.}
 }

@@ -15,7 +15,7 @@ tuned(.learner, ..., cv = 3, scoring = "macro_fmeasure")
 \item{fit}{A \code{function(x, y)} that gives a model. \code{x} is a data.frame of numbers without gaps, and \code{y} a factor
 with the levels "0", "1" and so on. It runs under a seed of its own. A bare function may stand for \code{learner_from(fit)}.}
 \item{predict}{A \code{function(model, x)} that gives a matrix of probabilities with a column for each level, those of the second of
-two levels, or a factor. The results of ranger and e1071 will do as they are. By default \code{\link{predict}}, or the
+two levels, or a factor. The results of ranger and e1071 will do as they are. By default \code{\link{predict}}, for a \code{glm} of the response, or the
 model itself if it is a function.}
 \item{multi_label}{Whether \code{y} is a 0/1 matrix of all labels instead, for which \code{predict} gives a matrix of scores.}
 \item{name}{Its name in a comparison.}

@@ -12,6 +12,13 @@ test_that("an R function or a Python object is the base learner, and R's generat
   before <- .Random.seed
   expect_equal(predict(fit_mld(x, "BR", estimator = logistic, seed = 1), x, "scores"), expected, ignore_attr = TRUE)
   expect_identical(.Random.seed, before)
+  one_by_one <- learner_from(
+    function(x, y) apply(y, 2, function(label) glm(label ~ ., binomial, x)),
+    function(model, x) sapply(model, predict, x, type = "response"), multi_label = TRUE
+  )
+  for (own in list(one_by_one, function(x, y) glm(y ~ ., binomial, cbind(x, y)))) {
+    expect_equal(predict(fit_mld(x, own), x$dataset[1, 1:5], "scores")[1, ], expected[1, ], ignore_attr = TRUE)
+  }
   always <- function(x, y) function(x) factor(rep(levels(y)[nlevels(y)], nrow(x)))
   expect_true(all(predict(fit_mld(x, "CC", estimator = always), x) == 1))
   expect_equal(nrow(unique(predict(fit_mld(x, "LP", estimator = always), x))), 1)
@@ -48,6 +55,7 @@ test_that("a parameter gets its own type", {
   expect_match(base(class_weight = c("0" = 1, "1" = 5)), "{0: 1, 1: 5}", fixed = TRUE)
   expect_output(print(fit_mld(few(), tuned("MLkNN", n_neighbors = c(1, 9), smoothing = 1))), "Chose n_neighbors = [19]")
   expect_output(print(fit_mld(few(), tuned(learner("BR", estimator = "SVC"), estimator.C = c(1, 2)))), "Chose estimator__C")
+  expect_equal(as.character(fit_mld(few(), "make_pipeline(SelectForLabels(k=2), MLkNN)")$python$learner$steps[-1][1]$n_features_in_), "2")
   expect_error(fit_mld(few(), tuned("MLkNN", k = 1:2)), "no parameter 'k' to tune")
 })
 
