@@ -32,7 +32,7 @@ class SelectForLabels(SelectorMixin, BaseEstimator):
         whether they are 0.
     combine : {"max", "mean", "round_robin", "powerset"}, default="max"
         A feature's best or mean score over the labels; or each label in turn takes its best one that is left; or one
-        score against the labelsets. With a small `k`, the best scores may all be for one label, which turns avoid.
+        score against the labelsets. With a small `k` prefer turns, as the best scores may all be for one label.
 
     Attributes
     ----------
