@@ -91,14 +91,18 @@ def _is_by_fold(table: Any) -> bool:
     return isinstance(table, pd.DataFrame) and table.index.names == ["seed", "fold", "row"]
 
 
+def _is_reordered(index: pd.Index, wanted: pd.Index) -> bool:
+    return not wanted.equals(index) and wanted.is_unique and len(wanted) == len(index) and wanted.isin(index).all()
+
+
 def in_row_order(table: Any, rows: np.ndarray, argument: str) -> Any:
     """A table for these rows of the data. A shuffled index may give their places, or be left over from shuffling."""
     if not isinstance(table, pd.DataFrame | pd.Series):
         return table
     index = table.index.get_level_values("row") if _is_by_fold(table) else table.index
-    if index.dtype.kind not in "iu" or np.array_equal(index, rows) or not np.array_equal(np.sort(index), np.sort(rows)):
+    if not _is_reordered(index, pd.Index(rows)):
         return table
-    if _is_by_fold(table) and index.is_unique:
+    if _is_by_fold(table):
         return table.set_axis(index).loc[rows]
     raise ValueError(
         f"the index of {argument} holds the rows' positions in another order. Write .sort_index() to match "
@@ -112,13 +116,11 @@ def matched(truth: Any, other: Any, argument: str) -> Any:
         other = in_row_order(other, np.arange(len(other)), argument)
     wanted, names = label_names_of(truth), label_names_of(other)
     both_frames = isinstance(truth, pd.DataFrame) and isinstance(other, pd.DataFrame)
-    if both_frames and not truth.index.equals(other.index):
-        shuffled = truth.index.is_unique and len(truth) == len(other) and truth.index.isin(other.index).all()
-        if shuffled:
-            raise ValueError(
-                f"y_true and {argument} have their row index in different orders. Write {argument}.loc[y_true.index] "
-                f"to match them by index, or {argument}.to_numpy() if the rows are already in the same order."
-            )
+    if both_frames and _is_reordered(other.index, truth.index):
+        raise ValueError(
+            f"y_true and {argument} have their row index in different orders. Write {argument}.loc[y_true.index] "
+            f"to match them by index, or {argument}.to_numpy() if the rows are already in the same order."
+        )
     if wanted is None or names is None or wanted == names:
         return other
     if sorted(wanted) != sorted(names) or len(set(names)) < len(names):

@@ -89,6 +89,11 @@ def test_predictions_in_the_order_of_the_folds_are_never_scored_as_if_in_that_of
     for given in (shuffled, [part.droplevel(["seed", "fold"])[::-1] for part in parts]):
         with pytest.raises(ValueError, match="another order"):
             results.with_predictions("copy", {"emotions": given})
+    for kind in (float, object):
+        with pytest.raises(ValueError, match="another order"):
+            review(sets[0], scores=shuffled.set_axis(shuffled.index.astype(kind)))
+    named = ordered.set_axis(pd.MultiIndex.from_product([["a"], ordered.index]))
+    pd.testing.assert_frame_equal(review(sets[0], scores=named).rows, review(sets[0], scores=ordered).rows)
 
 
 def test_the_printed_tables_leave_out_no_learner(sets):
