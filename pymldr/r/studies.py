@@ -28,6 +28,7 @@ class _GivenFolds:
         rows = np.arange(X.shape[0])
         is_whole = all(test.dtype.kind == "i" for test in self._tests)
         times = np.unique(np.concatenate(self._tests), return_counts=True) if is_whole and self._tests else None
+        # A row that is in over half of the folds shows that they list the training rows.
         if times is None or not np.array_equal(times[0], rows + 1) or len(self._tests) < 2 * times[1].max():
             raise ValueError(
                 f"cv must list each fold's test rows, which between them are the rows 1 to {len(rows):,}; "
