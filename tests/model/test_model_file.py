@@ -9,7 +9,9 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 import skops.io
+from packaging.version import Version
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -120,6 +122,27 @@ def test_files_of_version_1_open(name):
     found = model_fixtures.outcome(pymldr.load_model(TESTS / f"model/model-v1/{name}.pymldr"))
     np.testing.assert_allclose(found.pop("scores"), expected.pop("scores"), atol=1e-4)  # processors round float32 apart
     assert found == expected
+
+
+FAMILIES = TESTS / "model/model-v1/families"
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.parametrize("name", sorted(path.name.partition(".")[0] for path in FAMILIES.glob("*.gz")))
+def test_every_family_of_version_1_predicts_the_same(name):
+    expected = json.loads((FAMILIES / "expected.json").read_text())[name]
+    if Version(sklearn.__version__) < Version("1.9"):
+        pytest.skip("scikit-learn does not open what a later version of it has stored")
+    pymldr.load_model(FAMILIES / f"{name}.pymldr.gz").save("again.pymldr")
+    for path in (FAMILIES / f"{name}.pymldr.gz", "again.pymldr"):
+        model = pymldr.load_model(path)
+        found = model.predict(model_fixtures.rows())
+        assert found.tags.tolist() == expected["tags"]
+        np.testing.assert_allclose(found.scores.to_numpy(float), expected["scores"], atol=1e-4)
+        assert model.summary().scores.to_dict() == pytest.approx(expected["summary"], abs=1e-6)
+        assert model.summary().to_dict()["options"] == expected["options"]
+        if "description" in expected:
+            assert model.learner.describe() == expected["description"]
 
 
 def test_defaults_need_no_library(emotions, helpdesk, helpdesk_model):
