@@ -17,6 +17,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 from cleanlab.multilabel_classification.rank import get_label_quality_scores
+from pymldr.model.preparation import Preparation
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, log_loss
@@ -29,7 +30,6 @@ from benchmarks.harness import RESULTS, paper_set, seconds, shared, verdict
 from pymldr.auto.start import first_choices
 from pymldr.classifiers import BinaryRelevance, LinearClassifier
 from pymldr.core.arrays import dense
-from pymldr.model.preparation import Preparation
 
 REPORTED, FOR_SETTINGS = ["emotions", "scene", "yeast", "medical", "enron"], ["birds", "flags", "cal500", "plant"]
 KINDS = ("dropped", "added", "swapped")

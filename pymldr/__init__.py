@@ -1,7 +1,6 @@
 """Read, measure, plot and learn from multi-label data."""
 
 import importlib
-import sys
 from typing import TYPE_CHECKING, Any
 
 from pymldr.core.errors import AbsentLabelsWarning, FormatError, LossWarning, MissingLabelsWarning, PymldrWarning
@@ -12,14 +11,15 @@ from pymldr.datasets.fetching import fetch
 from pymldr.formats.limits import Limits
 from pymldr.metrics import evaluate
 from pymldr.mld import MLD
-from pymldr.mld.concurrence_report import ConcurrenceReport
 from pymldr.mld.overview import side_by_side
 from pymldr.mld.reading import read, read_rows
+from pymldr.report.concurrence import ConcurrenceReport
 
 if TYPE_CHECKING:
     from pymldr.checking.report import ModelReport
     from pymldr.checking.review import Review, review
     from pymldr.model.fitted import Model, load_model
+    from pymldr.model.options import TrainOptions
     from pymldr.model.predictions import Predictions
     from pymldr.model.summary import ModelSummary
     from pymldr.model.training import train
@@ -39,6 +39,7 @@ __all__ = [
     "Predictions",
     "PymldrWarning",
     "Review",
+    "TrainOptions",
     "evaluate",
     "fetch",
     "load",
@@ -55,6 +56,7 @@ _LAZY = {
     "Model": "model.fitted",
     "ModelSummary": "model.summary",
     "load_model": "model.fitted",
+    "TrainOptions": "model.options",
     "Predictions": "model.predictions",
     "ModelReport": "checking.report",
     "Review": "checking.review",
@@ -74,16 +76,6 @@ _SUBPACKAGES = (
     "report",
     "resampling",
 )
-
-
-# Where public names were released.
-for _old, _new in {
-    "reading": read,
-    "overview": side_by_side,
-    "fetching": fetch,
-    "concurrence_report": ConcurrenceReport,
-}.items():
-    globals()[_old] = sys.modules[f"{__name__}.{_old}"] = sys.modules[_new.__module__]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,1 +1,1 @@
-"""Choosing a learner: `start` by a few rules and fits, and `estimator` by a search."""
+"""AutoEnsemble: a search over the learners, encoders and samplers of the other parts."""

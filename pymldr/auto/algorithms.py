@@ -1,21 +1,21 @@
 """The algorithms that the search may choose, with the range and the usual value of each setting."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-import numpy as np
 from sklearn import discriminant_analysis, ensemble, linear_model, naive_bayes, svm
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.tree import DecisionTreeClassifier
 
-from pymldr.auto import learners
-from pymldr.auto.start import LADDERS
-from pymldr.auto.table import SearchTable
-from pymldr.classifiers import KernelClassifier, LabelTree, LinearClassifier, MLkNN
+from pymldr.auto.shape import Shape
+from pymldr.classifiers import BRkNN, KernelClassifier, LabelTree, LinearClassifier, MLkNN
+from pymldr.classifiers.default import PARAMETER_GRID
+from pymldr.classifiers.kernel_ridge import KernelRidgeClassifier
+from pymldr.classifiers.perceptron import AnnealedPerceptron
+from pymldr.core.capabilities import Learner
 from pymldr.ensembles.imbalance import EasyEnsemble, MMEnsemble, MUEnsemble
-from pymldr.learning.kernels import spread_of
+from pymldr.ensembles.projection_forest import ProjectionForest
 from pymldr.learning.members import logistic_regression
 
 
@@ -28,54 +28,45 @@ class Range(NamedTuple):
     log: bool = True
 
 
-Setting = Range | list[Any]  # of a list, the first is the usual one
+Value = str | float | None
+Setting = Range | Sequence[Value]  # of a list, the first is the usual one
 
 
 @dataclass(frozen=True)
 class Algorithm:
-    build: Callable[..., Any]
+    build: Callable[..., Learner]
     settings: Mapping[str, Setting] = field(default_factory=dict)
-    # "joint": a JointLearner; "labels": takes a label table; "classes": needs a transformation for labels
-    kind: Literal["joint", "labels", "classes"] = "classes"
+    learns: Literal["labels", "classes", "both"] = "classes"
     scaled: bool = True
     needs_dense: bool = False
-    suits: Callable[[SearchTable], bool] = lambda table: True
-
-
-class _KernelSVM(ClassifierMixin, BaseEstimator):
-    """An SVC whose gamma is relative to the rows' spread, as in `learners.KernelRidge`."""
-
-    def __init__(self, kernel: str, C: float, gamma: float, balanced: bool) -> None:
-        self.kernel, self.C, self.gamma, self.balanced = kernel, C, gamma, balanced
-
-    def fit(self, X: Any, y: np.ndarray) -> "_KernelSVM":
-        gamma = self.gamma / (2 * spread_of(X))
-        weights = _weights(self.balanced)
-        # Without a limit, a run of n_trials could spend hours on one hopeless setting.
-        options = {"coef0": 1, "class_weight": weights, "cache_size": 400, "max_iter": 200 * len(y), "random_state": 0}
-        self.svm_ = svm.SVC(kernel=self.kernel, C=self.C, gamma=gamma, **options).fit(X, y)
-        return self
-
-    def decision_function(self, X: Any) -> np.ndarray:
-        return self.svm_.decision_function(X)
+    suits: Callable[[Shape], bool] = lambda shape: True
 
 
 def _weights(balanced: bool) -> str | None:
     return "balanced" if balanced else None
 
 
-def _logistic(C: float, balanced: bool) -> Any:
+def _logistic(C: float, balanced: bool) -> Learner:
     return logistic_regression(C, class_weight=_weights(balanced), max_iter=200, tol=1e-3)
 
 
-def _linear_svm(penalty: str, C: float, balanced: bool) -> Any:
+def _linear_svm(penalty: str, C: float, balanced: bool) -> Learner:
     # A larger intercept_scaling spares the intercept the penalty, which rare labels cannot afford.
     return svm.LinearSVC(
         penalty=penalty, C=C, class_weight=_weights(balanced), intercept_scaling=3, tol=1e-2, max_iter=300
     )
 
 
-def _boosting(rounds: int, rate: float, leaves: int, min_leaf: int, l2: float, feature_share: float) -> Any:
+def _kernel_svm(kernel: str, C: float, balanced: bool) -> Learner:
+    # Without a limit, a run of n_trials could spend hours on one hopeless setting.
+    return svm.SVC(kernel=kernel, C=C, coef0=1, class_weight=_weights(balanced), cache_size=400, max_iter=10**6)
+
+
+def _perceptron(layers: int, units: int, activation: str, alpha: float, rate: float, passes: int) -> Learner:
+    return AnnealedPerceptron((units,) * layers, activation, alpha=alpha, learning_rate_init=rate, max_iter=passes)
+
+
+def _boosting(rounds: int, rate: float, leaves: int, min_leaf: int, l2: float, feature_share: float) -> Learner:
     return ensemble.HistGradientBoostingClassifier(
         max_iter=rounds,
         learning_rate=rate,
@@ -88,11 +79,11 @@ def _boosting(rounds: int, rate: float, leaves: int, min_leaf: int, l2: float, f
     )
 
 
-def _adaboost(rounds: int, rate: float, depth: int) -> Any:
+def _adaboost(rounds: int, rate: float, depth: int) -> Learner:
     return ensemble.AdaBoostClassifier(DecisionTreeClassifier(max_depth=depth), n_estimators=rounds, learning_rate=rate)
 
 
-def _undersampling(mechanism: str, n_estimators: int) -> Any:
+def _undersampling(mechanism: str, n_estimators: int) -> Learner:
     if mechanism == "EasyEnsemble":
         return EasyEnsemble(n_estimators=6 * n_estimators, scale=False)
     ratios = (0.5, 1.0, 2.0)
@@ -101,9 +92,9 @@ def _undersampling(mechanism: str, n_estimators: int) -> Any:
     )
 
 
-def _few_fits(most: float) -> Callable[[SearchTable], bool]:
+def _few_fits(most: float) -> Callable[[Shape], bool]:
     """For what is slow on wide data, or has to be fitted for each label."""
-    return lambda table: table.n_features * (table.n_outputs if table.is_multi_label else 1) <= most
+    return lambda shape: shape.n_features * (shape.n_outputs if shape.is_multi_label else 1) <= most
 
 
 _NO_YES = [False, True]
@@ -112,11 +103,10 @@ _FOREST: dict[str, Setting] = {
     "feature_power": Range(0.3, 1.0, 0.55, log=False),
     "min_leaf": Range(1, 10, 1),
     "sample": ["bootstrap", "all", "balanced"],
-    "criterion": ["gini", "entropy"],
 }
 _SMOOTHING: dict[str, Setting] = {"alpha": Range(0.01, 10, 0.3)}
 
-_COST = Range(min(LADDERS["C"]), max(LADDERS["C"]), 0.5)
+_COST = Range(min(PARAMETER_GRID["C"]), max(PARAMETER_GRID["C"]), 0.5)
 NAMES_OF_STARTS: dict[type, str] = {
     LinearClassifier: "linear classifier",
     LabelTree: "label tree",
@@ -124,43 +114,41 @@ NAMES_OF_STARTS: dict[type, str] = {
 }
 
 ALGORITHMS = {
-    "linear classifier": Algorithm(partial(learners.Own, kind=LinearClassifier), {"C": _COST}, "joint", scaled=False),
+    "linear classifier": Algorithm(LinearClassifier, {"C": _COST}, "labels", scaled=False),
     "label tree": Algorithm(
-        partial(learners.Own, kind=LabelTree),
+        LabelTree,
         {"C": _COST, "leaf_size": Range(8, 64, 64)},
-        "joint",
+        "labels",
         scaled=False,
-        suits=lambda table: table.n_outputs >= 16,
+        suits=lambda shape: shape.n_outputs >= 16,
     ),
     "kernel classifier": Algorithm(
-        partial(learners.Own, kind=KernelClassifier),
+        KernelClassifier,
         {
             "C": _COST,
-            "gamma": Range(min(LADDERS["gamma"]), max(LADDERS["gamma"]), 2.5),
+            "gamma": Range(min(PARAMETER_GRID["gamma"]), max(PARAMETER_GRID["gamma"]), 2.5),
             "n_landmarks": Range(200, 2000, 2000),
         },
-        "joint",
+        "labels",
         scaled=False,
-        suits=lambda table: not table.is_sparse and table.n_rows <= 20_000,
+        suits=lambda shape: not shape.is_sparse and shape.n_rows <= 20_000,
     ),
     "kernel ridge": Algorithm(
-        learners.KernelRidge,
+        KernelRidgeClassifier,
         {
             "kernel": ["rbf", "exponential", "linear", "quadratic"],
             "gamma": Range(0.1, 10, 1.5),
             "alpha": Range(0.01, 10, 0.5),
         },
-        "joint",
-        suits=lambda table: table.n_rows <= 8000,
+        "labels",
+        suits=lambda shape: shape.n_rows <= 8000,
     ),
-    "ridge": Algorithm(learners.LinearRidge, {"alpha": Range(0.01, 30, 1.0)}, "joint"),
-    "extra trees": Algorithm(partial(learners.Forest, splitter="random"), _FOREST, "joint", scaled=False),
-    "random forest": Algorithm(partial(learners.Forest, splitter="best"), _FOREST, "joint", scaled=False),
-    "nearest neighbours": Algorithm(
-        learners.Neighbours, {"k": Range(1, 50, 20), "nearer_count_more": [True, False]}, "joint"
-    ),
+    "ridge": Algorithm(partial(linear_model.RidgeClassifier, tol=1e-3), {"alpha": Range(0.1, 3000, 10.0)}, "both"),
+    "extra trees": Algorithm(partial(ProjectionForest, splitter="random"), _FOREST, "labels", scaled=False),
+    "random forest": Algorithm(partial(ProjectionForest, splitter="best"), _FOREST, "labels", scaled=False),
+    "nearest neighbours": Algorithm(partial(BRkNN, scale=False), {"n_neighbors": Range(1, 50, 10)}, "labels"),
     "perceptron": Algorithm(
-        learners.Perceptron,
+        _perceptron,
         {
             "layers": Range(1, 4, 1),
             "units": Range(16, 384, 128),
@@ -169,20 +157,20 @@ ALGORITHMS = {
             "rate": Range(3e-4, 1e-2, 2e-3),
             "passes": Range(10, 200, 30),
         },
-        "joint",
+        "both",
     ),
     "MLkNN": Algorithm(
         partial(MLkNN, scale=False),
         {"n_neighbors": Range(3, 30, 10)},
         "labels",
-        suits=lambda table: table.is_multi_label,
+        suits=lambda shape: shape.is_multi_label,
     ),
     "undersampling ensemble": Algorithm(
         _undersampling,
         {"mechanism": ["EasyEnsemble", "MUEnsemble", "MMEnsemble"], "n_estimators": Range(1, 4, 2)},
-        "labels",
-        suits=lambda table: (
-            (table.is_multi_label or table.is_binary) and table.is_imbalanced and _few_fits(3000)(table)
+        "both",
+        suits=lambda shape: (
+            (shape.is_multi_label or shape.n_outputs == 2) and shape.is_imbalanced and _few_fits(3000)(shape)
         ),
     ),
     "logistic regression": Algorithm(_logistic, {"C": Range(0.003, 300, 1.0), "balanced": _NO_YES}),
@@ -197,9 +185,9 @@ ALGORITHMS = {
         },
     ),
     "kernel SVM": Algorithm(
-        _KernelSVM,
-        {"kernel": ["rbf", "poly"], "C": Range(0.1, 300, 3.0), "gamma": Range(0.1, 10, 1.5), "balanced": _NO_YES},
-        suits=lambda table: table.n_rows <= 50_000,
+        _kernel_svm,
+        {"kernel": ["rbf", "poly"], "C": Range(0.1, 300, 3.0), "balanced": _NO_YES},
+        suits=lambda shape: shape.n_rows <= 50_000,
     ),
     "gradient boosting": Algorithm(
         _boosting,
@@ -236,16 +224,16 @@ ALGORITHMS = {
         discriminant_analysis.QuadraticDiscriminantAnalysis,
         {"reg_param": Range(1e-3, 1.0, 0.3)},
         needs_dense=True,
-        suits=lambda table: not table.is_multi_label and table.truth.sum(axis=0).min() > 1.5 * table.n_features,
+        suits=lambda shape: not shape.is_multi_label and shape.counts.min() > 1.5 * shape.n_features,
     ),
     "Gaussian naive Bayes": Algorithm(
-        naive_bayes.GaussianNB, {"var_smoothing": Range(1e-9, 1.0, 1e-3)}, suits=lambda table: not table.is_sparse
+        naive_bayes.GaussianNB, {"var_smoothing": Range(1e-9, 1.0, 1e-3)}, suits=lambda shape: not shape.is_sparse
     ),
     "Bernoulli naive Bayes": Algorithm(naive_bayes.BernoulliNB, _SMOOTHING),
     "multinomial naive Bayes": Algorithm(
         naive_bayes.MultinomialNB,
         _SMOOTHING,
         scaled=False,
-        suits=lambda table: table.is_sparse and table.is_non_negative,
+        suits=lambda shape: shape.is_sparse and shape.is_non_negative,
     ),
 }

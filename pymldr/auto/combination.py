@@ -83,7 +83,10 @@ def chosen(candidates: list[Candidate]) -> int:
 
 class Combination:
     def __init__(self, problem: Problem, pool: list[Trial], schedule: Schedule, seed: int) -> None:
-        self._problem, self._pool, self._schedule, self._seed = problem, pool, schedule, seed
+        self._problem = problem
+        self._pool = pool
+        self._schedule = schedule
+        self._seed = seed
         self._candidates: dict[int, Candidate] = {}
         self._numbers = itertools.count()
 
@@ -125,12 +128,13 @@ class Combination:
         yield from filter(None, itertools.chain.from_iterable(itertools.zip_longest(others, averages)))
 
     def _fusion_jobs(self, clusters: list[Selection], n_trials: int) -> Iterator[Assignment]:
-        study, places = new_study(self._seed), {len(each.members): place for place, each in enumerate(clusters)}
+        study = new_study(self._seed)
+        places = {len(each.members): place for place, each in enumerate(clusters)}
         averaged = [each for each in self._in_order() if each.selection.method == CLUSTERS]
         start = places[len(max(averaged, key=lambda each: each.value).selection.members)] if averaged else 0
         for name, settings in _METHODS.items():
             usual = {
-                f"{name}.{key}": each[0] if isinstance(each, list) else each.usual for key, each in settings.items()
+                f"{name}.{key}": each.usual if isinstance(each, Range) else each[0] for key, each in settings.items()
             }
             study.enqueue_trial({"size": start, "method": name} | usual)
         values: dict[str, float | None] = {}
@@ -143,17 +147,20 @@ class Combination:
             asked = study.ask()
             selection = clusters[asked.suggest_int("size", 0, len(clusters) - 1)]
             name = asked.suggest_categorical("method", list(_METHODS))
-            settings = {key: suggest(asked, f"{name}.{key}", each) for key, each in _METHODS[name].items()}
+            own: dict[str, object] = {
+                key: suggest(asked, f"{name}.{key}", each) for key, each in _METHODS[name].items()
+            }
             if name == "NeuralNetwork":
-                settings |= {"hidden_layer_sizes": (32,), "max_iter": 60, "random_state": self._seed}  # type: ignore[dict-item]
+                own |= {"hidden_layer_sizes": (32,), "max_iter": 60, "random_state": self._seed}
             if str(asked.params) in values:  # few settings are numbers, so the sampler often repeats itself
                 tell(study, asked, values[str(asked.params)])
             else:
                 values[str(asked.params)] = None
-                yield self._job(selection, getattr(fusion, name)(**settings), partial(report, asked))
+                yield self._job(selection, getattr(fusion, name)(**own), partial(report, asked))
 
     def _job(self, selection: Selection, method: fusion.Fusion, report: Any = None) -> Assignment:
-        number, used = next(self._numbers), np.flatnonzero(selection.weights_without_fold.any(axis=0))
+        number = next(self._numbers)
+        used = np.flatnonzero(selection.weights_without_fold.any(axis=0))
 
         def finish(result: Verdict | BaseException) -> None:
             if isinstance(result, Verdict):

@@ -1,69 +1,104 @@
-"""A configuration, fitted."""
+"""A configuration as an ordinary learner, and the steps that come before it."""
 
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
+from sklearn.base import TransformerMixin
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.feature_selection import SelectPercentile
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, Normalizer, StandardScaler
 
-from pymldr.auto.space import TRANSFORMATIONS, Configuration
-from pymldr.auto.table import SearchTable
-from pymldr.auto.treatment import Treatment, sampled
-from pymldr.core.arrays import Matrix, dense
-from pymldr.learning.features import input_kind, lone_text, take_rows
-from pymldr.learning.members import Member
-from pymldr.learning.seeding import draw_seed, seeded
-from pymldr.metrics.outputs import label_scores
+from pymldr.auto.shape import Shape
+from pymldr.auto.space import SAMPLERS, TRANSFORMATIONS, Configuration, Treatment
+from pymldr.classifiers import LabelPowerset
+from pymldr.core.capabilities import Learner
+from pymldr.encoding.compact import CompactEncoder
+from pymldr.learning.adapter import OnDenseRows
+from pymldr.learning.examples import Examples
+from pymldr.learning.features import lone_text
+from pymldr.learning.seeding import seeded
+from pymldr.learning.transformers import BoundedScaler, RankScaler, random_scores, strongest_correlations
+from pymldr.model_selection.out_of_fold import CrossValidation, Prepared
+from pymldr.resampling.base import resampled
 
-
-class FittedMember:
-    """Its scores are probabilities, as rows × labels or rows × classes."""
-
-    def __init__(
-        self,
-        table: SearchTable,
-        configuration: Configuration,
-        rows: np.ndarray | None = None,
-        *,
-        scoring_itself: bool = False,
-    ) -> None:
-        entry, rng = configuration.entry, np.random.default_rng(configuration.seed)
-        X, truth = (table.X, table.truth) if rows is None else (table.X[rows], table.truth[rows])
-        self._treatment, self._needs_dense, self._n_outputs = Treatment(), entry.needs_dense, table.n_outputs
-        self._raw_kind = input_kind(configuration.estimator) if configuration.takes_raw_rows else None
-        if self._raw_kind:
-            X = self._raw(take_rows(table.raw, rows))
-        else:
-            X = self._treatment.fit_transform(X, truth, table.category_widths, configuration.treatment, rng)
-            X, truth = sampled(X, truth, configuration.treatment.get("rows"), rng)
-        X = dense(X) if self._needs_dense else X
-        if entry.kind == "joint":
-            self.learner = entry.build(table.is_multi_label, **configuration.settings).fit(X, truth, rng)
-            if not scoring_itself:
-                self.learner.forget_training()
-        elif table.is_multi_label:
-            estimator = entry.build(**configuration.settings)
-            if configuration.transformation is not None:
-                estimator = TRANSFORMATIONS[configuration.transformation](estimator)
-            self.learner = seeded(estimator, draw_seed(rng)).fit(X, truth)
-        else:
-            self.learner = Member(X, truth.argmax(axis=1), entry.build(**configuration.settings), draw_seed(rng))
-
-    def _raw(self, X: Any) -> Any:
-        return lone_text(X) if self._raw_kind == "text" else X
-
-    def scores(self, X: Matrix, raw: Any = None) -> np.ndarray:
-        X = self._raw(raw) if self._raw_kind else self._treatment(X)
-        X = dense(X) if self._needs_dense else X
-        if not isinstance(self.learner, Member):
-            return self.learner.scores(X) if hasattr(self.learner, "scores") else label_scores(self.learner, X)
-        table = np.zeros((X.shape[0], self._n_outputs))
-        table[:, self.learner.classes] = self.learner.probabilities(X)
-        return table
+_MAX_COMPONENTS = 300
 
 
-def scores_itself(configuration: Configuration) -> bool:
-    """Whether one fit on all rows gives held-out scores: not if a treatment reads the target or copies rows."""
-    treatment = configuration.treatment
-    untouched = treatment.get("features") != "best" and treatment.get("rows", "all") == "all"
-    return untouched and (
-        configuration.algorithm == "kernel ridge" or configuration.settings.get("sample", "all") != "all"
-    )
+def learner_of(configuration: Configuration, shape: Shape) -> Learner:
+    """It learns a table of labels. Classes are labels of which each row has one, so a powerset learns them."""
+    entry = configuration.entry
+    learner = entry.build(**configuration.settings)
+    if configuration.transformation is not None:
+        learner = TRANSFORMATIONS[configuration.transformation](learner)
+    elif not shape.is_multi_label and entry.learns != "labels":
+        learner = LabelPowerset(learner)
+    if entry.needs_dense and shape.is_sparse:
+        learner = OnDenseRows(learner)
+    steps = [*_scalers(configuration.treatment, shape), *_selectors(configuration, shape)]
+    for step in steps:
+        if not isinstance(step, TfidfTransformer | RankScaler):
+            step.set_output(transform="default")
+    return seeded(make_pipeline(*steps, learner) if steps else learner, configuration.seed)
+
+
+def encodings(rows: CrossValidation, shape: Shape, indicators: CrossValidation) -> dict[str, CrossValidation]:
+    """The folds by each `Configuration.encoding`. None is encoded before a trial asks for it."""
+    return {
+        "indicators": indicators,
+        "codes": rows.then(partial(compacted, CompactEncoder("codes", sparse_output=shape.is_sparse))),
+        "levels": rows.then(partial(compacted, CompactEncoder("levels", sparse_output=shape.is_sparse))),
+        "frame": rows.then(Prepared),
+        "text": rows.then(lambda examples: Prepared(replace(examples, X=lone_text(examples.X)), lone_text)),
+    }
+
+
+def compacted(encoder: CompactEncoder, examples: Examples) -> Prepared:
+    encoder = seeded(encoder, 0).fit(examples.X)
+    return Prepared(replace(examples, X=encoder.transform(examples.X)), encoder)
+
+
+def on_labels(validation: CrossValidation, labels: np.ndarray | None) -> CrossValidation:
+    def narrowed(examples: Examples) -> Examples:
+        return replace(examples, labels=examples.labels[:, labels], label_names=None)
+
+    if labels is None:
+        return validation
+    return replace(validation.then(lambda each: Prepared(narrowed(each))), examples=narrowed(validation.examples))
+
+
+def with_sampler(validation: CrossValidation, configuration: Configuration) -> CrossValidation:
+    if configuration.treatment.rows not in SAMPLERS:
+        return validation
+    sampler = SAMPLERS[configuration.treatment.rows](random_state=configuration.seed)
+    return validation.then(lambda examples: Prepared(resampled(sampler, examples)))
+
+
+def _scalers(treatment: Treatment, shape: Shape) -> list[TransformerMixin]:
+    match treatment.scaling:
+        case "quantile" | "normal":
+            return [RankScaler(normal=treatment.scaling == "normal"), StandardScaler()]
+        case "standard":
+            return [StandardScaler()]
+        case "range":
+            return [MaxAbsScaler() if shape.is_sparse else MinMaxScaler()]
+        case "bounded":
+            return [BoundedScaler()]
+        case "tfidf":
+            return [TfidfTransformer()]
+        case "unit":
+            return [MaxAbsScaler(), Normalizer()]
+    return []
+
+
+def _selectors(configuration: Configuration, shape: Shape) -> Iterator[TransformerMixin]:
+    how = configuration.treatment.features
+    share = configuration.treatment.feature_share or 1
+    if how in ("subspace", "best"):
+        score = strongest_correlations if how == "best" else partial(random_scores, seed=configuration.seed)
+        yield SelectPercentile(score, percentile=100 * share)
+    elif how == "projection":
+        yield TruncatedSVD(int(np.clip(share * min(shape.n_features, shape.n_rows), 1, _MAX_COMPONENTS)), n_iter=3)

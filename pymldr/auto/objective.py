@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from pymldr.core.arrays import dense, shares
 from pymldr.metrics.classes import ClassComparison, class_metric_named
 from pymldr.metrics.comparison import Comparison, reaching
 from pymldr.metrics.frequencies import Frequencies
 from pymldr.metrics.registry import METRICS, Metric, metric_named
-from pymldr.metrics.scoring import tuning_metric
+from pymldr.metrics.scoring import Scoring, scoring_metric
 from pymldr.model_selection.cutoffs import label_thresholds, merit
 
 _LEAST_ROWS = 3  # of a label, for a threshold of its own
@@ -28,10 +29,10 @@ class Objective:
     n_outputs: int
 
     @classmethod
-    def of(cls, scoring: Any, is_multi_label: bool, n_outputs: int) -> "Objective":
+    def of(cls, scoring: Scoring, is_multi_label: bool, n_outputs: int) -> "Objective":
         if isinstance(scoring, str) and not is_multi_label:
             return cls(scoring, {}, is_multi_label, n_outputs)
-        metric, options = tuning_metric(scoring)
+        metric, options = scoring_metric(scoring)
         return cls(metric.name, options, is_multi_label, n_outputs)
 
     def __post_init__(self) -> None:
@@ -53,11 +54,16 @@ class Objective:
             value = ClassComparison(truth, predicted, scores).value(self.name, self.options)
         return self.metric.sign * value
 
-    def merit(self, truth: Any, scores: Any) -> float:
+    def merit(self, held_out: Comparison) -> float:
         """What a start is chosen by."""
         if self.is_multi_label:
-            return merit(self._compared(truth, scores), self.metric, self.options)
-        return self.tuned_value(truth, scores)
+            return merit(held_out, self.metric, self.options)
+        return self.tuned_value(dense(held_out.truth), self.as_scores(dense(held_out.scores)))
+
+    def as_scores(self, raw: np.ndarray) -> np.ndarray:
+        """Those of classes add up to 1."""
+        scores = np.nan_to_num(raw).clip(0, 1)
+        return scores if self.is_multi_label else shares(scores)
 
     def tuned_value(self, truth: Any, scores: Any) -> float:
         return self.value(truth, scores, self.decide(scores, self.cutoffs(truth, scores)))

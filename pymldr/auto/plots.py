@@ -14,7 +14,8 @@ from pymldr.plots import style
 
 
 def draw_diversity(pool: list[Trial], ensemble: Ensemble, truth: np.ndarray, ax: Axes | None, title: str) -> Axes:
-    objective, ax = ensemble.objective, ax or style.new_axes(7, 4.2)
+    objective = ensemble.objective
+    ax = ax or style.new_axes(7, 4.2)
     by_number = {each.number: weight for each, weight in zip(ensemble.trials, ensemble.weights, strict=True)}
     weights = np.array([by_number.get(each.number, 0) for each in pool])
     disagreement = Outcomes.of(mistakes(pool, truth, objective.is_multi_label)).distances("disagreement") @ weights
@@ -31,11 +32,13 @@ def draw_diversity(pool: list[Trial], ensemble: Ensemble, truth: np.ndarray, ax:
 
 
 def draw_sizes(ensembles: pd.DataFrame, metric: str, ax: Axes | None, title: str) -> Axes:
-    ax, judged = ax or style.new_axes(7.5, 4.2), ensembles.dropna(subset="score").sort_values("size")
+    ax = ax or style.new_axes(7.5, 4.2)
+    judged = ensembles.dropna(subset="score").sort_values("size")
     if judged.empty:
         style.say_nothing_to_draw(ax, "no ensemble was cross-validated.")
         return ax
-    method, averaged = judged["selection"], judged["fusion"] == "Average"
+    method = judged["selection"]
+    averaged = judged["fusion"] == "Average"
     series: dict[str, tuple[Any, dict[str, Any]]] = {
         "clusters, other fusion": ((method == CLUSTERS) & ~averaged, {"marker": ".", "color": style.GREY}),
         "clusters, averaged": ((method == CLUSTERS) & averaged, {"marker": ".", "color": style.BLUE, "linestyle": "-"}),

@@ -24,12 +24,15 @@ class Assignment(NamedTuple):
 
 
 class Schedule:
-    """Times are seconds since `start`. With no budget, all deadlines are infinite."""
+    """Times are seconds since it was made. With an infinite budget, so are all deadlines."""
 
-    def __init__(self, workers: StoppableWorkers, budget: float | None, start: float, bar: tqdm) -> None:
-        self.workers, self.bar, self._start = workers, bar, start
-        self.budget = math.inf if budget is None else budget
-        self.is_timed, self.interrupted = budget is not None, False
+    def __init__(self, workers: StoppableWorkers, budget: float, bar: tqdm) -> None:
+        self.workers = workers
+        self.budget = budget
+        self.bar = bar
+        self.is_timed = budget < math.inf
+        self.interrupted = False
+        self._start = time.monotonic()
 
     def now(self) -> float:
         return time.monotonic() - self._start

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,18 +10,21 @@ from typing import Any
 import numpy as np
 
 from pymldr.auto.algorithms import NAMES_OF_STARTS
-from pymldr.auto.member import FittedMember
-from pymldr.auto.opening import Opening
 from pymldr.auto.portfolio import portfolio
 from pymldr.auto.schedule import Assignment, Schedule, new_study, tell
 from pymldr.auto.space import Configuration, SearchSpace
 from pymldr.auto.tasks import Outcome, Problem, attempt, outcome_of, quietly, refit
+from pymldr.classifiers.default import Choice
+from pymldr.core.capabilities import Learner
 from pymldr.learning.sandbox import described
 from pymldr.learning.seeding import draw_seed
 
 # Shares of the budget.
-_PORTFOLIO_TRIAL, _OTHER_TRIAL = 1 / 3, 1 / 6
-_FUSION, _MOST_FOR_REFIT, _EARLY_REFITS = 0.1, 0.25, 0.02
+_PORTFOLIO_TRIAL = 1 / 3
+_OTHER_TRIAL = 1 / 6
+_FUSION = 0.1
+_MOST_FOR_REFIT = 0.25
+_EARLY_REFITS = 0.02
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,11 @@ class Trial:
         return -math.inf if self.outcome is None or math.isnan(self.outcome.value) else self.outcome.value
 
 
-def refit_job(trial: Trial, models: dict[int, FittedMember], seconds: float = math.inf) -> Assignment:
+def refit_job(trial: Trial, models: dict[int, Learner], seconds: float = math.inf) -> Assignment:
     """Adds the trial's model of all rows to `models`, if it succeeds."""
 
-    def finish(result: FittedMember | BaseException) -> None:
-        if isinstance(result, FittedMember):
+    def finish(result: Learner | BaseException) -> None:
+        if not isinstance(result, BaseException):
             models[trial.number] = result
 
     return Assignment(refit, (trial.configuration,), finish, seconds)
@@ -50,25 +52,29 @@ def refit_job(trial: Trial, models: dict[int, FittedMember], seconds: float = ma
 
 class Search:
     def __init__(self, problem: Problem, space: SearchSpace, schedule: Schedule, rng: np.random.Generator) -> None:
-        self._problem, self._space, self._schedule = problem, space, schedule
-        self._study, self._seeds = new_study(draw_seed(rng)), np.random.default_rng(draw_seed(rng))
+        self._problem = problem
+        self._space = space
+        self._schedule = schedule
+        self._study = new_study(draw_seed(rng))
+        self._seeds = np.random.default_rng(draw_seed(rng))
         self._trials: list[Trial] = []
         self._refit_seconds = 0.0
         self._early_seconds: dict[int, float] = {}
-        self.models: dict[int, Any] = {}  # of the trials that were refitted early
+        self.models: dict[int, Learner] = {}  # of the trials that were refitted early
 
-    def open_with(self, opening: Opening) -> None:
-        """As the first trial, which is ready for all rows."""
-        name, problem = NAMES_OF_STARTS[opening.choice.kind], self._problem
+    def open_with(self, choice: Choice, scores: np.ndarray, seconds: float, model: Learner) -> None:
+        """The start is the first trial, and its model is ready."""
+        name = NAMES_OF_STARTS[choice.kind]
         self._space.algorithms.setdefault(name)
-        configuration = self._space.usual(name, opening.choice.settings)
+        configuration = self._space.usual(name, choice.settings)
         self._study.enqueue_trial(configuration.parameters)
-        self._space.suggested(asked := self._study.ask())
-        scores, began = opening.searched(opening.held_out), time.perf_counter() - opening.seconds
+        asked = self._study.ask()
+        self._space.suggested(asked)
         with quietly():
-            outcome = outcome_of(problem, scores, began, 1e-6, calibrated=problem.objective.is_multi_label)
+            outcome = outcome_of(self._problem, scores, seconds, 1e-6, is_calibrated=self._problem.shape.is_multi_label)
         self._record(asked, configuration, outcome)
-        self.models[asked.number], self._early_seconds[asked.number] = opening, 0.0
+        self.models[asked.number] = model
+        self._early_seconds[asked.number] = 0.0
 
     def run(self, n_trials: int | None) -> list[Trial]:
         self._schedule.run("Searching", self._jobs(n_trials), self._deadline)
@@ -101,7 +107,8 @@ class Search:
         leader = max((each for each in self._trials if each.outcome), key=lambda each: each.value, default=None)
         if not self._schedule.is_timed or leader is None or leader.number in self._early_seconds:
             return
-        seconds, spent = leader.outcome.refit_seconds, sum(self._early_seconds.values())
+        seconds = leader.outcome.refit_seconds
+        spent = sum(self._early_seconds.values())
         if not self._early_seconds or spent + seconds <= _EARLY_REFITS * self._schedule.budget:
             self._early_seconds[leader.number] = seconds
             yield refit_job(leader, self.models, max(3 * seconds, _OTHER_TRIAL * self._schedule.budget))
@@ -123,7 +130,7 @@ class Search:
 
     def _is_below_chance(self, outcome: Outcome) -> bool:
         truth = self._problem.truth
-        if self._problem.table.is_multi_label:
+        if self._problem.shape.is_multi_label:
             return bool(((outcome.scores >= 0.5) == truth).mean() < 0.5)
         return bool(truth[np.arange(len(truth)), outcome.scores.argmax(axis=1)].mean() < 1 / truth.shape[1])
 

@@ -14,11 +14,17 @@ from pymldr.auto.search import Trial
 from pymldr.auto.tasks import Problem
 from pymldr.ensembles.diversity import Outcomes
 
-BLEND, GREEDY, SINGLE, CLUSTERS, RESERVE = "bagged greedy", "greedy", "single", "clusters", "reserve"
+BLEND = "bagged greedy"
+GREEDY = "greedy"
+SINGLE = "single"
+CLUSTERS = "clusters"
+RESERVE = "reserve"
 START = "start"
 
 _BLOCKS_A_FOLD = 4
-_BAGS, _STEPS_A_BAG, _GREEDY_STEPS = 20, 8, 25
+_BAGS = 20
+_STEPS_A_BAG = 8
+_GREEDY_STEPS = 25
 _LARGEST_POOL = 200
 _CELLS_COMPARED = 200_000
 
@@ -38,7 +44,9 @@ def distinct(trials: list[Trial]) -> list[Trial]:
     """Best first and without exact copies; of very many, the best of each algorithm."""
     ranked = sorted(trials, key=lambda each: (-each.value, each.number))
     unique = {each.outcome.scores.tobytes(): each.number for each in sorted(ranked, key=lambda each: -each.number)}
-    kept, places, seen = [each for each in ranked if each.number in set(unique.values())], [], dict[str, int]()
+    kept = [each for each in ranked if each.number in set(unique.values())]
+    places = []
+    seen = dict[str, int]()
     for each in kept:
         seen[each.configuration.algorithm] = seen.get(each.configuration.algorithm, 0) + 1
         places.append(seen[each.configuration.algorithm])
@@ -67,11 +75,14 @@ def cluster_leaders(distances: np.ndarray, values: np.ndarray, sizes: range) -> 
 
 def greedy(products: np.ndarray, steps: int, allowed: np.ndarray) -> np.ndarray:
     """Caruana's selection with replacement, for the squared error, from the products of the members' errors."""
-    counts, best, least = np.zeros(len(products)), np.zeros(len(products)), np.inf
+    counts = np.zeros(len(products))
+    best = np.zeros(len(products))
+    least = np.inf
     for step in range(1, steps + 1):
         counts[np.where(allowed, 2 * products @ counts + products.diagonal(), np.inf).argmin()] += 1
         if (error := counts @ products @ counts / step**2) < least:
-            best, least = counts / step, error
+            best = counts / step
+            least = error
     return best
 
 
@@ -82,7 +93,8 @@ def cut_down(weights: np.ndarray, products: np.ndarray, most: int) -> np.ndarray
     """
     weights = weights.copy()
     while len(members := np.flatnonzero(weights)) > most:
-        own, pull = weights[members], products[members] @ weights
+        own = weights[members]
+        pull = products[members] @ weights
         errors = own @ pull - 2 * own * pull + own**2 * products.diagonal()[members]
         weights[members[(errors / (own.sum() - own) ** 2).argmin()]] = 0
     return weights
@@ -93,10 +105,13 @@ class Selector:
         self, pool: list[Trial], problem: Problem, most: int, affordable: Callable[[np.ndarray], bool]
     ) -> None:
         """`affordable` tells whether the trials at these places can be refitted in time."""
-        self._pool, self._problem, self._most, self._affordable = pool, problem, most, affordable
+        self._pool = pool
+        self._problem = problem
+        self._most = most
+        self._affordable = affordable
         values = [[each.outcome.value, *each.outcome.values_without_fold] for each in pool]
         self._values = np.nan_to_num(values, nan=-np.inf).T
-        blocks = [test[start::_BLOCKS_A_FOLD] for _, test in problem.fusion_splits for start in range(_BLOCKS_A_FOLD)]
+        blocks = [test[start::_BLOCKS_A_FOLD] for _, test in problem.fusion_folds for start in range(_BLOCKS_A_FOLD)]
         self._products = np.array([self._error_products(rows) for rows in blocks])
 
     def single(self) -> Selection:
@@ -116,7 +131,8 @@ class Selector:
         algorithms = np.unique([each.configuration.algorithm for each in self._pool], return_inverse=True)[1]
 
         def bagged(blocks: np.ndarray) -> np.ndarray:
-            rng, total = np.random.default_rng(self._problem.seed), np.zeros(len(self._pool))
+            rng = np.random.default_rng(self._problem.seed)
+            total = np.zeros(len(self._pool))
             for _ in range(_BAGS):
                 allowed = rng.permutation(algorithms.max() + 1)[algorithms] <= max(algorithms.max() / 2, 1)
                 total += greedy(np.tensordot(rng.exponential(size=len(blocks)), blocks, 1), _STEPS_A_BAG, allowed)
@@ -128,7 +144,7 @@ class Selector:
         """One for each size that gives other members, and that there is time to refit."""
         if len(self._pool) < 2:
             return []
-        wrong = mistakes(self._pool, self._problem.truth, self._problem.table.is_multi_label)
+        wrong = mistakes(self._pool, self._problem.truth, self._problem.shape.is_multi_label)
         sizes = range(2, min(self._most, len(self._pool)) + 1)
         by_size = {
             int(each[0].sum()): each
@@ -139,7 +155,7 @@ class Selector:
 
     def _weighted(self, method: str, weigh: Callable[[np.ndarray], np.ndarray]) -> Selection:
         fold_of_block = np.arange(len(self._products)) // _BLOCKS_A_FOLD
-        left_out = range(-1, len(self._problem.fusion_splits))
+        left_out = range(-1, len(self._problem.fusion_folds))
         kept = (self._products[fold_of_block != fold] for fold in left_out)
         return _selection(method, np.array([self._trimmed(weigh(blocks), blocks.sum(axis=0)) for blocks in kept]))
 
@@ -153,8 +169,10 @@ class Selector:
 
     def _error_products(self, rows: np.ndarray) -> np.ndarray:
         """The squared error is far less noisy than most metrics, and all of its sums come from this one table."""
-        all_truth, objective = self._problem.truth, self._problem.objective
-        truth, scores = all_truth[rows], np.array([each.outcome.scores[rows] for each in self._pool], dtype=float)
+        all_truth = self._problem.truth
+        objective = self._problem.objective
+        truth = all_truth[rows]
+        scores = np.array([each.outcome.scores[rows] for each in self._pool], dtype=float)
         shares = (all_truth.sum(axis=0) + 1) / (len(all_truth) + 2)
         if not objective.minds_the_rare:
             errors = scores - truth

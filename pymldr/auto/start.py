@@ -1,129 +1,107 @@
-"""The learner that `train` chooses, and from which AutoEnsemble starts: by the data's shape, then on held-out rows."""
+"""The first trial: the default learner, fitted in this process so that there always is a model.
 
-import math
+Where rows × labels are too many for a search, it is for the commonest labels, and the others stay with the start.
+"""
+
 import time
-from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
+from sklearn.base import BaseEstimator
 
-from pymldr.classifiers import KernelClassifier, LabelTree, LinearClassifier
-from pymldr.classifiers.linear.lanes import LANES
-from pymldr.core.arrays import Matrix, stack_rows
+from pymldr.auto.member import compacted
+from pymldr.auto.objective import Objective
+from pymldr.classifiers.default import Choice, Chooser, first_choices
+from pymldr.core.arrays import Matrix, by_falling, dense
+from pymldr.core.capabilities import Learner
+from pymldr.encoding.compact import CompactEncoder
+from pymldr.learning.adapter import fit_learner
+from pymldr.metrics.outputs import kept_scores
+from pymldr.model_selection.out_of_fold import CrossValidation, OutOfFold
 
-Split = tuple[np.ndarray, np.ndarray]
-
-LADDERS = {"C": (0.02, 0.06, 0.2, 0.5, 1.5, 4.0, 12.0, 40.0), "gamma": (0.4, 1.0, 2.5, 6.0, 15.0, 40.0)}
-_TELLING_GAIN = 0.001
-_HOPELESS = 0.03  # how far behind the linear model a kernel is not tuned
-
-_MOST_FLAT_LABELS = 1000
-_MOST_FLAT_WORK = 2e8  # stored values × blocks of labels
-_MOST_KERNEL_FEATURES = 2000
-_KERNEL_CELLS = 8_000_000  # rows × landmarks
-_LANDMARKS = (200, 2000)
-
-_ROWS_TO_CHOOSE_ON = 2000
-_REFIT = 1.7  # folds, in time
-
-
-@dataclass(frozen=True)
-class Choice:
-    kind: type
-    settings: dict[str, Any]
-
-    def build(self, **options: Any) -> Any:
-        return self.kind(**self.settings, **options)
-
-    def moved(self, name: str, steps: int) -> "Choice | None":
-        place = LADDERS[name].index(self.settings[name]) + steps
-        return (
-            Choice(self.kind, self.settings | {name: LADDERS[name][place]}) if 0 <= place < len(LADDERS[name]) else None
-        )
-
-    def __str__(self) -> str:
-        return f"{self.kind.__name__}({', '.join(f'{name}={value:g}' for name, value in self.settings.items())})"
+_SEARCHED_CELLS = 2_000_000
+_MIN_SEARCHED = 20
+_FOR_TUNING = 0.3  # of the time that is left
+_PILOT_ROWS = 2000
+_FITS_OF_A_START = 3  # one fold, the last fit and the thresholds, in the time of one fit on all rows
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Start:
-    """With its scores of the rows that `splits` hold out, one split after the other."""
-
     choice: Choice
-    splits: list[Split]
-    scores: Matrix
-    n_tried: int
+    held_out: OutOfFold
+    learner: Learner
+
+    @classmethod
+    def fit(
+        cls, validation: CrossValidation, objective: Objective, deadline: float, seed: int, n_jobs: int | None
+    ) -> Self:
+        now = time.monotonic()
+        firsts = _first_choices(validation)
+        chooser = Chooser(validation, objective.merit, seed, n_jobs, now + _FOR_TUNING * (deadline - now), deadline)
+        choice, held_out, _ = chooser.choose(firsts)
+        return cls(choice, held_out.by_row(), fit_learner(choice.build(seed, n_jobs), validation.whole.examples))
 
 
-def first_choices(X: Matrix, n_labels: int, *, has_words: bool) -> list[Choice]:
-    """A linear model, and for a table that is small enough a kernel too."""
-    work = X.size * math.ceil(n_labels / LANES)  # of a sparse matrix, the size is that of its stored values
-    if n_labels > _MOST_FLAT_LABELS or (n_labels > 2 * LANES and work > _MOST_FLAT_WORK):
-        return [Choice(LabelTree, {"C": 0.5})]
-    n_landmarks, linear = _KERNEL_CELLS // X.shape[0], Choice(LinearClassifier, {"C": 0.5})
-    if has_words or X.shape[1] > _MOST_KERNEL_FEATURES or X.shape[0] * _LANDMARKS[0] > 5 * _KERNEL_CELLS:
-        return [linear]
-    fewer = {"n_landmarks": max(n_landmarks, _LANDMARKS[0])} if n_landmarks < _LANDMARKS[1] else {}
-    return [linear, Choice(KernelClassifier, {"C": 1.5, "gamma": 2.5} | fewer)]
+@dataclass(frozen=True, eq=False)
+class OnLabels(BaseEstimator):
+    """A fitted learner's scores of some of its labels, or of all."""
+
+    learner: Learner
+    labels: np.ndarray | None
+
+    def predict_proba(self, X: Matrix) -> np.ndarray:
+        return columns_of(kept_scores(self.learner, X, use="metrics" if self.labels is None else "tags"), self.labels)
 
 
-class Chooser:
-    """`score` fits a choice on a split, and scores its held-out rows. `judge` rates the scores of some rows.
+def columns_of(table: Matrix, labels: np.ndarray | None) -> np.ndarray:
+    return dense(table if labels is None else table[:, labels])
 
-    Once it is `hurry` by `time.monotonic`, nothing more is tuned. Folds are left out to leave time for a last fit
-    before `end`.
-    """
 
-    def __init__(
-        self,
-        splits: Sequence[Split],
-        score: Callable[[Choice, np.ndarray, np.ndarray], Matrix],
-        judge: Callable[[np.ndarray, Matrix], float],
-        *,
-        hurry: float = math.inf,
-        end: float = math.inf,
-    ) -> None:
-        self._splits, self._score, self._judge, self._hurry, self._end = splits, score, judge, hurry, end
-        self._fold_seconds = 0.0
-        self._tried: dict[str, tuple[float, list[Matrix]]] = {}
+def with_columns(table: Matrix, labels: np.ndarray | None, columns: np.ndarray) -> Matrix:
+    """The table with those of these labels replaced."""
+    if labels is None:
+        return columns
+    others = csr_array(table, copy=True)
+    others.data[np.isin(others.indices, labels)] = 0
+    own = csr_array(columns)
+    return others + csr_array((own.data, labels[own.indices], own.indptr), table.shape)
 
-    def start(self, firsts: Sequence[Choice]) -> Start:
-        usual = self._value(firsts[0])
-        hopeful = [each for each in firsts[1:] if self._value(each) > usual - _HOPELESS]
-        best = firsts[0]
-        for found in map(self._climbed, [firsts[0], *hopeful]):
-            best = found if self._value(found) > self._value(best) + _TELLING_GAIN else best
-        scores = self._tried[str(best)][1]
-        scores += self._folds(best, len(scores), math.inf)
-        return Start(best, list(self._splits[: len(scores)]), stack_rows(scores), len(self._tried))
 
-    def _climbed(self, best: Choice) -> Choice:
-        for name in [name for name in LADDERS if name in best.settings]:
-            for steps in (1, -1):
-                while (other := best.moved(name, steps)) and self._value(other) > self._value(best) + _TELLING_GAIN:
-                    best = other
-        return best
+def labels_to_search(labels: csr_array) -> np.ndarray | None:
+    count = max(_SEARCHED_CELLS // labels.shape[0], _MIN_SEARCHED)
+    return np.sort(by_falling(labels.sum(axis=0))[:count]) if labels.shape[1] > 2 * count else None
 
-    def _value(self, choice: Choice) -> float:
-        """Every choice is judged on the same folds as the first."""
-        if str(choice) not in self._tried:
-            n_folds = len(next(iter(self._tried.values()))[1]) if self._tried else 0
-            if n_folds and time.monotonic() + n_folds * self._fold_seconds > self._hurry:
-                return -math.inf
-            scores = list(self._folds(choice, 0, _ROWS_TO_CHOOSE_ON))
-            if len(scores) < n_folds:
-                return -math.inf
-            scores = scores[: n_folds or None]
-            rows = np.concatenate([test for _, test in self._splits[: len(scores)]])
-            self._tried[str(choice)] = (np.nan_to_num(self._judge(rows, stack_rows(scores)), nan=-1e9), scores)
-        return self._tried[str(choice)][0]
 
-    def _folds(self, choice: Choice, n_done: int, enough: float) -> Iterator[Matrix]:
-        for place in range(n_done, len(self._splits)):
-            start = time.monotonic()
-            is_late = start + (1 + _REFIT) * self._fold_seconds > self._end
-            if place and (is_late or sum(len(test) for _, test in self._splits[:place]) >= enough):
-                return
-            yield self._score(choice, *self._splits[place])
-            self._fold_seconds = time.monotonic() - start
+def in_time(validation: CrossValidation, deadline: float, seed: int, n_jobs: int | None) -> CrossValidation:
+    """On a random sample, if fits on ever more rows show that the start could not learn from all by the deadline."""
+    order = np.random.default_rng(seed).permutation(len(validation.examples))
+    if len(order) <= 2 * _PILOT_ROWS or deadline == np.inf:
+        return validation
+
+    def seconds_for(n_rows: int) -> float:
+        started = time.monotonic()
+        sample = validation.on_rows(np.sort(order[:n_rows])).then(partial(compacted, CompactEncoder()))
+        fit_learner(_first_choices(sample)[0].build(seed, n_jobs), sample.whole.examples)
+        return time.monotonic() - started
+
+    size = _PILOT_ROWS // 2
+    seconds_for(size // 10)  # a first fit also loads or compiles its code
+    seconds = seconds_for(size)
+    while True:
+        allowed = (deadline - time.monotonic()) / _FITS_OF_A_START
+        affordable = int(size * allowed / seconds)
+        if affordable >= len(order):
+            return validation
+        if 8 * seconds > allowed or 6 * size > len(order):  # a larger pilot would cost more than it could tell
+            return validation.on_rows(np.sort(order[: max(affordable, size)]))
+        size *= 3
+        seconds = seconds_for(size)
+
+
+def _first_choices(validation: CrossValidation) -> list[Choice]:
+    examples, encoder = validation.whole
+    return first_choices(examples.X, examples.labels.shape[1], has_words=encoder.has_words_)  # type: ignore[union-attr]

@@ -90,7 +90,9 @@ def description(
     seconds: float,
     was_interrupted: bool,
 ) -> str:
-    statuses, objective, candidate = Counter(each.status for each in trials), ensemble.objective, candidates[chosen]
+    statuses = Counter(each.status for each in trials)
+    objective = ensemble.objective
+    candidate = candidates[chosen]
     setbacks = {"failed": "failed", "stopped": "had to be stopped", "below chance": "did worse than chance"}
     lost = ", ".join(f"{statuses[status]:,} {words}" for status, words in setbacks.items() if statuses[status])
     lines = [
@@ -144,9 +146,9 @@ def _member(trial: Trial) -> str:
 
 
 def _treatment(configuration: Configuration) -> str:
-    share = f"{configuration.treatment.get('feature_share', 1):.0%}"
+    share = f"{configuration.treatment.feature_share or 1:.0%}"
     return ", ".join(
-        _TREATMENTS[each].format(share=share) for each in configuration.treatment.items() if each in _TREATMENTS
+        _TREATMENTS[each].format(share=share) for each in configuration.treatment.choices.items() if each in _TREATMENTS
     )
 
 

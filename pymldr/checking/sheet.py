@@ -37,11 +37,10 @@ VERSION = 1
 _ROW, _SUGGESTION, _DECISION, _CHECK = _NEEDED = ("row", "model's suggestion", "decision", "check")
 _CHANGE = ["row", "action", "tag"]
 _CODE = re.compile(r"v(\d+)-([0-9a-f]{10})-([0-9a-f]{6})")
-_YES, _NO = (
-    ("accept", "accepted", "a", "yes", "y", "ok", "true", "1"),
-    ("reject", "rejected", "r", "no", "n", "false", "0"),
-)
-_MOST_COLUMNS, _LONGEST_TEXT = 12, 5000
+_YES = ("accept", "accepted", "a", "yes", "y", "ok", "true", "1")
+_NO = ("reject", "rejected", "r", "no", "n", "false", "0")
+_MOST_COLUMNS = 12
+_LONGEST_TEXT = 5000
 _REDO = "Use the data that was reviewed, with its rows in the same order, or review this data anew."
 
 
@@ -55,7 +54,8 @@ def checked_target(path: str | PathLike[str]) -> Path:
 
 
 def write(data: Data, suggestions: pd.DataFrame, path: str | PathLike[str]) -> None:
-    target, rows = checked_target(path), suggestions["row"].to_numpy()
+    target = checked_target(path)
+    rows = suggestions["row"].to_numpy()
     texts = [_plain(f"{action} {tag}") for action, tag in zip(suggestions["action"], suggestions["tag"], strict=True)]
     codes = [f"v{VERSION}-{row}-{_digest(text, 3)}" for row, text in zip(_row_digests(data, rows), texts, strict=True)]
     first = {_ROW: rows + 1, _SUGGESTION: texts, _DECISION: None}
@@ -77,7 +77,8 @@ def _is_untouched(path: Path) -> bool:
 
 def own_columns(data: Data, rows: np.ndarray, taken: list[str]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The texts, and the others. Of many columns, only those that a person can judge a row by."""
-    features, names = data.schema.features, set(identifiers(data.feature_table))
+    features = data.schema.features
+    names = set(identifiers(data.feature_table))
     places = [at for at, each in enumerate(features) if not each.member_of]
     if len(places) > _MOST_COLUMNS:
         places = [at for at in places if features[at].is_text or features[at].name in names][:_MOST_COLUMNS]
@@ -102,13 +103,15 @@ def _digest(text: str, size: int) -> str:
 
 def _row_digests(data: Data, rows: np.ndarray) -> Iterator[str]:
     """The same however the row is stored, and whatever its tags are, so that sheets can be applied in turn."""
-    features, matrix = data.schema.features, csr_array(data.features[rows])
+    features = data.schema.features
+    matrix = csr_array(data.features[rows])
     first_values = {each.name: each.values[0] for each in features if each.values}
     for place, row in enumerate(rows):
         cells = first_values | {name: texts[row] or "" for name, texts in data.texts.items()}
         own = slice(*matrix.indptr[place : place + 2])
         for column, value in zip(matrix.indices[own].tolist(), matrix.data[own].tolist(), strict=True):
-            name, values = features[column].name, features[column].values
+            name = features[column].name
+            values = features[column].values
             cells[name] = "" if np.isnan(value) else values[int(value)] if values else f"{value:.12g}"
         filled = (f"{name}\0{plain}" for name, cell in cells.items() if (plain := _plain(cell)) not in ("", "0"))
         yield _digest("\0".join([str(row), *sorted(filled)]), 5)
@@ -143,10 +146,8 @@ def _checked(data: Data, changes: Any) -> pd.DataFrame:
 
 def with_changes(data: Data, changes: pd.DataFrame) -> Data:
     """Each has a `row`, an `action` and a `tag`. An added tag brings the parents that `add_parents` gave it."""
-    places, parents = (
-        {name: at for at, name in enumerate(data.schema.label_names)},
-        data.read_options.get("parents", {}),
-    )
+    places = {name: at for at, name in enumerate(data.schema.label_names)}
+    parents = data.read_options.get("parents", {})
 
     def marked(action: str) -> csr_array:
         cells = [
@@ -157,14 +158,16 @@ def with_changes(data: Data, changes: pd.DataFrame) -> Data:
         ]
         return csr_array((np.ones(len(cells), bool), np.array(cells, int).reshape(-1, 2).T), data.labels.shape)
 
-    added, removed = marked("add"), marked("remove")
+    added = marked("add")
+    removed = marked("remove")
     labels = csr_array((data.labels.astype(bool) + added) > removed, dtype=np.int8)
     return replace(data, labels=labels, unknown=data.unknown_cells > (added + removed))
 
 
 def _lines(path: Path, reading: Mapping[str, Any]) -> pd.DataFrame:
     """As text. Only our own columns are read, so nothing that a spreadsheet did to the others matters."""
-    given, wanted = dict(reading), tuple(Attribute(name, "string") for name in _NEEDED)
+    given = dict(reading)
+    wanted = tuple(Attribute(name, "string") for name in _NEEDED)
     source = Source(path, given.pop("encoding", None), Limits(), False, None)
     try:
         batches = [each.features.texts for each in read_batches(source, Reading(wanted), None, given)]
@@ -190,9 +193,12 @@ def _decided(data: Data, lines: pd.DataFrame) -> pd.DataFrame:
     fits = {at for at, code in codes.items() if code and code[2] == digests.get(at)}
     if len(lines) and not fits:
         raise FormatError(f"this sheet was made from other data than {data.name}, or from other columns of it. {_REDO}")
-    names, found = {_plain(name): name for name in data.schema.label_names}, dict[tuple[int, str, str], bool]()
+    names = {_plain(name): name for name in data.schema.label_names}
+    found = dict[tuple[int, str, str], bool]()
     for at, number, suggestion, decision, _ in lines[lines[_DECISION] != ""].itertuples():
-        line, code, word = f"the line for row {number} ({suggestion})", codes[at], decision.lower().rstrip(".!")
+        line = f"the line for row {number} ({suggestion})"
+        code = codes[at]
+        word = decision.lower().rstrip(".!")
         action, _, tag = _plain(suggestion).partition(" ")
         if word not in _YES + _NO:
             raise FormatError(f"{line} has the decision {show(decision)}; write accept or reject, or leave it empty.")

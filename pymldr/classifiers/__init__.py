@@ -1,6 +1,6 @@
 """Multi-label classifiers, as scikit-learn estimators."""
 
-from pymldr.classifiers.binary import BinaryRelevance, ClassifierChain, StackedBinaryRelevance
+from pymldr.classifiers.binary import ClassifierChain, StackedBinaryRelevance
 from pymldr.classifiers.c45 import C45Classifier
 from pymldr.classifiers.homer import HOMER
 from pymldr.classifiers.kernel import KernelClassifier
@@ -13,6 +13,8 @@ from pymldr.classifiers.pairwise import CalibratedLabelRanking
 from pymldr.classifiers.powerset import LabelPowerset, PrunedSets
 from pymldr.classifiers.probabilistic_chain import ProbabilisticChain
 from pymldr.classifiers.rankers import BPMLL, RankSVM
+from pymldr.core.capabilities import Capabilities
+from pymldr.learning.binary_relevance import BinaryRelevance
 
 __all__ = [
     "BPMLL",
@@ -25,6 +27,7 @@ __all__ = [
     "BinaryRelevance",
     "C45Classifier",
     "CalibratedLabelRanking",
+    "Capabilities",
     "ClassifierChain",
     "KernelClassifier",
     "LabelPowerset",

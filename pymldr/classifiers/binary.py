@@ -1,6 +1,7 @@
-"""One binary classifier for each label."""
+"""One binary classifier for each label, which also sees other labels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -9,42 +10,12 @@ from pymldr.core.arrays import by_falling
 from pymldr.core.docstrings import borrowing
 from pymldr.core.selection import named_positions
 from pymldr.learning.base import WithInnerFolds, Wrapper
-from pymldr.learning.features import take_rows
+from pymldr.learning.binary_relevance import BinaryRelevance
 from pymldr.learning.members import Member, positives
 from pymldr.learning.parameters import BOOLEAN, FOLDS, SEQUENCE, Rule, one_of
 from pymldr.learning.seeding import draw_seed
-from pymldr.model_selection.splitters import folds
-
-
-@borrowing()
-class BinaryRelevance(Wrapper):
-    """An independent classifier for each label, fitted on the rows in which that label is known, which is not NaN.
-
-    Examples
-    --------
-    >>> X, Y = pymldr.load("emotions").to_xy()
-    >>> model = pymldr.classifiers.BinaryRelevance().fit(X[::2], Y[::2])
-    >>> round(pymldr.metrics.micro_fmeasure(Y[1::2], model.predict(X[1::2])), 1)
-    0.6
-    """
-
-    _honours_unknown = True
-
-    def __init__(self, estimator: Any = None, *, random_state: Any = None, n_jobs: int | None = None) -> None:
-        self.estimator = estimator
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-
-    @property
-    def estimators_(self) -> list[Any]:
-        """The fitted classifier of each label; None for one that was constant."""
-        return [member.estimator for member in self._members]
-
-    def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
-        self._members = self._for_each_column(X, Y, rng)
-
-    def _scores(self, X: Any) -> np.ndarray:
-        return positives(self._members, X)
+from pymldr.model_selection.folds import make_folds
+from pymldr.model_selection.out_of_fold import CrossValidation, cross_predict
 
 
 @borrowing()
@@ -148,10 +119,11 @@ class StackedBinaryRelevance(WithInnerFolds, Wrapper):
         self.n_jobs = n_jobs
 
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
-        held_out = np.full(Y.shape, np.nan)
-        for train, test in folds(self.cv, X, Y, draw_seed(rng), self._groups):
-            held_out[test] = positives(self._for_each_column(take_rows(X, train), Y[train], rng), take_rows(X, test))
-        if np.isnan(held_out).any():
+        examples = replace(self._examples.with_twins() if isinstance(self.cv, int) else self._examples, X=X)
+        validation = CrossValidation(examples, make_folds(self.cv, examples, draw_seed(rng)))
+        first = BinaryRelevance(self._base(), random_state=draw_seed(rng), n_jobs=self.n_jobs)
+        held_out = cross_predict(first, validation).by_row().comparison.scores
+        if len(held_out) < len(Y):
             raise ValueError("StackedBinaryRelevance: cv must put every row in a test part, as k-fold splitters do.")
         self._first = self._for_each_column(X, Y, rng)
         self._second = self._for_each_column(X if self.passthrough else None, Y, rng, held_out)

@@ -7,24 +7,24 @@ import numpy as np
 from scipy import linalg
 from scipy.special import expit
 
-from pymldr.classifiers.linear.calibration import logits
-from pymldr.classifiers.linear.estimators import LinearClassifier
-from pymldr.core.arrays import dense, with_unknown
+from pymldr.classifiers.calibration import logits
+from pymldr.classifiers.linear.estimators import LinearClassifier, curves_of
+from pymldr.core.arrays import dense
 from pymldr.core.docstrings import borrowing
-from pymldr.learning.base import WithInnerFolds
+from pymldr.learning.base import WithWeights
 from pymldr.learning.features import encoding_of
 from pymldr.learning.kernels import Kernel
 from pymldr.learning.parallel import one_blas_thread
 from pymldr.learning.parameters import POSITIVE, Rule, whole
-from pymldr.learning.quantiles import quantiles_of, ranks_among
 from pymldr.learning.seeding import draw_seed
+from pymldr.learning.transformers import quantiles_of, ranks_among
 
 _ROWS_AT_ONCE = 2048
 _JITTER = 1e-4  # lets equal rows be landmarks
 
 
 @borrowing()
-class KernelClassifier(WithInnerFolds):
+class KernelClassifier(WithWeights):
     """A support vector machine with a Gaussian kernel for each label, with calibrated probabilities.
 
     It suits tables of measurements. Each feature counts by its rank among the training rows. A row is described by
@@ -47,7 +47,6 @@ class KernelClassifier(WithInnerFolds):
     0.9
     """
 
-    _honours_unknown = _takes_sparse_labels = True
     _rules: ClassVar[dict[str, Rule]] = {"C": POSITIVE, "gamma": POSITIVE, "n_landmarks": whole(1)}
 
     def __init__(
@@ -82,9 +81,11 @@ class KernelClassifier(WithInnerFolds):
             for rows in _parts(np.setdiff1d(np.arange(len(X)), landmarks)):
                 mapped[rows] = linalg.solve_triangular(factor, self._kernel(ranks[rows]).T, lower=True).T
             linear = LinearClassifier(C=self.C, scale=False, prune=0, random_state=draw_seed(rng), n_jobs=self.n_jobs)
-            linear.fit(mapped, with_unknown(Y, self._unknown), self._groups)
+            examples = self._examples.with_twins()
+            linear.fit(mapped, examples.label_values, examples.together, examples.weights)
             self._weights = linalg.solve_triangular(factor, dense(linear.coef_).T, lower=True, trans="T")
-        self._biases, self._curves = linear.intercept_, linear._curves()
+        self._biases = linear.intercept_
+        self._curves = curves_of(linear)
 
     def _scores(self, X: Any) -> np.ndarray:
         ranks = ranks_among(self._quantiles, dense(X))

@@ -12,9 +12,10 @@ from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
+from pymldr.core.capabilities import Capabilities, capabilities_of
 from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import MultiLabelClassifier
-from pymldr.learning.features import SCALE, InputKind, Scale, as_numbers, scaling_of
+from pymldr.learning.features import SCALE, Scale, as_numbers, scaling_of
 from pymldr.learning.members import Member
 from pymldr.learning.parameters import Rule, between
 from pymldr.learning.seeding import draw_seed
@@ -50,7 +51,6 @@ class LIFT(MultiLabelClassifier):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"ratio": between(0, 1, above=True), "scale": SCALE}
-    _passes_scores_on = True
 
     def __init__(
         self,
@@ -67,8 +67,9 @@ class LIFT(MultiLabelClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _input_kind(self) -> InputKind:
-        return "numbers"
+    @property
+    def capabilities(self) -> Capabilities:
+        return Capabilities(sparse_inputs=True, scores=self.estimator is None or capabilities_of(self.estimator).scores)
 
     def _conversion(self, X: Any) -> Callable[[Any], Any] | None:
         return as_numbers(X, scaling_of(self, "range"))

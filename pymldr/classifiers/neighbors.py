@@ -1,15 +1,17 @@
 """Classifiers that look at the labels of the nearest training rows."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from pymldr.core.arrays import dense
+from pymldr.core.capabilities import Capabilities
 from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import MultiLabelClassifier
-from pymldr.learning.features import SCALE, InputKind, Scale, as_numbers, scaling_of, with_columns
+from pymldr.learning.features import SCALE, Scale, as_numbers, scaling_of, with_columns
 from pymldr.learning.members import Member, logistic_regression, positives
 from pymldr.learning.neighbors import group_sums, nearest
 from pymldr.learning.parameters import BOOLEAN, POSITIVE, Rule, one_of
@@ -35,8 +37,9 @@ class _NeighborClassifier(MultiLabelClassifier):
     scale: Scale
     nominal_distance: float = _ONE_HOT  # also for a model that was saved without it
 
-    def _input_kind(self) -> InputKind:
-        return "numbers" if self.nominal_distance == _ONE_HOT else "table"
+    @property
+    def capabilities(self) -> Capabilities:
+        return replace(super().capabilities, inputs="numbers" if self.nominal_distance == _ONE_HOT else "table")
 
     def _conversion(self, X: Any) -> Any:
         return as_numbers(X, scaling_of(self, "range"), (self.nominal_distance / _ONE_HOT) ** 0.5)

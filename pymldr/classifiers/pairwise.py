@@ -1,10 +1,12 @@
 """One binary classifier for each pair of labels."""
 
 import itertools
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
 
+from pymldr.core.capabilities import Capabilities
 from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import Wrapper
 from pymldr.learning.members import Member, positives
@@ -34,7 +36,6 @@ class CalibratedLabelRanking(Wrapper):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"ties": one_of("classifier", "predicted")}
-    _passes_scores_on = False
     ties = "classifier"  # also for a model that was saved without it
 
     def __init__(
@@ -51,6 +52,10 @@ class CalibratedLabelRanking(Wrapper):
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.progress = progress
+
+    @property
+    def capabilities(self) -> Capabilities:
+        return replace(super().capabilities, scores=True)  # its votes, whatever the estimator gives
 
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
         self._against_neutral = self._for_each_column(X, Y, rng)

@@ -11,6 +11,7 @@ from pymldr import MLD
 from pymldr.cli.messages import SHELL
 from pymldr.cli.source import Format, TagColumn, split_names, takes_data
 from pymldr.core.errors import counted
+from pymldr.core.messages import worded
 from pymldr.formats.files import file_stem
 from pymldr.formats.registry import writer
 
@@ -57,7 +58,7 @@ def review(
     found = pymldr.review(mld, estimator, scores=own, random_state=seed or 0, **options)
     found.write(path, top=top)
     next_step = f"Wrote {path}. Accept or reject its lines, then pass it as --apply."
-    print(json.dumps(found.to_dict(), indent=2) if as_json else f"{found._text(SHELL, 1)}\n{next_step}")
+    print(json.dumps(found.to_dict(), indent=2) if as_json else f"{worded(found, SHELL)}\n{next_step}")
 
 
 def _apply(mld: MLD, sheets: list[Path], output: Path | None, format: str | None, tag_column: str | None) -> None:

@@ -21,6 +21,7 @@ from pymldr.cli.source import (
     takes_reading_options,
 )
 from pymldr.core.display import for_json, number, text_table
+from pymldr.core.messages import worded
 from pymldr.formats.files import file_stem, write_whole
 
 _LABELS_IN_A_SUMMARY = 30
@@ -44,7 +45,7 @@ def summary(
         if len(data) > 1 or extended or options.keys() - {"limits"}:
             raise typer.BadParameter("a model is summarised alone, and takes no options for data.")
         found = pymldr.load_model(data[0], trusted=trust or (), limits=options.get("limits")).summary()
-        print(json.dumps(found.to_dict(), indent=2) if as_json else found._text(SHELL))
+        print(json.dumps(found.to_dict(), indent=2) if as_json else worded(found, SHELL))
     else:
         _summarise(by_stem(data, open_all(data, options)), as_json, extended)
 

@@ -9,6 +9,7 @@ import typer
 from pymldr import MLD
 from pymldr.cli.messages import SHELL
 from pymldr.cli.source import Format, TagColumn, takes_data
+from pymldr.core.messages import worded
 from pymldr.formats.files import file_stem, uncompressed_name, write_whole
 
 _PART_NAMES = {2: ["train", "test"], 3: ["train", "validation", "test"]}
@@ -65,7 +66,8 @@ def compare(
     seeds: Annotated[int, typer.Option(help="How many times to fit each fold.")] = 1,
     metric: Annotated[str, typer.Option(help="The metric of the table, the tests and the plot.")] = "macro_fmeasure",
     absent_labels: Annotated[
-        str | None, typer.Option(help="Whether macro averages count (as in mldr) or skip a label that a fold lacks.")
+        str | None,
+        typer.Option(help="Whether macro averages skip (default) a label that a fold lacks, or count it as mldr does."),
     ] = None,
     group: Annotated[str | None, typer.Option(help="A feature; rows with the same value stay in one fold.")] = None,
     store: Annotated[Path | None, typer.Option(help="A folder for the results, from which a rerun resumes.")] = None,
@@ -93,9 +95,9 @@ def compare(
         "progress": sys.stderr.isatty(),
     }
     results = experiments.compare(list(dict.fromkeys(estimator)), datasets, metrics=metric, **options)
-    print(results._text(SHELL))
+    print(worded(results, SHELL))
     if min(results.table().dropna().shape) > 1:
-        print(f"\nWilcoxon's exact test\n{results.significance(method='exact').round(4).to_string(index=False)}")
+        print(f"\nWilcoxon's exact test\n{results.significance().round(4).to_string(index=False)}")
     for path in output or []:
         if path in images:
             write_whole({path: [image_bytes(results.plot().figure, images[path])]})  # type: ignore[arg-type]

@@ -12,7 +12,9 @@ from typing import Annotated, Any
 import typer
 
 from pymldr import MLD, Limits, load, read
+from pymldr.core.data import data_of
 from pymldr.core.errors import suggestion
+from pymldr.core.roles import with_roles
 from pymldr.datasets import BUNDLED
 from pymldr.formats.files import uncompressed_name
 
@@ -51,6 +53,7 @@ def _option(help: str, *flags: str) -> Any:
 def reading_options(
     tags: Annotated[list[str] | None, _option("A table's column with each row's tags; may repeat.")] = None,
     key: Annotated[str | None, _option("If there is a row for each item and tag, the items' column.")] = None,
+    features: Annotated[str | None, _option("The columns to learn from: a,b,c. The rest is carried along.")] = None,
     label_names: Annotated[str | None, _option("The labels' names: a,b,c.")] = None,
     label_amount: Annotated[int | None, _option("The last so many columns are the labels.")] = None,
     label_indices: Annotated[str | None, _option("The labels' positions, from 0: 0,1,2.")] = None,
@@ -85,6 +88,7 @@ def reading_options(
         "format": options.pop("input_format"),
         "tags": tags[0] if tags and len(tags) == 1 else tags or None,
         "missing_value": missing_value or None,
+        "features": split_names(features),
         "label_names": split_names(label_names),
         "label_indices": _positions(label_indices),
         "tag_separator": [sign.replace("\\t", "\t").replace("\\n", "\n") for sign in tag_separator or ()] or None,
@@ -97,11 +101,15 @@ def reading_options(
 
 
 def open_all(names: list[str], options: dict[str, Any]) -> list[MLD]:
-    if options and all(name in BUNDLED for name in names):
+    if options.keys() - {"features"} and all(name in BUNDLED for name in names):
         raise typer.BadParameter(
             f"{names[0]} is a bundled set, which takes no reading options; for a file write ./{names[0]}."
         )
-    return [load(name) if name in BUNDLED else read(name, **options) for name in names]
+    return [_bundled(name, options.get("features")) if name in BUNDLED else read(name, **options) for name in names]
+
+
+def _bundled(name: str, features: list[str] | None) -> MLD:
+    return MLD._of(with_roles(data_of(load(name)), features))
 
 
 def by_stem(names: list[str], datasets: list[MLD]) -> dict[str, MLD]:

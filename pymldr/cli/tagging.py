@@ -14,6 +14,7 @@ from pymldr.cli.messages import SHELL
 from pymldr.cli.source import Format, Trust, split_names, takes_data, takes_flags, takes_reading_options
 from pymldr.core.display import for_json, printable, text_table
 from pymldr.core.errors import counted
+from pymldr.core.messages import worded
 from pymldr.datasets import BUNDLED
 from pymldr.formats.files import check_target, file_stem
 from pymldr.formats.registry import reader
@@ -66,7 +67,7 @@ def train(
     ] = None,
     scoring: Annotated[str | None, typer.Option(help="What to tune for; macro_fmeasure favours rare tags.")] = None,
     group: Annotated[str | None, typer.Option(help="A column; rows with the same value stay in one fold.")] = None,
-    drop: Annotated[str | None, typer.Option(help="Columns to leave out: a,b,c. By default the identifiers.")] = None,
+    drop: Annotated[str | None, typer.Option(help="Columns to leave out beside the identifiers: a,b,c.")] = None,
     min_count: Annotated[int | None, typer.Option(help="Leave out the tags that fewer rows have.")] = None,
     parent_separator: Annotated[str | None, typer.Option(help="With ::, the tag a::b brings the tag a.")] = None,
     sampler: Annotated[str | None, typer.Option(help="Resample the rows, such as with MLROS.")] = None,
@@ -97,7 +98,7 @@ def train(
     options |= {"sampler": sampler and parse_estimator(sampler), "cv": cv, "random_state": seed, "n_jobs": jobs}
     model = pymldr.train(mld, estimator, **options)
     model.save(path)
-    print(f"{model.summary()._text(SHELL)}\n\nWrote {path}")
+    print(f"{worded(model.summary(), SHELL)}\n\nWrote {path}")
 
 
 @_takes_new_rows
@@ -120,9 +121,11 @@ def predict(
     """
     opened, how = _opened(model, trust, options), dict[str, Any](shape=shape, format=format)
     if data in BUNDLED:
+        from pymldr.model.predictions import review_counts
+
         found = opened.predict(pymldr.load(data), **rules, **_for_predict(options))
         found.write(output, **how)
-        counts = found._counts()
+        counts = review_counts(found)
     else:
         counts = opened.predict_file(data, output, progress=progress, **how, **rules, **_for_predict(options)).to_dict()
     lines = [f"Gave {counted(counts.pop('tags'), 'tag')} to {counted(counts.pop('rows'), 'row')}."]

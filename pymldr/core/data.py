@@ -140,3 +140,7 @@ class HoldsData:
 
     __slots__ = ("_data",)
     _data: Data
+
+
+def data_of(mld: HoldsData) -> Data:
+    return mld._data

@@ -83,7 +83,19 @@ class Message(str):
         return Message(place + self.cause, *self.remedies)
 
 
+class Worded:
+    """A result that prints with remedies in it, and so has a text for each way in."""
+
+    def _text(self, wording: Wording) -> str:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self._text(PYTHON)
+
+
 def worded(message: object, wording: Wording) -> str:
+    if isinstance(message, Worded):
+        return message._text(wording)
     return _joined(message.cause, message.remedies, wording) if isinstance(message, Message) else str(message)
 
 

@@ -133,19 +133,8 @@ class Encoder(TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self)
         plain = [f"x{place}" for place in range(self._n_plain)]
-        phases = [f"{name}:{part}" for name, each in self._dates.items() for part in each.phase_names()]
-        return np.array([*numeric.encoded_names(self._head), *plain, *phases, *self._texts.names()], dtype=object)
-
-    def _sources(self) -> np.ndarray:
-        """For each column before those of text, the place of the feature that it comes from."""
-        places = {each.name: place for place, each in enumerate(self._features)}
-        head = np.repeat([places[each.name] for each in self._head], numeric.encoded_widths(self._head))
-        phases = [places[name] for name, parts in self._dates.items() for _ in parts.phase_names()]
-        return np.append(head, phases).astype(np.intp)
-
-    def _typed(self, head: FeatureTable, blocks: list[Matrix]) -> FeatureTable:
-        """For a learner that takes nominals and gaps as they are."""
-        return FeatureTable(head.attributes, stack_columns([head.matrix, *blocks]))
+        phases = [f"{name}:{part}" for name, each in self.dates_.items() for part in each.phase_names()]
+        return np.array([*numeric.encoded_names(self.head_), *plain, *phases, *self.texts_.names()], dtype=object)
 
     def _fit(self, X: Any) -> tuple[FeatureTable, list[Matrix]]:
         rows = named_rows(X)
@@ -154,21 +143,23 @@ class Encoder(TransformerMixin, BaseEstimator):
             rows = self._array(X, reset=True)
         else:
             names = list(rows.columns) if isinstance(rows, pd.DataFrame) else [each.name for each in rows.attributes]
-            self.n_features_in_, self.feature_names_in_ = rows.shape[1], np.array(names, object)
+            self.n_features_in_ = rows.shape[1]
+            self.feature_names_in_ = np.array(names, object)
         self._n_plain = 0 if isinstance(rows, pd.DataFrame) else rows.shape[1] - len(rows.attributes)
         table = self._kept(rows)
-        self._dates = {
+        self.dates_ = {
             each.name: DateParts.of(next(columns_of(table.matrix[:, [place]])))
-            for place, each in enumerate(self._features)
+            for place, each in enumerate(self.features_)
             if each.kind == "date"
         }
-        self._texts = TextColumns(self.text)
-        words = self._texts.fit_transform(
-            {each.name: table.texts[each.name] for each in self._features if each.kind == "string"}
+        self.texts_ = TextColumns(self.text)
+        words = self.texts_.fit_transform(
+            {each.name: table.texts[each.name] for each in self.features_ if each.kind == "string"}
         )
         head, blocks = self._split(table, rows, words)
-        self._head, self._has_words = head.attributes, any(map(sparse.issparse, words))
-        wide = any(len(feature.values) > _MANY_VALUES for feature in self._head)
+        self.head_ = head.attributes
+        self.has_words_ = any(map(sparse.issparse, words))
+        wide = any(len(feature.values) > _MANY_VALUES for feature in self.head_)
         suggested = wide or any(map(sparse.issparse, [head.matrix, *blocks]))
         self._is_sparse = suggested if self.sparse_output is None else self.sparse_output
         self._fills = np.append(
@@ -189,30 +180,30 @@ class Encoder(TransformerMixin, BaseEstimator):
             if len(self.dropped_) == len(features):  # lone running numbers are more likely meant than not
                 self.dropped_ = [each.name for each in features if each.kind != "numeric"]
         left_out = set(self.dropped_)
-        self._features = tuple(
+        self.features_ = tuple(
             Attribute(each.name, "string") if is_wordy(each) else each for each in features if each.name not in left_out
         )
-        return conformed(rows, self._features)
+        return conformed(rows, self.features_)
 
     def _parts(self, X: Any) -> tuple[FeatureTable, list[Matrix]]:
         check_is_fitted(self)
         rows = named_rows(X) if self._by_name else None
         if rows is None:
-            if self.dropped_ or any(feature.kind != "numeric" for feature in self._features):
+            if self.dropped_ or any(feature.kind != "numeric" for feature in self.features_):
                 raise TypeError("this Encoder finds its columns by name; pass a DataFrame, a list of dicts or an MLD.")
-            rows = replace(self._array(X, reset=False), attributes=self._features)
-        table = conformed(rows, self._features)
-        return self._split(table, rows, self._texts.transform(table.texts))
+            rows = replace(self._array(X, reset=False), attributes=self.features_)
+        table = conformed(rows, self.features_)
+        return self._split(table, rows, self.texts_.transform(table.texts))
 
     def _split(self, table: FeatureTable, rows: Any, words: list[Matrix]) -> tuple[FeatureTable, list[Matrix]]:
         """The numbers and nominals, with a date's trend in its place; and the blocks that follow them."""
         head = table.take([place for place, each in enumerate(table.attributes) if not each.is_text])
         blocks = [rows.matrix[:, len(rows.attributes) :] if rows.attributes else rows.matrix] if self._n_plain else []
         if places := [place for place, each in enumerate(head.attributes) if each.kind == "date"]:
-            dated = list(zip(self._dates.values(), columns_of(head.matrix[:, places]), strict=True))
+            dated = list(zip(self.dates_.values(), columns_of(head.matrix[:, places]), strict=True))
             blocks += [parts.phases(moments) for parts, moments in dated]
             trends = np.column_stack([parts.trend(moments) for parts, moments in dated])
-            head = head.with_columns(places, FeatureTable(tuple(map(Attribute, self._dates)), trends))
+            head = head.with_columns(places, FeatureTable(tuple(map(Attribute, self.dates_)), trends))
         return head, [*blocks, *words]
 
     def _numbers(self, head: FeatureTable, blocks: list[Matrix]) -> Matrix:
@@ -240,6 +231,13 @@ class Encoder(TransformerMixin, BaseEstimator):
         return tags
 
 
+class TableEncoder(Encoder):
+    """Leaves nominals and gaps as they are, for a learner that takes them."""
+
+    def _numbers(self, head: FeatureTable, blocks: list[Matrix]) -> FeatureTable:  # type: ignore[override]
+        return FeatureTable(head.attributes, stack_columns([head.matrix, *blocks]))
+
+
 def _fills(head: FeatureTable) -> np.ndarray:
     """What takes the place of NaN in each encoded column."""
     sizes = np.array([len(each.values) if each.kind == "nominal" else -1 for each in head.attributes], int)
@@ -249,10 +247,8 @@ def _fills(head: FeatureTable) -> np.ndarray:
 
 def _centres(matrix: Matrix, is_flag: np.ndarray) -> np.ndarray:
     """The mean of a flag, and else the median, which is 0 for a column that is mostly 0."""
-    centres, needed = (
-        np.zeros(matrix.shape[1]),
-        np.flatnonzero((2 * stored_counts(matrix) >= matrix.shape[0]) | is_flag),
-    )
+    centres = np.zeros(matrix.shape[1])
+    needed = np.flatnonzero((2 * stored_counts(matrix) >= matrix.shape[0]) | is_flag)
     for place, column in zip(needed, columns_of(matrix[:, needed]), strict=True):
         if (known := column[~np.isnan(column)]).size:
             centres[place] = known.mean() if is_flag[place] else np.median(known)

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from scipy import sparse
 
-from pymldr.core.data import HoldsData
+from pymldr.core.data import HoldsData, data_of
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.to_frames import feature_frame
 
@@ -14,7 +14,7 @@ from pymldr.core.to_frames import feature_frame
 def named_rows(X: Any) -> FeatureTable | pd.DataFrame | None:
     """From an MLD, a frame, a dict or a list of dicts. None for an array."""
     if isinstance(X, HoldsData | FeatureTable):
-        return X if isinstance(X, FeatureTable) else X._data.feature_table
+        return X if isinstance(X, FeatureTable) else data_of(X).feature_table
     if isinstance(X, Mapping) and not sparse.issparse(X):
         X = pd.DataFrame(X if all(map(pd.api.types.is_list_like, X.values())) else [X])
     elif isinstance(X, list) and X and isinstance(X[0], Mapping):
@@ -23,4 +23,4 @@ def named_rows(X: Any) -> FeatureTable | pd.DataFrame | None:
 
 
 def as_frame(X: Any) -> pd.DataFrame | None:
-    return feature_frame(X._data) if isinstance(X, HoldsData) else named_rows(X)  # type: ignore[return-value]
+    return feature_frame(data_of(X)) if isinstance(X, HoldsData) else named_rows(X)  # type: ignore[return-value]

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
+from sklearn import config_context
+from sklearn.base import TransformerMixin, clone
 
 from pymldr.core.arrays import Matrix
 from pymldr.core.columns.roles import identifiers
@@ -18,31 +19,34 @@ _TELLING_START = 30  # letters, among which nearly every text has a known word
 class TextColumns:
     """A fitted transformer for each text column that has any word."""
 
-    def __init__(self, transformer: Any = None) -> None:
+    def __init__(self, transformer: TransformerMixin | None = None) -> None:
         self._transformer = Words() if transformer is None else transformer
-        self.fitted: dict[str, Any] = {}
+        self.fitted: dict[str, TransformerMixin] = {}
         self.widths: dict[str, int] = {}
 
     def fit_transform(self, texts: Mapping[str, np.ndarray]) -> list[Matrix]:
         blocks = []
         for name, column in texts.items():
-            transformer, documents = clone(self._transformer), _documents(column)
+            transformer = clone(self._transformer)
+            documents = _documents(column)
             # A fold may hold no word of a column, which a vectorizer takes for an error.
-            if any(
-                map(transformer.build_analyzer() if hasattr(transformer, "build_analyzer") else str.strip, documents)
-            ):
-                blocks.append(_checked(transformer.fit_transform(documents), len(documents)))
-                self.fitted[name], self.widths[name] = transformer, blocks[-1].shape[1]
+            words_of = transformer.build_analyzer() if hasattr(transformer, "build_analyzer") else str.strip
+            if any(map(words_of, documents)):
+                with config_context(transform_output="default"):
+                    blocks.append(_checked(transformer.fit_transform(documents), len(documents)))
+                self.fitted[name] = transformer
+                self.widths[name] = blocks[-1].shape[1]
         return blocks
 
     def transform(self, texts: Mapping[str, np.ndarray]) -> list[Matrix]:
-        return [
-            _checked(each.transform(_documents(texts[name])), len(texts[name])) for name, each in self.fitted.items()
-        ]
+        with config_context(transform_output="default"):
+            blocks = {name: each.transform(_documents(texts[name])) for name, each in self.fitted.items()}
+        return [_checked(block, len(texts[name])) for name, block in blocks.items()]
 
     def recognises(self, name: str, texts: np.ndarray) -> np.ndarray:
         """Whether the transformer makes anything of each. An embedding does of any text that is not empty."""
-        transformer, documents = self.fitted[name], _documents(texts)
+        transformer = self.fitted[name]
+        documents = _documents(texts)
         if isinstance(transformer, Words):
             is_known = transformer.recognises([each[:_TELLING_START].rpartition(" ")[0] for each in documents])
             rest = np.flatnonzero(~is_known)

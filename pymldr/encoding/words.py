@@ -19,21 +19,26 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from pymldr.core.arrays import by_falling, stack_columns
 
-# Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces, so each of their signs counts as a word.
+# Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces, so each of their characters counts as a word.
 _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 )
 # Accents and vowel signs, which are no letters to Python.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-UNSPACED_SIGN = re.compile(f"[{_UNSPACED}]")
+UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])+|[^\s.,;:'\"()_\-‘’“”、。\ufe0f]")
 _LONGEST_WORD = 30  # of a longer one, such as a hash, only the start is cut into runs
 _RUN = 4  # letters; other lengths beside it add time and no accuracy
-_MOST_TERMS, _MOST_PAIRS = 2**17, 2**15
-_FEW_TEXTS = 2000  # among which a word is kept even if only one has it
+_MOST_TERMS = 2**17
+_MOST_PAIRS = 2**15
+_MIN_TEXTS = 2  # with a term, or it says little, and may be somebody's name or number
 # The commonest runs say little and cost much. They go until a text has so many on average, or all have so many.
-_RUNS_OF_A_TEXT, _RUNS_OF_ALL = 30, 300_000
+_RUNS_OF_A_TEXT = 30
+_RUNS_OF_ALL = 300_000
 _LENGTHS = (0.72, 0.4, 0.5671)  # of the words, pairs and runs of a row, which together have the length 1
+
+
+Texts = Sequence[str | None] | np.ndarray
 
 
 class Tokens(NamedTuple):
@@ -44,9 +49,9 @@ class Tokens(NamedTuple):
     starts: np.ndarray
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> Self:
+    def of(cls, texts: Texts) -> Self:
         # Some versions of Arrow leave accents apart from their letters, so a model's words would depend on the version.
-        normal = (unicodedata.normalize("NFKC", each) for each in texts)
+        normal = (unicodedata.normalize("NFKC", each or "") for each in texts)
         whole = pa.array([each.encode(errors="ignore") for each in normal], pa.large_string())  # not half an emoji
         pieces = pc.utf8_split_whitespace(pc.utf8_lower(whole))
         coded = pieces.flatten().dictionary_encode()
@@ -61,9 +66,15 @@ class Tokens(NamedTuple):
         """Texts × `words`."""
         return _counts(self.codes, self.starts, len(self.words))
 
+    def distinct_texts(self) -> np.ndarray:
+        """The places of the texts that are not just the words of an earlier one."""
+        digests = self.counts().astype(np.int64) @ np.random.default_rng(0).integers(2**40, size=len(self.words))
+        return np.sort(np.unique(digests, return_index=True)[1])
+
     def pairs(self, numbers: np.ndarray) -> "Tokens":
         """Each word with the next in its text, as one number made of their `numbers`, unless either is -1."""
-        numbered, firsts = numbers[self.codes].astype(np.int64), self.pair_starts(numbers)
+        numbered = numbers[self.codes].astype(np.int64)
+        firsts = self.pair_starts(numbers)
         codes, pairs = pd.factorize(numbered[firsts] * _MOST_TERMS + numbered[firsts + 1])
         return Tokens(pairs, codes, np.searchsorted(firsts, self.starts))
 
@@ -88,13 +99,11 @@ class Terms:
     weights: np.ndarray
 
     @classmethod
-    def of(
-        cls, terms: np.ndarray, counts: csr_array, least: int, most: int = _MOST_TERMS, room: float = np.inf
-    ) -> Self:
-        """The `most` commonest of those that `least` texts have, but only the rarest that fit into `room` values."""
+    def of(cls, terms: np.ndarray, counts: csr_array, most: int = _MOST_TERMS, room: float = np.inf) -> Self:
+        """The `most` commonest of those that several texts have, but only the rarest that fit into `room` values."""
         n_texts = np.bincount(counts.indices, minlength=len(terms))
         rising = np.sort(n_texts)
-        kept = np.flatnonzero((n_texts >= least) & (n_texts <= rising[np.cumsum(rising) <= room].max(initial=0)))
+        kept = np.flatnonzero((n_texts >= _MIN_TEXTS) & (n_texts <= rising[np.cumsum(rising) <= room].max(initial=0)))
         kept = kept[np.argsort(terms[kept].astype(np.dtypes.StringDType()) if terms.dtype == object else terms[kept])]
         kept = kept[np.sort(by_falling(n_texts[kept])[:most])]
         return cls(terms[kept], (1 + np.log((1 + counts.shape[0]) / (1 + n_texts[kept]))).astype(np.float32))
@@ -124,8 +133,8 @@ class Terms:
         return pd.Index(self.terms, self.terms.dtype)
 
 
-class Words(TransformerMixin, BaseEstimator):
-    """Letter case and the width of signs do not count. A symbol or an emoji is a word, but plain punctuation is not."""
+class Words(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """A letter's case and width do not count. A symbol or an emoji is a word, but plain punctuation is not."""
 
     def fit(self, X: Sequence[str], y: Any = None) -> Self:
         self.fit_transform(X)
@@ -133,14 +142,17 @@ class Words(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, X: Sequence[str], y: Any = None, **fit_params: Any) -> csr_array:
         tokens = Tokens.of(X)
-        counts, runs = tokens.counts(), tokens.runs()
-        self.words_ = Terms.of(tokens.words, counts, 1 if len(X) < _FEW_TEXTS else 2)
+        counts = tokens.counts()
+        runs = tokens.runs()
+        distinct = tokens.distinct_texts()
+        self.words_ = Terms.of(tokens.words, counts[distinct])
         pairs = tokens.pairs(self.words_.places(tokens.words))
-        self.pairs_ = Terms.of(pairs.words, pairs.counts(), 2, _MOST_PAIRS)
-        self.runs_ = Terms.of(runs.words, counts @ runs.counts(), 2, room=max(_RUNS_OF_A_TEXT * len(X), _RUNS_OF_ALL))
+        self.pairs_ = Terms.of(pairs.words, pairs.counts()[distinct], _MOST_PAIRS)
+        room = max(_RUNS_OF_A_TEXT * len(distinct), _RUNS_OF_ALL)
+        self.runs_ = Terms.of(runs.words, counts[distinct] @ runs.counts(), room=room)
         return self._matrix(tokens, counts, pairs, runs)
 
-    def transform(self, X: Sequence[str]) -> csr_array:
+    def transform(self, X: Texts) -> csr_array:
         tokens = Tokens.of(X)
         return self._matrix(tokens, tokens.counts(), tokens.pairs(self.words_.places(tokens.words)), tokens.runs())
 
@@ -149,7 +161,8 @@ class Words(TransformerMixin, BaseEstimator):
         return WORD.findall
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        words, (first, second) = self.words_.terms, pair_parts(self.pairs_.terms)
+        words = self.words_.terms
+        first, second = pair_parts(self.pairs_.terms)
         return np.concatenate([words, words[first] + " " + words[second], "[" + self.runs_.terms + "]"])
 
     def recognises(self, texts: Sequence[str]) -> np.ndarray:
@@ -162,16 +175,20 @@ class Words(TransformerMixin, BaseEstimator):
         is_known &= np.array([word.isalnum() or not word.isascii() for word in tokens.words], bool)
         return tokens.counts() @ is_known.astype(np.float32) > 0
 
-    def by_word(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, csr_array]:
+    def by_word(self, texts: Texts) -> tuple[np.ndarray, np.ndarray, csr_array]:
         """For each distinct word of each text: the text's place, the word, and its share of the text's numbers."""
         tokens = Tokens.of(texts)
-        counts, numbers = tokens.counts(), self.words_.places(tokens.words)
+        counts = tokens.counts()
+        numbers = self.words_.places(tokens.words)
         places = np.repeat(np.arange(len(texts)), np.diff(counts.indptr))
         of_tokens = np.repeat(np.arange(len(texts)), np.diff(tokens.starts))
         owners = np.searchsorted(places * len(numbers) + counts.indices, of_tokens * len(numbers) + tokens.codes)
-        firsts, pairs = tokens.pair_starts(numbers), tokens.pairs(numbers)
-        pair_places, own = self.pairs_.places(pairs.words)[pairs.codes], numbers[counts.indices]
-        firsts, pair_places = firsts[pair_places >= 0], pair_places[pair_places >= 0]
+        firsts = tokens.pair_starts(numbers)
+        pairs = tokens.pairs(numbers)
+        pair_places = self.pairs_.places(pairs.words)[pairs.codes]
+        own = numbers[counts.indices]
+        firsts = firsts[pair_places >= 0]
+        pair_places = pair_places[pair_places >= 0]
         halves = (np.ones(2 * len(firsts)), (owners[np.append(firsts, firsts + 1)], np.tile(pair_places, 2)))
         raw = csr_array(
             stack_columns(
@@ -211,7 +228,8 @@ def _coded(lists: list[list[str]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def _counts(codes: np.ndarray, starts: np.ndarray, width: int) -> csr_array:
     """A code of -1 is not counted."""
-    starts, codes = np.append(0, np.cumsum(codes >= 0))[starts], codes[codes >= 0]
+    starts = np.append(0, np.cumsum(codes >= 0))[starts]
+    codes = codes[codes >= 0]
     counts = csr_array((np.ones(len(codes), np.float32), codes, starts), (len(starts) - 1, width))
     counts.sum_duplicates()
     return counts

@@ -1,11 +1,13 @@
 """Ensembles whose members each learn all labels from a random sample of the rows."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
 
 from pymldr.classifiers import BinaryRelevance, ClassifierChain, PrunedSets
+from pymldr.core.capabilities import Capabilities
 from pymldr.core.docstrings import borrowing
 from pymldr.ensembles.voting import VOTING, Voting, is_soft, vote
 from pymldr.learning.base import Wrapper
@@ -32,7 +34,6 @@ class _Bagging(Wrapper):
         A label is predicted if its score reaches this.
     """
 
-    _passes_scores_on = False
     _rules: ClassVar[dict[str, Rule]] = {
         "n_estimators": whole(1),
         "max_samples": between(0, 1, above=True),
@@ -65,6 +66,10 @@ class _Bagging(Wrapper):
 
     @abstractmethod
     def _member(self, seed: int) -> Any: ...
+
+    @property
+    def capabilities(self) -> Capabilities:
+        return replace(super().capabilities, scores=True)  # its votes, whatever the estimator gives
 
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
         size = max(1, round(self.max_samples * len(Y)))

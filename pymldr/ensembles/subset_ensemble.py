@@ -1,15 +1,16 @@
 """What RAkEL and the evolutionary ensemble share: label powersets on subsets of the labels, and their vote."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pymldr.classifiers import C45Classifier
+from pymldr.core.capabilities import Capabilities, capabilities_of
 from pymldr.core.docstrings import borrowing
 from pymldr.ensembles.subsets import Subset
 from pymldr.ensembles.voting import is_soft, vote
 from pymldr.learning.base import MultiLabelClassifier
-from pymldr.learning.features import InputKind, input_kind
 from pymldr.learning.members import PowersetMember
 from pymldr.learning.state import WithPlainState
 
@@ -58,8 +59,9 @@ class SubsetEnsemble(WithPlainState, MultiLabelClassifier):
     def _conversion(self, X: Any) -> Any:
         return (tree := self._tree()) and tree._coder_for(X)
 
-    def _input_kind(self) -> InputKind:
-        return input_kind(self._tree() or self.estimator)
+    @property
+    def capabilities(self) -> Capabilities:
+        return replace(super().capabilities, inputs=capabilities_of(self._tree() or self.estimator).inputs)
 
     def _base(self) -> Any:
         return tree._grower() if (tree := self._tree()) else self.estimator

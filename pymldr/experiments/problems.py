@@ -2,32 +2,38 @@
 
 import time
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pymldr.auto.start import LADDERS
-from pymldr.core.arrays import dense, with_unknown
+from pymldr.classifiers.default import PARAMETER_GRID
+from pymldr.core.capabilities import Learner, capabilities_of
 from pymldr.core.columns.matching import absent_features, source_columns
-from pymldr.core.data import Data
+from pymldr.core.data import Data, data_of
 from pymldr.core.errors import collected_warnings, listing
+from pymldr.core.roles import without_columns
 from pymldr.experiments.tested import Tested
-from pymldr.learning.base import fitted
+from pymldr.learning.adapter import fit_learner
+from pymldr.learning.examples import Examples
 from pymldr.learning.features import take_rows
 from pymldr.learning.seeding import seeded
 from pymldr.metrics.classes import class_metrics
 from pymldr.metrics.comparison import Comparison
+from pymldr.metrics.frequencies import Frequencies
 from pymldr.metrics.inputs import as_truth, label_names_of
-from pymldr.metrics.outputs import class_scores, gives_scores, kept_scores
+from pymldr.metrics.outputs import check_outputs, class_scores, kept_scores, outputs_of
 from pymldr.metrics.registry import METRICS, Metric
 from pymldr.mld import MLD
-from pymldr.model.training import Recipe, Roles
-from pymldr.model_selection.splitters import folds
-
-Split = tuple[np.ndarray, np.ndarray]
+from pymldr.model.decisions import Decider
+from pymldr.model.evaluation import evaluated
+from pymldr.model.fitting import fit
+from pymldr.model.options import TrainOptions, given_options
+from pymldr.model.roles import Roles, inputs_of
+from pymldr.model_selection.folds import Cv, Fold, make_folds
+from pymldr.model_selection.stratification import one_hot
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ def _chosen(learner: Any, *, by_train: bool = False) -> dict[str, Any]:
     """What was chosen during the fit, by a search in the learner or by `train`, in JSON's types."""
     if by_train:
         return {"learner": type(learner).__name__} | {
-            name: getattr(learner, name) for name in LADDERS if hasattr(learner, name)
+            name: getattr(learner, name) for name in PARAMETER_GRID if hasattr(learner, name)
         }
     while not hasattr(learner, "best_params_") and learner is not None:
         learner = learner.steps[-1][1] if hasattr(learner, "steps") else getattr(learner, "estimator_", None)
@@ -59,32 +65,34 @@ class StudiedData(ABC):
     notes: tuple[str, ...] = ()
 
     @abstractmethod
-    def splits(self, cv: Any, random_state: int) -> list[Split]: ...
+    def folds(self, cv: Cv, random_state: int) -> list[Fold]: ...
 
     @abstractmethod
-    def fit(self, recipe: Recipe, seed: int, train: np.ndarray, test: np.ndarray) -> Fit: ...
+    def fit(self, options: TrainOptions, train: np.ndarray, test: np.ndarray) -> Fit: ...
 
     @abstractmethod
-    def content(self) -> Any:
+    def content(self) -> object:
         """All of it that decides a result."""
 
     def metrics(self) -> dict[str, Metric]:
         return METRICS
 
 
-def problem_of(name: str, data: Any, group: Any, drop: Any) -> StudiedData:
+def problem_of(name: str, data: object, columns: TrainOptions) -> StudiedData:
+    """`columns` has the options that give the columns their roles."""
     if isinstance(data, MLD):
-        return _RawRows(data._data, None, drop, group)
+        return _RawRows(data_of(data), None, columns)
     if not isinstance(data, tuple | list) or len(data) != 2:
         kinds = "an MLD, a pair (X, y), or two MLDs (train, test)"
         raise TypeError(f"the data set {name!r} must be {kinds}, not {type(data).__name__}.")
     if not all(isinstance(part, MLD) for part in data):
-        if group is not None or drop is not None:
-            raise ValueError(f"group and drop are for MLDs; make {name!r} one with MLD.from_arrays.")
+        if any(each is not None for each in (columns.group, columns.features, columns.drop)):
+            raise ValueError(f"group, features and drop are for MLDs; make {name!r} one with MLD.from_arrays.")
         return _Arrays(name, *data)
-    problem, test = _RawRows(data[0]._data, data[1]._data, drop, group), data[1]
-    needed = [each for each in data[0]._data.schema.features if each.name not in problem.roles.left_out]
-    if absent := source_columns(absent_features(test.feature_names, needed)):
+    train, test = map(data_of, data)
+    problem = _RawRows(train, test, columns)
+    needed = without_columns(train, problem.roles.carried).schema.features
+    if absent := source_columns(absent_features(test.schema.feature_names, needed)):
         raise ValueError(
             f"in {name!r}, train and test need the same columns, but column {listing(absent)} is only in train."
         )
@@ -94,84 +102,98 @@ def problem_of(name: str, data: Any, group: Any, drop: Any) -> StudiedData:
 class _RawRows(StudiedData):
     """Each fit goes the way of `train`."""
 
-    def __init__(self, data: Data, test: Data | None, drop: Any, group: Any) -> None:
-        self._data, self._test, self._drop, self._group = data, test, drop, group
-        self.roles = Roles.of(data, drop, group)
-        self.notes = tuple(self.roles.notes)
+    def __init__(self, data: Data, test: Data | None, columns: TrainOptions) -> None:
+        self._data = data
+        self._test = test
+        self._columns = columns
+        self.roles = Roles.of(data, columns)
+        self.notes = self.roles.notes
 
-    def splits(self, cv: Any, random_state: int) -> list[Split]:
-        if self._test is None:
-            labels = self._data.labels
-            return folds(cv, labels, dense(labels) if hasattr(cv, "split") else labels, random_state, self.roles.groups)
-        return [(np.arange(len(self._data)), np.arange(len(self._test)))]
+    def folds(self, cv: Cv, random_state: int) -> list[Fold]:
+        if self._test is not None:
+            return [Fold(np.arange(len(self._data)), np.arange(len(self._test)))]
+        table = without_columns(self._data, self.roles.carried).feature_table
+        return make_folds(cv, Examples(table, self._data.labels, groups=self.roles.groups), random_state)
 
-    def fit(self, recipe: Recipe, seed: int, train: np.ndarray, test: np.ndarray) -> Fit:
-        roles = Roles.of(self._data, self._drop, self._group, recipe.learner) if recipe.encodes_itself else self.roles
+    def fit(self, options: TrainOptions, train: np.ndarray, test: np.ndarray) -> Fit:
+        roles = self.roles
+        if inputs_of(options.learner) == "frame":
+            roles = Roles.of(self._data, replace(self._columns, learner=options.learner))
         with collected_warnings() as warned:
             start = time.perf_counter()
-            model = recipe.fit(self._data.take_rows(train), roles.take(train), seed)
+            parts = fit(self._data.take_rows(train), options, roles.take(train)).parts
             seconds = time.perf_counter() - start
-            comparison, names, notes = model._compared(self._data.take_rows(test) if self._test is None else self._test)
-        chosen = _chosen(model.learner, by_train=recipe.learner is None)
-        return Fit(
-            Tested(comparison, test, names), seconds, time.perf_counter() - start - seconds, chosen, [*warned, *notes]
-        )
+            rows = self._data.take_rows(test) if self._test is None else self._test
+            comparison, names, notes = evaluated(Decider.of(parts), rows)
+        chosen = _chosen(parts.learner, by_train=options.learner is None)
+        tested = Tested(comparison, test, names)
+        return Fit(tested, seconds, time.perf_counter() - start - seconds, chosen, [*warned, *notes])
 
-    def content(self) -> Any:
+    def content(self) -> object:
         parts = [
             (each.schema, each.features, each.label_values, each.texts, each.weights)
             for each in (self._data, self._test)
             if each
         ]
-        return parts, self.roles.left_out, self.roles.groups
+        return parts, self.roles.carried, self.roles.groups
 
 
 class _Arrays(StudiedData):
     """X is as its user has encoded it. y is a label table, or a class for each row."""
 
     def __init__(self, name: str, X: Any, y: Any) -> None:
-        self._X = X if isinstance(X, pd.DataFrame) else X.tocsr() if sparse.issparse(X) else np.asarray(X)
-        self.is_multi_label, self._names = np.ndim(y) != 1, label_names_of(y)
-        self._y: np.ndarray = np.empty(0) if self.is_multi_label else np.asarray(y)
-        if self.is_multi_label:
+        X = X if isinstance(X, pd.DataFrame) else X.tocsr() if sparse.issparse(X) else np.asarray(X)
+        self.is_multi_label = np.ndim(y) != 1
+        self._classes = None if self.is_multi_label else np.asarray(y)
+        if self._classes is None:
             truth, unknown = as_truth(y, f"the labels of {name!r}")
-            self._y = dense(with_unknown(truth.astype(np.int64), unknown))
-        if self._X.shape[0] != len(self._y):
-            raise ValueError(
-                f"in {name!r}, X has {self._X.shape[0]:,} rows and y has {len(self._y):,}; both need one per instance."
-            )
+            self._examples = Examples(X, sparse.csr_array(truth), label_names_of(y), unknown)
+        else:
+            self._examples = Examples(X, one_hot(pd.factorize(self._classes, use_na_sentinel=False)[0]))
+        if X.shape[0] != len(self._examples):
+            sizes = f"X has {X.shape[0]:,} rows and y has {len(self._examples):,}"
+            raise ValueError(f"in {name!r}, {sizes}; both need one per instance.")
 
-    def splits(self, cv: Any, random_state: int) -> list[Split]:
-        return folds(cv, self._X, self._y, random_state)
+    def folds(self, cv: Cv, random_state: int) -> list[Fold]:
+        return make_folds(cv, self._examples, random_state, y=self._classes)
 
     def metrics(self) -> dict[str, Metric]:
-        return METRICS if self.is_multi_label else class_metrics(len(np.unique(self._y)))
+        return METRICS if self._classes is None else class_metrics(self._examples.labels.shape[1])
 
-    def fit(self, recipe: Recipe, seed: int, train: np.ndarray, test: np.ndarray) -> Fit:
-        if recipe != Recipe(recipe.learner) or recipe.learner is None:
+    def fit(self, options: TrainOptions, train: np.ndarray, test: np.ndarray) -> Fit:
+        if options.learner is None or {"scoring", "sampler", "text"} & dict(given_options(options)).keys():
             raise ValueError("the options and the default learner of train are for MLDs; use MLD.from_arrays.")
-        model, X, y, start = (
-            seeded(recipe.learner, seed),
-            take_rows(self._X, train),
-            self._y[train],
-            time.perf_counter(),
-        )
-        fitted(model, X, y, self._names) if self.is_multi_label else model.fit(X, y)
-        seconds = time.perf_counter() - start
-        X, truth, has_scores = take_rows(self._X, test), self._y[test], gives_scores(model)
-        if self.is_multi_label:
-            predicted = model.predict(X).reshape(len(truth), -1)
-            found = Comparison.of(
-                truth, y_pred=predicted, y_score=kept_scores(model, X) if has_scores else None, y_train=y
-            )
-            tested = Tested(found, test, self._names or list(map(str, range(truth.shape[1]))))
+        learner = seeded(options.learner, options.random_state)
+        training = self._examples.take(train)
+        start = time.perf_counter()
+        if self._classes is None:
+            learner = fit_learner(learner, training)
         else:
-            classes = np.unique(self._y)
-            predicted = np.asarray(model.predict(X))[:, None] == classes
-            scores = class_scores(model, X, classes, margins=True) if has_scores else None
-            found = Comparison(truth[:, None] == classes, predicted=predicted, scores=scores)
-            tested = Tested(found, test, list(map(str, classes)), has_classes=True)
-        return Fit(tested, seconds, time.perf_counter() - start - seconds, _chosen(model))
+            learner.fit(training.X, self._classes[train])
+        seconds = time.perf_counter() - start
+        tested = self._of_labels(learner, training, test) if self._classes is None else self._of_classes(learner, test)
+        return Fit(tested, seconds, time.perf_counter() - start - seconds, _chosen(learner))
 
-    def content(self) -> Any:
-        return self._X, self._y, self._names
+    def _of_labels(self, learner: Learner, training: Examples, test: np.ndarray) -> Tested:
+        rows = self._examples.take(test)
+        predicted, scores = outputs_of(learner, rows.X)
+        if sparse.issparse(scores):
+            scores = kept_scores(learner, rows.X)
+        check_outputs(learner, (predicted, scores), rows.labels.shape)
+        found = rows.truth().replace(predicted=predicted, scores=scores, frequencies=Frequencies.of(training.labels))
+        return Tested(found, test, rows.label_names or list(map(str, range(rows.labels.shape[1]))))
+
+    def _of_classes(self, learner: Learner, test: np.ndarray) -> Tested:
+        assert self._classes is not None
+        X = take_rows(self._examples.X, test)
+        classes = np.unique(self._classes)
+        scores = class_scores(learner, X, classes, margins=True)
+        predicted = (
+            np.asarray(learner.predict(X)).ravel() if hasattr(learner, "predict") else classes[scores.argmax(axis=1)]
+        )
+        found = Comparison(self._classes[test][:, None] == classes, predicted=predicted[:, None] == classes)
+        found = found.replace(scores=scores if capabilities_of(learner).scores else None)
+        return Tested(found, test, list(map(str, classes)), has_classes=True)
+
+    def content(self) -> object:
+        return self._examples.X, self._examples.label_values, self._classes, self._examples.label_names

@@ -12,7 +12,7 @@ import pandas as pd
 from pymldr.core.arrays import dense
 from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import counted, listing, show, suggestion
-from pymldr.core.messages import PYTHON, Message, Wording, worded
+from pymldr.core.messages import Message, Worded, Wording, worded
 from pymldr.experiments import tables
 from pymldr.experiments.run import Run
 from pymldr.experiments.significance import Friedman, bayesian_signed_rank, corrected_t, friedman, holm, wilcoxon
@@ -42,7 +42,7 @@ alpha : float
 """
 
 
-class Results:
+class Results(Worded):
     """What a comparison found. `compare` gives one.
 
     Attributes
@@ -151,7 +151,7 @@ class Results:
 
     @borrowing(_TABLES_AND_TESTS, wilcoxon)
     def significance(
-        self, metric: str | None = None, *, control: str | None = None, method: Literal["normal", "exact"] = "normal"
+        self, metric: str | None = None, *, control: str | None = None, method: Literal["exact", "normal"] = "exact"
     ) -> pd.DataFrame:
         """Test each pair of estimators over the data sets by `wilcoxon`, with Holm's correction.
 
@@ -165,7 +165,7 @@ class Results:
         >>> emotions = pymldr.load("emotions")
         >>> datasets = {"first": emotions[:200], "second": emotions[200:400], "third": emotions[400:]}
         >>> results = pymldr.experiments.compare(["MLkNN", "BRkNN"], datasets, cv=2, metrics="accuracy")
-        >>> list(results.significance(method="exact"))
+        >>> list(results.significance())
         ['first', 'second', 'datasets', 'r_plus', 'r_minus', 'p', 'p_holm']
         """
         rows = [
@@ -531,9 +531,6 @@ class Results:
                 f"a CSV file holds plain numbers; leave out {listing(list(options))}, or save as .md or .tex."
             )
         write_whole({target: [ways[suffix](metric, **options).encode()]})
-
-    def __repr__(self) -> str:
-        return self._text(PYTHON)
 
     def _text(self, wording: Wording) -> str:
         failed = f"; {counted(len(self.failures), 'cell')} without a result" if len(self.failures) else ""

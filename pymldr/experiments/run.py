@@ -81,7 +81,12 @@ class Run:
                 raise ValueError(
                     f"the store does not say how to measure {listing(sorted(unknown))}; run the comparison again."
                 )
-            measured[dataset] = {column: each for column, each in columns.items() if each[0] in folds[0].metrics}
+            rule = {"absent_labels": "skip" if self.content.get("skips_absent") else "count"}
+            measured[dataset] = {
+                column: (name, folds[0].metrics[name].own_options(rule) | options)
+                for column, (name, options) in columns.items()
+                if name in folds[0].metrics
+            }
             for fold, (own, part) in enumerate(zip(folds, _by_fold(dataset, table, folds), strict=True)):
                 cells.append(
                     {

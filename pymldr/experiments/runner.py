@@ -7,18 +7,21 @@ from typing import Any
 
 from tqdm import tqdm
 
+from pymldr.core.capabilities import capabilities_of
 from pymldr.core.docstrings import borrowing
-from pymldr.core.errors import AbsentLabelsWarning, PymldrWarning, counted, warn
-from pymldr.core.messages import Message
+from pymldr.core.errors import PymldrWarning, counted, warn
+from pymldr.core.roles import Names
 from pymldr.experiments.problems import problem_of
 from pymldr.experiments.results import Results
 from pymldr.experiments.store import Store
 from pymldr.experiments.study import Plan, Study
 from pymldr.learning.parallel import Workers
-from pymldr.learning.parameters import ESTIMATOR, FOLDS, NONE, SEQUENCE, check_values, one_of, whole
+from pymldr.learning.parameters import FOLDS, LEARNER, NONE, SEQUENCE, check_values, one_of, whole
 from pymldr.mld import MLD
-from pymldr.model.catalog import for_several_labels, parse_estimator
-from pymldr.model.training import Recipe, train
+from pymldr.model.catalog import parse_estimator
+from pymldr.model.options import TrainOptions, check_options
+from pymldr.model.training import train
+from pymldr.model_selection.folds import Cv
 
 
 @borrowing(train)
@@ -26,12 +29,13 @@ def compare(
     estimators: Any,
     datasets: Mapping[str, Any] | Sequence[MLD] | MLD,
     *,
-    cv: Any = 5,
+    cv: Cv = 5,
     seeds: int | Sequence[int] = 1,
     metrics: Iterable[Any] | str | None = None,
     absent_labels: str | None = None,
     group: Any = None,
-    drop: Sequence[str] | str | None = None,
+    features: Names | None = None,
+    drop: Names | None = None,
     scoring: Any = None,
     sampler: Any = None,
     text: Any = None,
@@ -53,15 +57,14 @@ def compare(
         MLDs, or by name MLDs and pairs (X, y), where y is a label table or a class for each row. Two MLDs (train, test)
         keep their split, whatever `cv` is, and their labels are matched by name.
     cv : int or splitter, default=5
-        The number of stratified folds, or a splitter.
+        The number of stratified folds, in which repeated rows stay together, or a splitter.
     seeds : int or list of int, default=1
         How many, or which. Each fold is fitted once with each, as every `random_state` that is None.
     metrics : list, optional
         Names or `pymldr.metrics.scorer` objects. By default all that apply, but those that weigh labels by their
         training rows.
-    absent_labels : {"count", "skip"}, optional
-        Whether macro averages ``"count"`` a label that a fold lacks, as mldr does, or ``"skip"`` it. By default they
-        count it, and warn if that moves a figure by more than .02.
+    absent_labels : {"skip", "count"}, optional
+        Whether macro averages ``"skip"`` a label that a fold lacks, as by default, or ``"count"`` it as mldr does.
     group : str or array, optional
         A feature's name, or a value for each row. Rows with the same value stay in one fold, also within
         `pymldr.train`, and that feature is not learned from.
@@ -83,7 +86,7 @@ def compare(
     options = dict(locals())
     study = prepared_study(**{name: each for name, each in options.items() if name not in ("n_jobs", "progress")})
     if pending := study.pending():
-        staying = {name for name, recipe in study.plan.recipes.items() if _stays_in_process(recipe.learner)}
+        staying = {name for name, each in study.plan.options.items() if _stays_in_process(each.learner)}
         with Workers((study.plan,), n_jobs) as workers:
             sent = [tuple(cell) for cell in pending if cell.estimator not in staying]
             kept = (study.plan.run(*cell) for cell in pending if cell.estimator in staying)
@@ -100,11 +103,6 @@ def compare(
         )
     for note in study.warnings():
         warn(note, PymldrWarning)
-    if absent_labels is None and (moved := study.moved_by_absent_labels()):
-        remedy = (
-            "Pass {absent_labels='skip'} to leave them out, or 'count' to keep the rule; see also the pooled figures."
-        )
-        warn(Message(moved, remedy), AbsentLabelsWarning)
     return results
 
 
@@ -112,33 +110,38 @@ def prepared_study(
     estimators: Any,
     datasets: Any,
     *,
-    cv: Any,
+    cv: Cv,
     seeds: Any = 1,
     metrics: Any = None,
     absent_labels: str | None = None,
     group: Any = None,
-    drop: Any = None,
+    features: Names | None = None,
+    drop: Names | None = None,
     store: Any = None,
     random_state: int = 0,
-    **recipe: Any,
+    **shared: Any,
 ) -> Study:
     estimators = [estimators] if isinstance(estimators, str) or hasattr(estimators, "fit") else estimators
     learners = {
-        name: for_several_labels(parse_estimator(each)) if isinstance(each, str) else each
+        name: parse_estimator(each) if isinstance(each, str) else each
         for name, each in _named(estimators, "estimator", _name_of_estimator).items()
     }
-    values = {f"the estimator {name!r}": (each, ESTIMATOR | NONE) for name, each in learners.items()}
+    values = {f"the estimator {name!r}": (each, LEARNER | NONE) for name, each in learners.items()}
     values |= {"cv": (cv, FOLDS), "seeds": (seeds, whole(1) | SEQUENCE), "random_state": (random_state, whole(0))}
     check_values("compare", values | {"absent_labels": (absent_labels, one_of(None, "count", "skip"))})
+    options = {name: TrainOptions(each, **shared) for name, each in learners.items()}
+    for each in options.values():
+        check_options(each)
     named = _named([datasets] if isinstance(datasets, MLD) else datasets, "data set", _name_of_data)
-    problems = {name: problem_of(name, data, group, drop) for name, data in named.items()}
+    columns = TrainOptions(group=group, features=features, drop=drop)
+    problems = {name: problem_of(name, data, columns) for name, data in named.items()}
     plan = Plan(
-        {name: Recipe(each, **recipe) for name, each in learners.items()},
+        options,
         problems,
-        {name: problem.splits(cv, random_state) for name, problem in problems.items()},
+        {name: problem.folds(cv, random_state) for name, problem in problems.items()},
         list(dict.fromkeys(map(int, seeds))) if isinstance(seeds, Iterable) else list(range(seeds)),
         None if metrics is None else [metrics] if isinstance(metrics, str) else list(metrics),
-        absent_labels == "skip",
+        absent_labels != "count",
         random_state,
     )
     return Study(plan, None if store is None else Store(store))
@@ -147,7 +150,7 @@ def prepared_study(
 def _stays_in_process(part: Any) -> bool:
     """Whether an estimator has a part that no worker can run, as a learner written in R."""
     if hasattr(part, "get_params") and not isinstance(part, type):
-        return getattr(part, "_stays_in_process", False) or _stays_in_process(part.get_params(deep=False))
+        return not capabilities_of(part).any_process or _stays_in_process(part.get_params(deep=False))
     parts = part.values() if isinstance(part, dict) else part if isinstance(part, list | tuple) else ()
     return any(map(_stays_in_process, parts))
 

@@ -11,6 +11,7 @@ from pymldr.core.docstrings import borrowing
 from pymldr.learning.parameters import between, check_values, one_of
 
 _DECIMALS = 12  # so that differences which are equal on paper tie
+_MAX_EXACT = 500
 _PRIOR, _DRAWS = 0.5, 50_000
 
 
@@ -70,7 +71,7 @@ class Friedman:
 
 
 def wilcoxon(
-    first: Any, second: Any, *, minimize: bool = False, method: Literal["normal", "exact"] = "normal"
+    first: Any, second: Any, *, minimize: bool = False, method: Literal["exact", "normal"] = "exact"
 ) -> Wilcoxon:
     """Test whether two learners differ over data sets, by Wilcoxon's signed ranks (as in Demšar 2006).
 
@@ -84,9 +85,9 @@ def wilcoxon(
         The other learner's. Two Series are matched by their index.
     minimize : bool, default=False
         Whether lower figures are better.
-    method : {"normal", "exact"}, default="normal"
-        The approximation without continuity correction that papers commonly print, or a count of all assignments of
-        signs. With fewer than about ten pairs prefer the second.
+    method : {"exact", "normal"}, default="exact"
+        A count of all assignments of signs, or the approximation without continuity correction that papers commonly
+        print. Beyond 500 pairs, where the two agree, it is always the second.
 
     Returns
     -------
@@ -94,7 +95,7 @@ def wilcoxon(
 
     Examples
     --------
-    >>> pymldr.experiments.wilcoxon([0.8, 0.7, 0.9, 0.6, 0.7], [0.7, 0.5, 0.6, 0.2, 0.65], method="exact").p
+    >>> pymldr.experiments.wilcoxon([0.8, 0.7, 0.9, 0.6, 0.7], [0.7, 0.5, 0.6, 0.2, 0.65]).p
     0.0625
     """
     check_values("wilcoxon", {"method": (method, one_of("normal", "exact"))})
@@ -103,7 +104,7 @@ def wilcoxon(
     r_plus = float(ranks[leads > 0].sum() + ranks[leads == 0].sum() / 2)
     if not leads.any():
         p = 1.0
-    elif method == "normal":
+    elif method == "normal" or len(leads) > _MAX_EXACT:
         p = stats.wilcoxon(leads, zero_method="zsplit", correction=False, method="approx").pvalue
     else:
         p = _exact_p(np.rint(2 * ranks[leads != 0]).astype(int), round(2 * ranks[leads > 0].sum()))

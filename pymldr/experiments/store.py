@@ -20,7 +20,7 @@ from pymldr.metrics.frequencies import Frequencies
 
 FORMAT = "pymldr-results"
 VERSION = 1
-_MATRICES = ("truth", "predicted", "scores", "unknown")
+_MATRICES = ("truth", "predicted", "scores", "unknown", "weights")
 
 
 class Store:

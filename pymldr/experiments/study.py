@@ -3,23 +3,22 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from pymldr.core.errors import message_of
 from pymldr.experiments.fingerprint import fingerprint
-from pymldr.experiments.problems import Split, StudiedData
+from pymldr.experiments.problems import StudiedData
 from pymldr.experiments.results import Results
 from pymldr.experiments.run import Run
 from pymldr.experiments.store import Store
-from pymldr.experiments.tested import SKIP, Measured, Tested, measured_among
-from pymldr.metrics.evaluation import most_moved
+from pymldr.experiments.tested import Measured, Tested, measured_among
 from pymldr.metrics.outputs import NO_SCORES
 from pymldr.metrics.registry import holds_only_0_and_1
-from pymldr.model.training import Recipe
+from pymldr.model.options import TrainOptions
+from pymldr.model_selection.folds import Fold
 
 
 class Cell(NamedTuple):
@@ -31,9 +30,9 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
-    recipes: Mapping[str, Recipe]
+    options: Mapping[str, TrainOptions]
     problems: Mapping[str, StudiedData]
-    splits: Mapping[str, list[Split]]
+    splits: Mapping[str, list[Fold]]
     seeds: list[int]
     metrics: list[Any] | None
     skips_absent: bool
@@ -41,13 +40,13 @@ class Plan:
 
     def keys(self) -> dict[Cell, str]:
         """A key depends on all that decides the cell's predictions, and not on what anything is called."""
-        of_recipe, keys = {name: fingerprint(each) for name, each in self.recipes.items()}, {}
+        of_options, keys = {name: fingerprint(each) for name, each in self.options.items()}, {}
         for dataset, problem in self.problems.items():
             of_data = fingerprint(problem.content(), StudiedData)
             for fold, rows in enumerate(self.splits[dataset]):
                 of_fold = fingerprint(of_data, [np.asarray(part, np.int64) for part in rows])
-                for estimator, seed in itertools.product(self.recipes, self.seeds):
-                    keys[Cell(dataset, estimator, fold, seed)] = fingerprint(of_recipe[estimator], of_fold, seed)
+                for estimator, seed in itertools.product(self.options, self.seeds):
+                    keys[Cell(dataset, estimator, fold, seed)] = fingerprint(of_options[estimator], of_fold, seed)
         return keys
 
     def measured(self, dataset: str) -> Measured:
@@ -57,7 +56,9 @@ class Plan:
         cell = Cell(*position)
         problem = self.problems[cell.dataset]
         try:
-            fit = problem.fit(self.recipes[cell.estimator], cell.seed, *self.splits[cell.dataset][cell.fold])
+            fit = problem.fit(
+                replace(self.options[cell.estimator], random_state=cell.seed), *self.splits[cell.dataset][cell.fold]
+            )
             outcome: dict[str, Any] = {
                 "fit_seconds": fit.seconds,
                 "predict_seconds": fit.predict_seconds,
@@ -66,9 +67,7 @@ class Plan:
             outcome |= {"error": None, "warnings": fit.notes}
             return cell, outcome | self.scored(cell.dataset, fit.tested), fit.tested
         except Exception as error:
-            wants_classes = problem.is_multi_label and "y should be a 1d array" in str(error)  # scikit-learn's
-            advice = " It learns one label at a time; wrap it in BinaryRelevance." if wants_classes else ""
-            text = f"{error}{advice}" if advice or not isinstance(error, ValueError) else message_of(error)
+            text = message_of(error) if isinstance(error, ValueError) else str(error)
             return cell, failure(f"{type(error).__name__}: " + text), None
 
     def can_score(self, dataset: str, tested: Tested) -> bool:
@@ -79,18 +78,10 @@ class Plan:
     def scored(self, dataset: str, tested: Tested) -> dict[str, Any]:
         problem, measured = self.problems[dataset], self.measured(dataset)
         known, comparison = problem.metrics(), tested.comparison
-        open_to_rule = {
-            column: (name, {**options, **SKIP})
-            for column, (name, options) in measured.items()
-            if problem.is_multi_label
-            and known[name].own_options(SKIP)
-            and not {*SKIP, "undefined_value"} & options.keys()
-        }
         ranks = any(known[name].needs == "scores" for name, _ in measured.values())
         scores = "none" if comparison.scores is None else "0/1" if holds_only_0_and_1(comparison.scores) else "graded"
         return {
             "metrics": tested.values(measured),
-            "without_absent": tested.values(open_to_rule),
             "scores": scores if ranks else None,
         }
 
@@ -161,19 +152,13 @@ class Study:
         found = [f"{cell.estimator} {NO_SCORES}" for cell, each in outcomes if each.get("scores") == "none"]
         return list(dict.fromkeys([*found, *(note for _, each in outcomes for note in each.get("warnings", ()))]))
 
-    def moved_by_absent_labels(self) -> str | None:
-        groups = defaultdict(list)
-        for cell in filter(self._outcomes.__contains__, self._keys):
-            groups[cell.estimator, cell.dataset].append(self._outcomes[cell])
-        for (estimator, dataset), outcomes in groups.items():
-            counted, skipped = (
-                pd.DataFrame([each.get(part, {}) for each in outcomes], dtype=float).mean()
-                for part in ("metrics", "without_absent")
-            )
-            if (name := most_moved(counted, skipped)) is not None:
-                figures = f"from {skipped[name]:.3f} to {counted[name]:.3f}"
-                return f"labels that a fold lacks move {name} of {estimator} on {dataset} {figures}, by mldr's rule."
-        return None
+    def _unseeded(self) -> list[str]:
+        """The estimators whose fits with different seeds were all the same."""
+        results: dict[str, dict[tuple[str, int], set[str]]] = defaultdict(lambda: defaultdict(set))
+        for cell, outcome in self._outcomes.copy().items():
+            if outcome["error"] is None and len(self.plan.seeds) > 1:
+                results[cell.estimator][cell.dataset, cell.fold].add(str(outcome["metrics"]))
+        return [name for name, folds in results.items() if all(len(each) == 1 for each in folds.values())]
 
     def _notes(self) -> Iterator[str]:
         for name, problem in self.plan.problems.items():
@@ -183,4 +168,6 @@ class Study:
             f"{name}'s scores are all 0 or 1, so the metrics that rank them say little."
             for name in dict.fromkeys(crisp)
         )
+        for name in self._unseeded():
+            yield f"{name} gave the same results with every seed: it draws nothing at random, or has no seed to set."
         yield from self.warnings()

@@ -16,7 +16,6 @@ from pymldr.metrics.scoring import scoring_metric
 
 # A column of the results: the metric's name and its options.
 Measured = Mapping[str, tuple[str, Mapping[str, Any]]]
-SKIP = {"absent_labels": "skip"}
 
 
 @dataclass(frozen=True)
@@ -58,6 +57,6 @@ def measured_among(known: Mapping[str, Metric], metrics: Iterable[Any] | None, s
         )
         measured[f"{name}({settings})" if settings else name] = (
             name,
-            known[name].own_options(SKIP if skips_absent else {}) | options,
+            known[name].own_options({"absent_labels": "skip" if skips_absent else "count"}) | options,
         )
     return measured

@@ -78,7 +78,8 @@ class _Announcing(Compiler):
     def _step(cls, change: int) -> None:
         now = time.perf_counter()
         cls._spent += now - cls._since if cls._depth else 0
-        cls._since, cls._depth = now, cls._depth + change
+        cls._since = now
+        cls._depth = cls._depth + change
         if cls._spent >= _QUIET_SECONDS and not cls._has_spoken:
             cls._has_spoken = True
             outlook = "this happens once" if cls.is_kept else "set NUMBA_CACHE_DIR to a writable folder to keep them"

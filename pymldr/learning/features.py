@@ -8,7 +8,6 @@ import pandas as pd
 from scipy import sparse
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, PowerTransformer, StandardScaler
-from sklearn.utils import get_tags
 from sklearn.utils.validation import validate_data
 
 from pymldr.core.arrays import Matrix, stack_columns, with_narrow_indices
@@ -20,8 +19,6 @@ from pymldr.encoding.encoder import Encoder
 from pymldr.encoding.rows import as_frame
 from pymldr.learning.parameters import BOOLEAN, one_of
 
-# Numbers without gaps; a FeatureTable, with nominals and gaps; raw columns by name; or a text for each row.
-InputKind = Literal["numbers", "table", "frame", "text"]
 Scaling = Literal["standard", "range", "power"] | None
 Scale = bool | Scaling
 SCALING = one_of("power", "standard", "range", None)
@@ -31,27 +28,6 @@ _SCALERS = {
     "range": MinMaxScaler,
     "power": lambda: make_pipeline(StandardScaler(), PowerTransformer()),
 }
-
-
-def input_kind(estimator: Any) -> InputKind:
-    """Ours declare it. Of others, only a Pipeline or a wrapper that starts by encoding takes more than numbers."""
-    if hasattr(estimator, "_input_kind"):
-        return estimator._input_kind()
-    if isinstance(estimator, Encoder) or any(
-        _names_columns(each[2]) for each in getattr(estimator, "transformers", ())
-    ):
-        return "frame"
-    if hasattr(estimator, "__sklearn_tags__") and not hasattr(estimator, "steps"):
-        tags = get_tags(estimator).input_tags
-        if tags.string and not tags.two_d_array:
-            return "text"
-    parts = getattr(estimator, "steps", [])[:1] or getattr(estimator, "transformer_list", [])
-    inner = [part for _, part in parts] or [getattr(estimator, "estimator", None)] * (estimator is not None)
-    return next((kind for kind in map(input_kind, inner) if kind in ("frame", "text")), "numbers")
-
-
-def _names_columns(chosen: Any) -> bool:
-    return callable(chosen) or isinstance(chosen, str) or (isinstance(chosen, list) and str in map(type, chosen))
 
 
 def checked_features(estimator: Any, X: Any, *, reset: bool, by_name: bool = False) -> Any:
@@ -130,8 +106,9 @@ def without_gaps(X: Any) -> Matrix:
 
 
 def scaling_of(estimator: Any, usual: Scaling) -> Scaling:
-    """What its `scale` asks for, or else the `scaling` under which some learners were released."""
-    scale, scaling = estimator.scale, getattr(estimator, "scaling", usual)
+    """What its `scale` asks for, or `scaling`, which is another name for that in the learners for a rare class."""
+    scale = estimator.scale
+    scaling = getattr(estimator, "scaling", usual)
     if isinstance(scale, bool | np.bool_) and scale:
         return scaling
     if scaling not in (usual, scale or None):
@@ -154,7 +131,8 @@ def as_numbers(X: Any, scaling: Scaling, one_hot_weight: float = 1) -> Callable[
         ]
     )
     if one_hot_weight != 1:
-        widths, divisors = encoded_widths(encoder._head), np.ones((1, encoded.shape[1]))
+        widths = encoded_widths(encoder.head_)
+        divisors = np.ones((1, encoded.shape[1]))
         divisors[0, : widths.sum()] = np.repeat(np.where(widths > 1, 1 / one_hot_weight, 1), widths)
         steps.append(MaxAbsScaler().set_output(transform="default").fit(divisors))
     return make_pipeline(encoder, *steps).transform if steps else encoder.transform

@@ -6,8 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
+from pymldr.core.capabilities import capabilities_of
 from pymldr.core.labelsets import Labelsets
-from pymldr.learning.features import input_kind, take_rows, with_columns
+from pymldr.learning.features import take_rows, with_columns
 from pymldr.learning.seeding import seeded
 from pymldr.metrics.outputs import class_scores
 
@@ -28,8 +29,11 @@ class Member:
         if len(self.classes) > 1 and hasattr(estimator, "grown"):  # C4.5, on features that an ensemble has prepared
             self.estimator = estimator.grown(X, classes)
         elif len(self.classes) > 1:
-            self.estimator, X = seeded(estimator, seed), take_rows(X, rows)
-            if extra is not None and (input_kind(estimator) in ("frame", "text") or getattr(X, "ndim", 2) == 1):
+            self.estimator = seeded(estimator, seed)
+            X = take_rows(X, rows)
+            if extra is not None and (
+                capabilities_of(estimator).inputs in ("frame", "text") or getattr(X, "ndim", 2) == 1
+            ):
                 self._first_step, self.estimator = _parted(self.estimator)
                 self._first_step = None if X is None else self._first_step.fit(X, classes.astype(np.intp))
             self.estimator.fit(self._joined(X, extra), classes.astype(np.intp))
@@ -54,6 +58,8 @@ class Member:
     def predict(self, X: Any) -> np.ndarray:
         if self.estimator is None:
             return np.full(X.shape[0], self.classes[0])
+        if not hasattr(self.estimator, "predict"):
+            return self.classes[self.probabilities(X).argmax(axis=1)]
         return np.asarray(self.estimator.predict(X)).ravel().astype(np.intp)
 
 

@@ -35,10 +35,12 @@ def nearest(reference: Matrix, k: int, queries: Matrix | None = None) -> np.ndar
     if not sparse.issparse(reference):  # a shift keeps the distances, and their precision far from the origin
         some = np.sort(reference[:: len(reference) // _ROWS_FOR_CENTRE + 1], axis=0)
         centre = some[len(some) // 2]  # a median, since an outlier as the origin would drown all other distances
-        reference, queries = reference - centre, dense(queries) - centre
+        reference = reference - centre
+        queries = dense(queries) - centre
     elif not sparse.issparse(queries):
         queries = sparse.csr_array(queries)
-    norms, query_norms = row_norms(reference, squared=True), row_norms(queries, squared=True)
+    norms = row_norms(reference, squared=True)
+    query_norms = row_norms(queries, squared=True)
     transposed = sparse.csr_array(reference.T) if sparse.issparse(reference) else reference.T
     found = np.zeros((queries.shape[0], min(k, reference.shape[0] - own)), dtype=np.intp)
     step = max(1, _CELLS_AT_ONCE // reference.shape[0])
@@ -84,6 +86,8 @@ def _keep_nearest(
             if padded < best[k - 1] and not (first_own >= 0 and row == first_own + query):
                 place = k - 1
                 while place and padded < best[place - 1]:
-                    best[place], found[query, place] = best[place - 1], found[query, place - 1]
+                    best[place] = best[place - 1]
+                    found[query, place] = found[query, place - 1]
                     place -= 1
-                best[place], found[query, place] = distance, row
+                best[place] = distance
+                found[query, place] = row

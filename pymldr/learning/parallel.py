@@ -25,7 +25,8 @@ class Workers:
     def __init__(self, shared: tuple[Any, ...], n_jobs: int | None, *, threads: bool = False) -> None:
         self._settings = {"n_jobs": n_jobs, "prefer": "threads" if threads else None}
         self._client = None if n_jobs == 1 else getattr(get_active_backend()[0], "client", None)
-        self._shared, self._name = shared, f"pymldr-{uuid.uuid4().hex}"
+        self._shared = shared
+        self._name = f"pymldr-{uuid.uuid4().hex}"
 
     def __enter__(self) -> Self:
         if self._client is not None:
@@ -81,7 +82,8 @@ class _OneBlasThread:
     """
 
     def __init__(self) -> None:
-        self._lock, self._users = threading.Lock(), 0
+        self._lock = threading.Lock()
+        self._users = 0
         self._controller: Any = None
 
     def __enter__(self) -> None:

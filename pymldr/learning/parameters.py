@@ -50,6 +50,10 @@ ESTIMATOR = Rule(
     "a scikit-learn estimator, such as LogisticRegression()",
     lambda value: hasattr(value, "fit") and not isinstance(value, type),
 )
+LEARNER = Rule(
+    "a classifier with fit, and predict or predict_proba, such as MLkNN()",
+    lambda value: ESTIMATOR.holds(value) and (hasattr(value, "predict") or hasattr(value, "predict_proba")),
+)
 FOLDS = whole(2) | Rule("a splitter", lambda value: hasattr(value, "get_n_splits"))
 SEED = NONE | whole(0) | Rule("a NumPy generator", lambda v: isinstance(v, np.random.Generator | np.random.RandomState))
 

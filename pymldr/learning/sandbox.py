@@ -35,7 +35,8 @@ class StoppableWorkers(Workers):
     """
 
     def __init__(self, shared: tuple[Any, ...], n_jobs: int | None, *, timed: bool) -> None:
-        self._arguments, self._sandboxes = shared, _Sandboxes(shared)
+        self._arguments = shared
+        self._sandboxes = _Sandboxes(shared)
         super().__init__((self._sandboxes,), n_jobs)
         self.slots = max(1, effective_n_jobs(n_jobs))
         self._in_process = not timed and self.slots == 1 and self._client is None
@@ -100,7 +101,8 @@ class _Sandboxes:
     """One machine's processes. They start when needed, and get the shared arguments once."""
 
     def __init__(self, shared: tuple[Any, ...]) -> None:
-        self._shared, self._closed = shared, False
+        self._shared = shared
+        self._closed = False
         self._idle: list[subprocess.Popen[bytes]] = []
         self._busy: set[subprocess.Popen[bytes]] = set()
 
@@ -109,11 +111,14 @@ class _Sandboxes:
     ) -> Any:
         start = time.monotonic() if start is None else start
         try:
-            process, is_new = self._idle.pop(), False
+            process = self._idle.pop()
+            is_new = False
         except IndexError:
-            process, is_new = _start(), True
+            process = _start()
+            is_new = True
         self._busy.add(process)
-        expired, timer = threading.Event(), None
+        expired = threading.Event()
+        timer = None
         try:
             if self._closed:
                 raise EOFError
@@ -189,7 +194,8 @@ def serve() -> None:
 
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a learner prints must not get among the answers
-    shared, tasks = pickle.load(sys.stdin.buffer), SimpleQueue[Any]()
+    shared = pickle.load(sys.stdin.buffer)
+    tasks = SimpleQueue[Any]()
     threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
     signal.signal(signal.SIGINT, _run_out_of_time)
     sys.unraisablehook = lambda _: None  # OutOfTime may strike inside a callback; then the parent's kill follows

@@ -90,7 +90,7 @@ def of_counts(name: str, formula: Callable[..., np.ndarray], average: Average, *
         rule = "ignore" if options.get("undefined_value") == "ignore" else "na"
         return comparison.mean(formula(comparison.counts(average), **options), average, rule, among)
 
-    def over_labels(comparison: Comparison, *, absent_labels: str = "count", **options: Any) -> float:
+    def over_labels(comparison: Comparison, *, absent_labels: str = "skip", **options: Any) -> float:
         tp, fp, _, fn = comparison.counts("macro")
         return compute(comparison, counted_labels(absent_labels, tp + fp + fn > 0), **options)
 

@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.sparse import csr_array
 
 from pymldr.core.arrays import Matrix, dense, entries_where, stack_rows
+from pymldr.core.data import HoldsData, data_of
 from pymldr.core.errors import listing, show
 from pymldr.metrics.frequencies import Frequencies
 from pymldr.metrics.inputs import as_indicators, as_scores, as_truth, as_weights, label_names_of, matched
@@ -78,6 +79,8 @@ class Comparison:
             predicted = reaching(scores, _thresholds(named, threshold, truth.shape[1]))
         frequencies = None if y_train is None else _frequencies(named, y_train, truth.shape[1])
         whole = cls(truth, predicted=predicted, scores=scores, unknown=unknown, frequencies=frequencies)
+        if sample_weight is None and isinstance(y_true, HoldsData):
+            sample_weight = data_of(y_true).weights
         return whole.weighted(as_weights(sample_weight, truth.shape[0]))
 
     @property
@@ -109,6 +112,7 @@ class Comparison:
             rows("truth"),
             predicted=rows("predicted"),
             scores=rows("scores"),
+            weights=rows("weights"),
             unknown=stack_rows(hidden),
             frequencies=mean,
         )

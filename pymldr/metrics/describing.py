@@ -18,8 +18,9 @@ sample_weight : array
 undefined_value : float, str or function
     What 0/0 gives: a number, ``"ignore"`` to leave it out of the mean, or ``"na"``. A metric of predictions also takes
     MULAN's ``"diagnose"``, which is 1 if nothing was wrong and else 0, or a function of (tp, fp, tn, fn).
-absent_labels : {"count", "skip"}
-    Whether a label that is neither true nor predicted counts, as in mldr. For an area, one that is never true.
+absent_labels : {"skip", "count"}
+    Whether a label that is neither true nor predicted is left out, or counts as in mldr. For an area, one that is never
+    true.
 beta : float
     How many times as much recall weighs as precision.
 k : int

@@ -7,13 +7,10 @@ import numpy as np
 import pandas as pd
 
 from pymldr.core.docstrings import borrowing
-from pymldr.core.errors import AbsentLabelsWarning, listing, warn
-from pymldr.core.messages import Message
+from pymldr.core.errors import listing
 from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.inputs import label_names_of
 from pymldr.metrics.registry import METRICS, Metric, metric_named, usual_metrics, warn_unless_scores
-
-_TELLING_GAP = 0.02
 
 
 def evaluate(
@@ -42,7 +39,7 @@ def evaluate(
     metrics : list of str, optional
         Names from `pymldr.metrics.list_metrics`. By default all.
     sample_weight : array, optional
-        A weight for each instance.
+        A weight for each instance. By default those of `y_true`, if it is an MLD that has some.
     y_train : MLD, DataFrame, array or sparse matrix, optional
         The training rows or their labels. With it come the metrics that tell rare labels from common ones.
     **options
@@ -54,11 +51,6 @@ def evaluate(
     -------
     Series
         By metric.
-
-    Warns
-    -----
-    AbsentLabelsWarning
-        If labels that never occur move a macro average by more than .02, and no rule was chosen for them.
 
     Examples
     --------
@@ -73,17 +65,7 @@ def evaluate(
         if y_score is None:
             raise ValueError(f"{of_scores[0]} needs y_score; pass it, or name only metrics of predictions.")
         warn_unless_scores(comparison)
-    values = metric_values(comparison, chosen, options)
-    if not {"absent_labels", "undefined_value"} & options.keys():
-        affected = [entry for entry in chosen if "absent_labels" in entry.options]
-        without = metric_values(comparison, affected, options | {"absent_labels": "skip"})
-        if (name := most_moved(values, without)) is not None:
-            cause = (
-                f"labels that never occur move {name} from {without[name]:.3f} to {values[name]:.3f}, by mldr's rule."
-            )
-            remedy = "Pass {absent_labels='skip'} to leave them out, or 'count' to keep the rule."
-            warn(Message(cause, remedy), AbsentLabelsWarning)
-    return values
+    return metric_values(comparison, chosen, options)
 
 
 def chosen_metrics(metrics: Iterable[str] | str | None, options: Iterable[str], *, with_training: bool) -> list[Metric]:
@@ -103,13 +85,6 @@ def metric_values(comparison: Comparison, chosen: Iterable[Metric], options: Map
             own.pop("undefined_value", None)
         values[entry.name] = entry.value(comparison, own)
     return pd.Series(values, name="value", dtype=float).rename_axis("metric")
-
-
-def most_moved(values: pd.Series, without_absent: pd.Series) -> Any:
-    """The figure to name in a warning about the rule for absent labels, if it matters to any: macro F, if to that."""
-    gaps = (values - without_absent).abs().dropna()
-    gaps = gaps[gaps > _TELLING_GAP]
-    return "macro_fmeasure" if "macro_fmeasure" in gaps.index else gaps.idxmax() if len(gaps) else None
 
 
 @borrowing(evaluate)

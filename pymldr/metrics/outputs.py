@@ -1,81 +1,114 @@
-"""What a fitted classifier offers as scores: its probabilities, else its margins, else only its predictions."""
+"""What a fitted learner says about rows: its probabilities, else its margins, else only its predictions."""
 
-from typing import Any, Literal
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse import csr_array
 from scipy.special import expit, softmax
 
 from pymldr.core.arrays import Matrix, dense
-from pymldr.metrics.inputs import positive_columns
+from pymldr.core.capabilities import Features, Learner, Use, capabilities_of
+from pymldr.metrics.comparison import reaching
+from pymldr.metrics.inputs import as_indicators, positive_columns
 
-# Metrics that rank all labels want all scores, tags each row's best, and thresholds only those of them with any chance.
-Use = Literal["metrics", "tags", "thresholds"]
 NO_SCORES = "gives only 0 and 1, so the metrics that rank scores are missing; use a learner with predict_proba."
 
 
-def gives_scores(model: Any) -> bool:
-    """Whether it has more to offer than 0 and 1. A wrapper has if what it wraps has."""
-    if hasattr(model, "steps"):
-        return gives_scores(model.steps[-1][1])
-    if getattr(model, "_passes_scores_on", False) and model.estimator is not None:
-        return gives_scores(model.estimator)
-    return hasattr(model, "predict_proba") or hasattr(model, "decision_function")
+class Outputs(NamedTuple):
+    """A learner's decisions, and the scores that they rest on if it has any."""
+
+    predicted: Matrix
+    scores: Matrix | None
 
 
-def label_scores(model: Any, X: Any) -> np.ndarray:
-    """Instances × labels, from 0 to 1."""
-    method, values = _best_output(model, X)
-    if isinstance(values, list):
-        return positive_columns(values, model.classes_)
-    values = dense(values).reshape(values.shape[0], -1)
+def outputs_of(learner: Learner, X: Features, thresholds: np.ndarray | None = None) -> Outputs:
+    """Without `thresholds`, the decisions are the learner's own."""
+    best = sparse_scores(learner, X, use="tags")
+    if best is not None:
+        return Outputs(reaching(best, getattr(learner, "thresholds_", 0.5) if thresholds is None else thresholds), best)
+    has_scores = capabilities_of(learner).scores
+    if thresholds is None and hasattr(learner, "predict"):
+        predicted = as_indicators(_as_table(learner.predict(X)), "the learner's predictions")
+        return Outputs(predicted, label_scores(learner, X) if has_scores else None)
+    scores = label_scores(learner, X)
+    return Outputs(reaching(scores, 0.5 if thresholds is None else thresholds), scores if has_scores else None)
+
+
+def check_outputs(learner: Learner, tables: Iterable[Matrix | None], shape: tuple[int, int]) -> None:
+    """Of other people's learners, which would otherwise fail far from the cause."""
+    for table in (each for each in tables if each is not None):
+        name = type(learner).__name__
+        if table.shape != shape:
+            raise ValueError(f"{name} must give a table of rows × labels, {shape}, but gave the shape {table.shape}.")
+        if np.isnan(np.min(table.data if sparse.issparse(table) else table, initial=0)):
+            raise ValueError(f"some of the scores of {name} are not numbers.")
+
+
+def label_scores(learner: Learner, X: Features) -> np.ndarray:
+    """Rows × labels, from 0 to 1."""
+    method, values = _best_output(learner, X)
+    classes = getattr(learner, "classes_", None)
+    if isinstance(values, list) and np.ndim(values[0]) == 2:
+        return positive_columns(values, classes)
+    values = dense(_as_table(values))
     if method != "predict_proba":
         return expit(values) if method == "decision_function" else values.astype(float)
-    is_one_label = np.ndim(model.classes_) == 1 and values.shape[1] <= 2 and np.ndim(model.predict(X[:1])) == 1
-    return values @ (np.asarray(model.classes_) == 1)[:, None] if is_one_label else values
+    may_be_classes = np.asarray(classes).ndim == 1 and values.shape[1] <= 2 and hasattr(learner, "predict")
+    if may_be_classes and np.ndim(learner.predict(X[:1])) == 1:
+        return values @ (np.asarray(classes) == 1)[:, None]
+    return values
 
 
-def sparse_scores(model: Any, X: Any, *, use: Use = "metrics") -> csr_array | None:
-    """Each row's best scores, from a model that would rather give those for this use."""
-    if hasattr(model, "steps"):
-        is_able = hasattr(model[-1], "_sparse_scores")
-        return sparse_scores(model[-1], model[:-1].transform(X) if len(model) > 1 else X, use=use) if is_able else None
-    return model._sparse_scores(X, use) if hasattr(model, "_sparse_scores") else None
+def sparse_scores(learner: Learner, X: Features, *, use: Use = "metrics") -> csr_array | None:
+    """Each row's best scores, from a learner that would rather give those for this use."""
+    score = capabilities_of(learner).sparse_scores
+    return None if score is None else score(X, use)
 
 
-def kept_scores(model: Any, X: Any, *, use: Use = "metrics") -> Matrix:
-    """As `label_scores`, but sparse where there are many labels and the model is able."""
-    best = sparse_scores(model, X, use=use)
-    return label_scores(model, X) if best is None else best
+def kept_scores(learner: Learner, X: Features, *, use: Use = "metrics") -> Matrix:
+    """As `label_scores`, but sparse where there are many labels and the learner is able."""
+    best = sparse_scores(learner, X, use=use)
+    return label_scores(learner, X) if best is None else best
 
 
-def class_scores(model: Any, X: Any, classes: np.ndarray, *, margins: bool = False) -> np.ndarray:
-    """A column for each of the sorted `classes`, of which the model may have seen only some.
+def class_scores(learner: Learner, X: Features, classes: np.ndarray, *, margins: bool = False) -> np.ndarray:
+    """A column for each of the sorted `classes`, of which the learner may have seen only some.
 
     Margins become probabilities, unless they are wanted only for their order, as `margins`.
     """
-    method, values = _best_output(model, X)
-    values, lowest = np.asarray(values), 0.0
-    if method == "decision_function" and values.ndim == 2 and getattr(model, "decision_function_shape", "") == "ovo":
-        method, values = "predict", np.asarray(model.predict(X))
+    method, values = _best_output(learner, X)
+    values = np.asarray(values)
+    if method == "decision_function" and values.ndim == 2 and getattr(learner, "decision_function_shape", "") == "ovo":
+        method = "predict"
+        values = np.asarray(learner.predict(X))
     if method == "predict":
         return (values.reshape(-1, 1) == classes) * 1.0
-    if method == "decision_function":
-        is_pair, values = values.ndim == 1, np.column_stack([-values, values]) if values.ndim == 1 else values
-        values, lowest = (values, -np.inf) if margins else (expit(values) if is_pair else softmax(values, axis=1), 0.0)
+    are_margins = method == "decision_function"
+    is_pair = values.ndim == 1
+    if is_pair:
+        values = np.column_stack([-values if are_margins else 1 - values, values])
+    if are_margins and not margins:
+        values = expit(values) if is_pair else softmax(values, axis=1)
     if values.shape[1] == len(classes):
         return values
-    table = np.full((len(values), len(classes)), lowest)
-    table[:, np.searchsorted(classes, model.classes_)] = values
+    table = np.full((len(values), len(classes)), -np.inf if are_margins and margins else 0.0)
+    table[:, np.searchsorted(classes, learner.classes_)] = values
     return table
 
 
-def _best_output(model: Any, X: Any) -> tuple[str, Any]:
-    method = next((name for name in ("predict_proba", "decision_function") if hasattr(model, name)), "predict")
-    return method, getattr(model, method)(X)
+def _best_output(learner: Learner, X: Features) -> tuple[str, Any]:
+    method = next((name for name in ("predict_proba", "decision_function") if hasattr(learner, name)), "predict")
+    return method, getattr(learner, method)(X)
 
 
-def label_names_in(model: Any) -> list[str] | None:
+def _as_table(values: Any) -> Matrix:
+    values = values if hasattr(values, "reshape") else np.asarray(values)
+    return values.reshape(values.shape[0], -1)
+
+
+def label_names_in(model: Learner) -> list[str] | None:
     """Those that its last step was fitted on, or else those of an Encoder's schema."""
     if getattr(model, "label_names_", None):
         return model.label_names_

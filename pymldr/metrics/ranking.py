@@ -100,7 +100,7 @@ def example_auc(comparison: Comparison, *, undefined_value: Any = 0.5) -> float:
 
 
 @of_scores(example=0.69)
-def macro_auc(comparison: Comparison, *, undefined_value: Any = 0.5, absent_labels: str = "count") -> float:
+def macro_auc(comparison: Comparison, *, undefined_value: Any = 0.5, absent_labels: str = "skip") -> float:
     """Area under the ROC curve, per label, averaged."""
     return _over_labels(comparison, comparison.by_label.auc, undefined_value, absent_labels)
 
@@ -112,7 +112,7 @@ def micro_auc(comparison: Comparison, *, undefined_value: Any = 0.5) -> float:
 
 
 @of_scores(example=0.71)
-def macro_auprc(comparison: Comparison, *, undefined_value: Any = 0.0, absent_labels: str = "count") -> float:
+def macro_auprc(comparison: Comparison, *, undefined_value: Any = 0.0, absent_labels: str = "skip") -> float:
     """Area under the steps of the precision-recall curve, per label, averaged."""
     return _over_labels(comparison, comparison.by_label.auprc, undefined_value, absent_labels)
 

@@ -56,10 +56,6 @@ class Metric:
     def own_options(self, options: Mapping[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in options.items() if name in self.options}
 
-    def for_tuning(self, options: Mapping[str, Any]) -> dict[str, Any]:
-        """A label that is nowhere must not reward a model."""
-        return self.own_options({"absent_labels": "skip"}) | dict(options)
-
     def check_options(self, options: Iterable[str]) -> None:
         if foreign := sorted(set(options) - self.options.keys()):
             raise TypeError(

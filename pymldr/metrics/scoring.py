@@ -1,21 +1,22 @@
 """The metrics as scikit-learn scorers."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 from pymldr.core.arrays import dense
+from pymldr.core.capabilities import capabilities_of
 from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.inputs import NamedLabels
-from pymldr.metrics.outputs import gives_scores, kept_scores, label_names_in
+from pymldr.metrics.outputs import kept_scores, label_names_in
 from pymldr.metrics.registry import Metric, metric_named
 
 
-class _Scorer:
+class Scorer:
     def __init__(self, name: str, options: dict[str, Any]) -> None:
         self.name, self.options = name, options
 
     def __call__(self, estimator: Any, X: Any, y_true: Any, sample_weight: Any = None) -> float:
         entry = metric_named(self.name)
-        if entry.needs == "scores" and not gives_scores(estimator):
+        if entry.needs == "scores" and not capabilities_of(estimator).scores:
             raise ValueError(
                 f"{entry.name} needs scores, and this classifier has none; choose a metric of predictions."
             )
@@ -30,7 +31,10 @@ class _Scorer:
         return f"scorer({', '.join([repr(self.name), *(f'{key}={value!r}' for key, value in self.options.items())])})"
 
 
-def scorer(name: str, **options: Any) -> _Scorer:
+Scoring: TypeAlias = str | Scorer
+
+
+def scorer(name: str, **options: Any) -> Scorer:
     """Make a metric fit for ``scoring=``, in scikit-learn or here.
 
     Parameters
@@ -55,19 +59,13 @@ def scorer(name: str, **options: Any) -> _Scorer:
     """
     entry = metric_named(name)
     entry.check_options(options.keys() - ({"y_train"} if entry.needs_training else set()))
-    return _Scorer(name, options)
+    return Scorer(name, options)
 
 
-def scoring_metric(scoring: Any) -> tuple[Metric, dict[str, Any]]:
+def scoring_metric(scoring: Scoring) -> tuple[Metric, dict[str, Any]]:
     """The metric and options that a learner's `scoring` stands for: a name or one of our scorers."""
-    if not isinstance(scoring, _Scorer):
+    if not isinstance(scoring, Scorer):
         return metric_named(scoring), {}
     if "y_train" in scoring.options:
         raise ValueError("here the training rows are known, and weigh the labels; leave out the scorer's y_train.")
     return metric_named(scoring.name), scoring.options
-
-
-def tuning_metric(scoring: Any) -> tuple[Metric, dict[str, Any]]:
-    """As `scoring_metric`, with absent labels left out unless a scorer says otherwise."""
-    metric, options = scoring_metric(scoring)
-    return metric, metric.for_tuning(options)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pymldr import formats
 from pymldr.core import concurrence, display, from_memory, numeric, tidying, to_frames, transform
-from pymldr.core.columns.roles import identifiers
+from pymldr.core.columns.roles import is_wordy
 from pymldr.core.data import Data, HoldsData
 from pymldr.core.dependence import Dependence, dependence_table, pair_table
 from pymldr.core.docstrings import borrowing
@@ -18,17 +18,18 @@ from pymldr.core.expression import matching_rows
 from pymldr.core.indicators import UNSTATED, Gaps, MissingLabels
 from pymldr.core.measures import Measures
 from pymldr.core.messages import Message, Remedy
+from pymldr.core.roles import Names, carried_columns, stated_features, with_roles, without_columns, without_values
 from pymldr.core.selection import checked_positions, named_positions, row_positions
 from pymldr.core.tags.splitting import TagSeparator
 from pymldr.core.template import Template, template_of
 from pymldr.formats.arff.header import declared_type
-from pymldr.mld.concurrence_report import ConcurrenceReport
+from pymldr.report import Report
+from pymldr.report.concurrence import ConcurrenceReport
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from pymldr.encoding import Encoder
-    from pymldr.report import Report
 
 
 class MLD(HoldsData):
@@ -51,6 +52,8 @@ class MLD(HoldsData):
     label_names : list, optional
         The names or positions of the label columns, which hold 0/1, true/false, yes/no, ±1, or x and blank. Beside
         `tags`, the names of the places in its lists of 0 and 1, or of the tags that are numbers.
+    features : list of str, optional
+        The columns to learn from. The others are only carried along.
     name : str, default="unnamed"
         Shown in plots and written to files.
     missing_labels : {"zero", "keep", "drop", "error"}, default="zero"
@@ -77,6 +80,7 @@ class MLD(HoldsData):
         tag_separator: TagSeparator = None,
         key: Any = None,
         label_names: Sequence[str] | None = None,
+        features: Names | None = None,
         name: str = "unnamed",
         missing_labels: MissingLabels = UNSTATED,
         missing_value: Any = None,
@@ -96,7 +100,7 @@ class MLD(HoldsData):
             raise TypeError("key describes a column of tags; pass tags=, or leave it out.")
         gaps = Gaps(missing_labels, missing_value)
         if tags is None:
-            self._data = from_memory.from_frame(frame, labels, str(name), gaps)
+            self._data = with_roles(from_memory.from_frame(frame, labels, str(name), gaps), features)
             return
         tagging = from_memory.Tagging(
             from_memory.column_names(frame, tags),
@@ -104,7 +108,8 @@ class MLD(HoldsData):
             None if key is None else from_memory.column_names(frame, [key])[0],
             label_names if isinstance(label_names, str | None) else list(label_names),
         )
-        self._data = from_memory.from_tags(from_memory.columns_in(frame), tagging, str(name), gaps)
+        data = from_memory.from_tags(from_memory.columns_in(frame), tagging, str(name), gaps)
+        self._data = with_roles(data, features)
 
     @classmethod
     @borrowing(__doc__)
@@ -151,7 +156,7 @@ class MLD(HoldsData):
     @property
     def _template(self) -> Template:
         data = self._data
-        return Template(data.schema, data.read_options, frozenset(identifiers(data.feature_table)))
+        return Template(data.schema, data.read_options, frozenset(carried_columns(data)))
 
     @property
     def name(self) -> str:
@@ -634,12 +639,13 @@ class MLD(HoldsData):
         >>> X.shape, Y.tolist()
         ((3, 3), [[1, 1], [0, 1], [1, 0]])
         """
-        if texts := list(self._data.texts):
+        data = stated_features(self._data)
+        if texts := list(data.texts):
             warn(
                 f"to_xy leaves out the text of {listing(texts)}; drop it first, or use mld.encoder() to keep it.",
                 LossWarning,
             )
-        X = numeric.encode(self._data.features, self._data.schema.features)
+        X = numeric.encode(data.features, data.schema.features)
         return X, numeric.label_array(self._data.label_values, sparse=sparse_labels)
 
     def to_frames(self) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -656,15 +662,17 @@ class MLD(HoldsData):
         >>> X.shape, Y.shape
         ((593, 72), (593, 6))
         """
-        return to_frames.feature_frame(self._data), to_frames.label_frame(self._data)
+        return to_frames.feature_frame(stated_features(self._data)), to_frames.label_frame(self._data)
 
-    def encoder(self, *, drop: Sequence[str] | None = None, text: Any = None) -> "Encoder":
+    def encoder(self, *, features: Names | None = None, drop: Names | None = None, text: Any = None) -> "Encoder":
         """Make the scikit-learn transformer from raw rows like these to numbers.
 
         Parameters
         ----------
+        features : list of str, optional
+            The columns to learn from. By default those that `pymldr.train` would.
         drop : list of str, optional
-            The features to leave out. By default the identifiers.
+            More columns to leave out.
         text : transformer, optional
             What turns a list of texts into numbers, cloned for each text column. By default TF-IDF.
 
@@ -682,13 +690,16 @@ class MLD(HoldsData):
         from pymldr.encoding import Encoder
 
         data = self._data
-        left_out = identifiers(data.feature_table) if drop is None else drop
-        return Encoder(schema=data.schema, drop=left_out, text=text, sparse_output=data.is_sparse or None)
+        carried = carried_columns(data, features, drop)
+        learned = [each for each in without_columns(data, carried).schema.features if not is_wordy(each)]
+        schema = without_values(data.schema, learned)  # as a model's file would hold them
+        left_out = [name for name in schema.feature_names if name in carried]
+        return Encoder(schema=schema, drop=left_out, text=text, sparse_output=data.is_sparse or None)
 
     @property
     def encoded_names(self) -> list[str]:
         """The names of the columns of `to_xy`'s X, such as ``"colour=red"``."""
-        return numeric.encoded_names(self._data.schema.features)
+        return numeric.encoded_names(stated_features(self._data).schema.features)
 
     def label_interactions(self, *, proportion: float | None = None) -> dict[str, pd.Series]:
         """Count how often the minority labels of highest SCUMBLE occur with each majority label.
@@ -775,7 +786,7 @@ class MLD(HoldsData):
         """
         return ConcurrenceReport(self._data, proportion)
 
-    def report(self) -> "Report":
+    def report(self) -> Report:
         """Say in plain words what is in the data, with its measures, tables and plots.
 
         Returns
@@ -788,8 +799,6 @@ class MLD(HoldsData):
         >>> pymldr.load("genbase").report()["identifier_features"].names
         ('protein',)
         """
-        from pymldr.report import Report
-
         return Report(self)
 
     def plot(

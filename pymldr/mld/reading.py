@@ -16,6 +16,7 @@ from pymldr.core.data import Data
 from pymldr.core.docstrings import borrowing
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.indicators import UNSTATED, MissingLabels
+from pymldr.core.roles import Names, with_roles
 from pymldr.core.schema import Schema
 from pymldr.core.tags.splitting import TagSeparator
 from pymldr.core.template import template_of
@@ -37,6 +38,7 @@ def read(
     tags: str | Sequence[str] | None = None,
     tag_separator: TagSeparator = None,
     key: str | None = None,
+    features: Names | None = None,
     xml_file: str | PathLike[str] | None = None,
     object_name: str | None = None,
     sheet: str | int | None = None,
@@ -88,6 +90,8 @@ def read(
         What parts the tags, or a list of such.
     key : str, optional
         For a table with a row for each item and tag, the column that names the item.
+    features : list of str, optional
+        The columns to learn from. The others are only carried along, and new rows need not have them.
     xml_file : path, optional
         MULAN's list of the labels.
     object_name : str, optional
@@ -142,7 +146,11 @@ def read(
         options["label_names"] = list(label_names)
     if missing_labels is UNSTATED:
         del options["missing_labels"]
-    return MLD._of(_data(**options))
+    del options["features"]
+    data = _data(**options)
+    if features is None and isinstance(like, MLD) and "features" in template_of(like).options:
+        features = [name for name in template_of(like).options["features"] if name in data.schema.feature_names]
+    return MLD._of(with_roles(data, features))
 
 
 @borrowing(read)

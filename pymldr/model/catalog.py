@@ -7,13 +7,11 @@ import re
 from collections import Counter
 from typing import Any
 
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator
 from sklearn.pipeline import make_pipeline
-from sklearn.utils import all_estimators, get_tags
+from sklearn.utils import all_estimators
 
-from pymldr.classifiers import BinaryRelevance
 from pymldr.core.errors import listing, show, suggestion
-from pymldr.model_selection import ThresholdTuner
 
 _PACKAGES = ("classifiers", "ensembles", "feature_selection", "model_selection", "resampling")
 NESTED = ("estimator", "then")  # the parameters that take an estimator
@@ -43,9 +41,8 @@ def own_estimators() -> dict[str, type]:
 
 def _class_named(name: str) -> type:
     known = own_estimators()
-    name = {_plain(short): full for short, full in (SHORT_NAMES | {each: each for each in known}).items()}.get(
-        _plain(name), name
-    )
+    spellings = SHORT_NAMES | {each: each for each in known}
+    name = {_plain(short): full for short, full in spellings.items()}.get(_plain(name), name)
     if name not in known:
         known = dict(all_estimators("classifier")) | known
     if name not in known:
@@ -53,13 +50,14 @@ def _class_named(name: str) -> type:
     return known[name]
 
 
-def make_estimator(name: str, parameters: dict[str, Any]) -> Any:
+def make_estimator(name: str, parameters: dict[str, Any]) -> BaseEstimator:
     """One of ours or a scikit-learn classifier. An estimator inside it may itself be a name."""
     return _made(_class_named(name), parameters)
 
 
-def _made(kind: type, parameters: dict[str, Any]) -> Any:
-    name, accepted = kind.__name__, inspect.signature(kind).parameters
+def _made(kind: type, parameters: dict[str, Any]) -> BaseEstimator:
+    name = kind.__name__
+    accepted = inspect.signature(kind).parameters
     if foreign := sorted(parameters.keys() - accepted.keys()):
         raise ValueError(f"{name} has no parameter {listing(foreign)}; {suggestion(foreign[0], accepted)}")
     if needed := [key for key, each in accepted.items() if each.default is each.empty and key not in parameters]:
@@ -72,30 +70,7 @@ def _plain(name: str) -> str:
     return re.sub(r"[-._ ]", "", str(name)).casefold()
 
 
-def for_several_labels(estimator: Any) -> Any:
-    """The estimator if it takes a label table, or else one of it for each label."""
-    if isinstance(estimator, ThresholdTuner):
-        inner = for_several_labels(estimator.estimator)
-        return estimator if inner is estimator.estimator else clone(estimator).set_params(estimator=inner)
-    last = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
-    # The tags of others' classes are mostly defaults that nobody has checked.
-    if isinstance(last, type) or not type(last).__module__.startswith(("sklearn.", "pymldr.")):
-        return estimator
-    if not hasattr(last, "predict"):
-        raise ValueError(f"{type(last).__name__} is no classifier; choose one such as MLkNN.")
-    if (
-        hasattr(last, "cv")
-        and hasattr(last, "refit")
-        and hasattr(last, "estimator")
-        and for_several_labels(last.estimator) is last.estimator
-    ):  # a search
-        return estimator
-    tags = get_tags(last)
-    takes_labels = tags.target_tags.multi_output or getattr(tags.classifier_tags, "multi_label", False)
-    return estimator if takes_labels else BinaryRelevance(estimator)
-
-
-def parse_estimator(text: str) -> Any:
+def parse_estimator(text: str) -> BaseEstimator:
     """From a name, or a call with literal arguments and other such estimators: ``RAkEL(GaussianNB(), k=4)``.
 
     ``make_pipeline(SelectForLabels(k=50), MLkNN)`` puts a step before one. The text is parsed, never run.

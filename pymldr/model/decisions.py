@@ -4,25 +4,24 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse import csr_array
 
 from pymldr.core.arrays import Matrix
+from pymldr.core.capabilities import capabilities_of
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.messages import Message, Remedy
 from pymldr.learning.parameters import NONE, Rule, check_values
-from pymldr.metrics.outputs import gives_scores
+from pymldr.learning.preparation import refuse_infinite
 from pymldr.model.parts import ModelParts
 from pymldr.model.promises import Promise
 from pymldr.model.rules import Rules, without_rows
 
 RULES = ("top_k", "at_least", "at_most", "parents", "exclusive", "recall", "precision")
-DOUBTS = np.array(["", "unsure", "no known word", "nothing to go on"], object)
 _LEVEL = NONE | Rule("a share between 0 and 1, such as 0.9", lambda v: isinstance(v, float) and 0 < v < 1)
 
 
 class Decided(NamedTuple):
-    """`doubts` has a place in DOUBTS for each row."""
+    """`doubts` has a place in `core.roles.DOUBTS` for each row."""
 
     chosen: csr_array
     scores: Matrix | None
@@ -36,13 +35,15 @@ class Decider:
     promise: Promise | None
 
     @classmethod
-    def of(cls, parts: ModelParts, *, recall: Any = None, precision: Any = None, **options: Any) -> Self:
+    def of(
+        cls, parts: ModelParts, *, recall: float | None = None, precision: float | None = None, **options: Any
+    ) -> Self:
         check_values("predict", {"recall": (recall, _LEVEL), "precision": (precision, _LEVEL)})
         rules = Rules.of(parts.template, **options)
         levels = {kind: level for kind, level in (("recall", recall), ("precision", precision)) if level is not None}
         if len(levels) > 1:
             raise ValueError(Message("one cut cannot keep two promises;", "pass {recall} or {precision}, not both."))
-        if (levels or rules.need_scores) and not gives_scores(parts.learner):
+        if (levels or rules.need_scores) and not capabilities_of(parts.learner).scores:
             name = type(parts.learner).__name__
             raise ValueError(f"this rule ranks tags, but {name} gives no scores; use a learner with predict_proba.")
         if levels and parts.held_out is None:
@@ -51,16 +52,21 @@ class Decider:
         promise = parts.held_out.promise(*levels.popitem(), rules) if levels and parts.held_out else None
         return cls(parts, rules, promise)
 
-    def __call__(self, table: FeatureTable, *, every_score: bool = False) -> Decided:
+    def __call__(self, table: FeatureTable, *, every_score: bool = False, first_row: int = 0) -> Decided:
         """With `every_score`, the scores are as many as metrics want."""
-        own, ranked, scores = self.parts.outputs(table, every_score=every_score)
-        if sparse.issparse(ranked) and self.rules.least > (width := np.diff(ranked.indptr).max(initial=0)) > 0:  # type: ignore[union-attr]
+        if self.parts.preparation.kind == "numbers":
+            refuse_infinite(table, first_row)
+        (own, ranked), scores = self.parts.outputs(table, every_score=every_score)
+        width = np.diff(ranked.indptr).max(initial=0) if isinstance(ranked, csr_array) else 0
+        if self.rules.least > width > 0:
             raise ValueError(
                 f"this model scores only the best {width} labels of a row; ask for no more tags than that."
             )
-        is_wordless, is_blank = self.parts.preparation.clues(table)
-        chosen, is_unsure = self.rules.decisions(own, ranked), np.zeros(len(table), bool)
+        is_wordless, is_blank = self.parts.preparation.blanks(table)
+        chosen = self.rules.decisions(own, ranked)
+        is_unsure = np.zeros(len(table), bool)
         if self.promise is not None and ranked is not None:
-            usual, chosen = chosen, self.promise.tags(own, ranked, self.rules)
-            is_unsure = self.promise.unsure(chosen, usual)
+            promised = self.promise.tags(own, ranked, self.rules)
+            is_unsure = self.promise.unsure(promised, chosen)
+            chosen = promised
         return Decided(without_rows(chosen, is_blank), scores, np.select([is_blank, is_wordless, is_unsure], [3, 2, 1]))

@@ -6,29 +6,30 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse import csr_array
+from numpy.typing import ArrayLike
 
 from pymldr.core.arrays import stack_rows
-from pymldr.core.columns.matching import conformed, source_columns
-from pymldr.core.data import Data
+from pymldr.core.capabilities import Learner
+from pymldr.core.columns.matching import source_columns
 from pymldr.core.errors import PymldrWarning, counted, listing, suggestion, warn
 from pymldr.core.template import Template
 from pymldr.formats.limits import Limits
 from pymldr.formats.streams import READING_OPTIONS, output_format, write_batches
 from pymldr.formats.tables.batches import Batch, OwnCells
-from pymldr.metrics.comparison import Comparison
+from pymldr.learning.adapter import learner_name
 from pymldr.metrics.evaluation import chosen_metrics, label_table, metric_values
 from pymldr.metrics.inputs import as_weights
 from pymldr.metrics.outputs import NO_SCORES
 from pymldr.model import storage
+from pymldr.model.assessment import trained
 from pymldr.model.decisions import RULES, Decided, Decider
-from pymldr.model.new_rows import batches_of, file_batches, tagged_rows
+from pymldr.model.evaluation import evaluated
+from pymldr.model.new_rows import NewRows, TaggedRows, batches_of, file_batches, tagged_rows
+from pymldr.model.options import TrainOptions, options_for
 from pymldr.model.parts import ModelParts
-from pymldr.model.predictions import Predictions, Shape, checked_shape
-from pymldr.model.profile import Watch
+from pymldr.model.predictions import Predictions, Shape, checked_shape, for_file, review_counts
+from pymldr.model.profile import DriftMonitor
 from pymldr.model.summary import ModelSummary
 
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ class Model:
         return source_columns(self._parts.preparation.features)
 
     @property
-    def learner(self) -> Any:
+    def learner(self) -> Learner:
         """The fitted estimator."""
         return self._parts.learner
 
@@ -108,11 +109,15 @@ class Model:
         """By label, the least score that is predicted. None if the learner makes its own decisions."""
         values = self._parts.thresholds
         values = getattr(self.learner, "thresholds_", None) if values is None else values
-        return (
-            None
-            if values is None
-            else pd.Series(values, pd.Index(self.label_names, name="label"), name="threshold", copy=True)
-        )
+        if values is None:
+            return None
+        return pd.Series(values, pd.Index(self.label_names, name="label"), name="threshold", copy=True)
+
+    @property
+    def options(self) -> TrainOptions:
+        """Those that it was trained with, which `retrain` uses again."""
+        assert self._parts.record is not None
+        return self._parts.record.options
 
     @property
     def notes(self) -> list[str]:
@@ -125,7 +130,7 @@ class Model:
 
     def predict(
         self,
-        rows: Any,
+        rows: NewRows,
         *,
         top_k: int | None = None,
         at_least: int | None = None,
@@ -229,23 +234,32 @@ class Model:
         >>> int(model.predict_file("new.csv", "tagged.csv", top_k=2)["tags"])
         6
         """
-        decider, shape, format = self._decider(options), checked_shape(shape), output_format(output, format)
+        decider = self._decider(options)
+        shape = checked_shape(shape)
+        format = output_format(output, format)
         if str(path) != "-" and Path(path).expanduser().resolve() == Path(output).expanduser().resolve():
             raise ValueError(f"{output} is the file that is being tagged; write to another.")
-        counts, names = Counter[str](), self.label_names
+        counts = Counter[str]()
+        names = self.label_names
 
         def parts() -> Iterator[OwnCells]:
-            for found, cells in self._decided(file_batches(path, self._parts, options, progress), decider):
-                counts.update((batch := Predictions(names, found, cells))._counts())
-                yield batch._for_file(shape, format)
+            for decided, cells in self._decided(file_batches(path, self._parts, options, progress), decider):
+                found = Predictions(names, decided, cells)
+                counts.update(review_counts(found))
+                yield for_file(found, shape, format)
 
         write_batches(parts(), output, format)
         return pd.Series(dict(counts), name="count")
 
     def explain(
-        self, rows: Any = None, *, labels: Sequence[str] | str | None = None, top: int | None = 5, **options: Any
+        self,
+        rows: NewRows | None = None,
+        *,
+        labels: Sequence[str] | str | None = None,
+        top: int | None = 5,
+        **options: Any,
     ) -> pd.DataFrame:
-        """The words and columns that spoke for and against each predicted tag; without rows, each label's signs.
+        """The words and columns that spoke for and against each predicted tag; without rows, each label's strongest.
 
         Parameters
         ----------
@@ -264,7 +278,7 @@ class Model:
             With ``row``, ``label``, ``feature`` and ``contribution``, the strongest reason for a tag first; ``column``
             and ``value`` give the feature in two parts. With ``"(others)"`` and ``"(baseline)"``, the score of an empty
             row, a tag's contributions add up to its score. ``attrs["method"]`` names the method. Without rows there is
-            no ``row``, and a contribution is what that sign alone adds to an empty row's score.
+            no ``row``, and a contribution is what that feature alone adds to an empty row's score.
 
         Examples
         --------
@@ -276,11 +290,12 @@ class Model:
         """
         from pymldr.model import reasons
 
-        decider, wanted = self._decider(options), reasons.Wanted.of(self.label_names, labels, top)
+        decider = self._decider(options)
+        wanted = reasons.Wanted.of(self.label_names, labels, top)
         if rows is None:
             if options:
                 raise TypeError(f"{listing(list(options))} is for rows, and none are given; leave it out.")
-            return reasons.signs(self._parts, wanted)
+            return reasons.strongest_features(self._parts, wanted)
         return reasons.of_rows(decider, batches_of(rows, self._parts, options), wanted)
 
     def summary(self) -> ModelSummary:
@@ -314,13 +329,13 @@ class Model:
 
     def evaluate(
         self,
-        test: Any,
+        test: TaggedRows,
         *,
         metrics: Iterable[str] | str | None = None,
         by_label: bool = False,
-        sample_weight: Any = None,
+        sample_weight: ArrayLike | None = None,
         **options: Any,
-    ) -> Any:
+    ) -> pd.Series | pd.DataFrame:
         """Score the model's own decisions on tagged rows. Labels are matched by name.
 
         A tag that the model does not know counts as missed, with a warning. A label that is neither true nor
@@ -336,7 +351,7 @@ class Model:
         by_label : bool, default=False
             Give the table of `pymldr.metrics.evaluate_labels` instead.
         sample_weight : array, optional
-            A weight for each row.
+            A weight for each row. By default the data's own, if it has any.
         **options
             Those of `pymldr.evaluate` for the metrics, and the rules of `predict`, such as ``precision``.
 
@@ -357,20 +372,20 @@ class Model:
         data = tagged_rows(test, self)
         if by_label and metrics is not None:
             raise ValueError("the table by label always has the same columns; leave out metrics.")
-        comparison, names, notes = self._compared(data, decider)
-        comparison = comparison.weighted(as_weights(sample_weight, len(data)))
+        comparison, names, notes = evaluated(decider, data)
+        if sample_weight is not None:
+            comparison = comparison.weighted(as_weights(sample_weight, len(data)))
         if comparison.scores is None and not by_label and any(each.needs == "scores" for each in chosen):
-            notes.append(f"{type(self.learner).__name__} {NO_SCORES}")
+            notes.append(f"{learner_name(self.learner)} {NO_SCORES}")
         for note in notes:
             warn(note, PymldrWarning)
-        if by_label:
-            result: Any = label_table(comparison, names, **options)
-        else:
-            result = metric_values(comparison, chosen, {"absent_labels": "skip"} | options)
+        result = label_table(comparison, names, **options) if by_label else metric_values(comparison, chosen, options)
         result.attrs["unseen_labels"] = sorted(set(names).difference(self.label_names))
         return result
 
-    def report(self, test: Any, *, by: Any = None, learning_curve: Any = None, **rules: Any) -> "ModelReport":
+    def report(
+        self, test: TaggedRows, *, by: ArrayLike | None = None, learning_curve: TaggedRows | None = None, **rules: Any
+    ) -> "ModelReport":
         """Scores with their intervals, and where the model fails. It shows in a notebook, and saves as one page.
 
         Parameters
@@ -397,16 +412,37 @@ class Model:
         """
         from pymldr.checking.report import ModelReport
 
-        if foreign := sorted(rules.keys() - set(RULES)):
-            raise TypeError(f"there is no option {listing(foreign)}; {suggestion(foreign[0], RULES)}")
-        if isinstance(learning_curve, bool):
-            raise TypeError("a model does not keep its training rows; pass them as learning_curve, or leave it out.")
-        training = None if learning_curve is None else tagged_rows(learning_curve, self)
-        return ModelReport(self, tagged_rows(test, self), by, training, rules)
+        return ModelReport(self, test, by, learning_curve, rules)
+
+    def retrain(self, rows: TaggedRows, *, n_jobs: int | None = None, **changes: Any) -> "Model":
+        """Train a new model with this one's `options`, as when more rows have been tagged.
+
+        Parameters
+        ----------
+        rows : MLD, DataFrame or path
+            All the rows to learn from, as a model keeps none. A file is read, and its labels tidied, as the first was.
+        n_jobs : int, optional
+            How many cores to use, or -1 for all.
+        **changes
+            Other values for some of the options, as in `train`.
+
+        Returns
+        -------
+        Model
+
+        Examples
+        --------
+        >>> emotions = pymldr.load("emotions")
+        >>> model = pymldr.train(emotions[:100], "MLkNN", scoring="macro_fmeasure")
+        >>> model.retrain(emotions).options.scoring
+        'macro_fmeasure'
+        """
+        data = tagged_rows(rows, self)
+        return Model(trained(data, options_for(data, self.options, changes), n_jobs))
 
     def __repr__(self) -> str:
         inventory = f"{counted(len(self.feature_names), 'feature')}, {counted(len(self.label_names), 'label')}"
-        return "\n".join([f"Model: {type(self.learner).__name__}, {inventory}", *self.notes])
+        return "\n".join([f"Model: {learner_name(self.learner)}, {inventory}", *self.notes])
 
     def _decider(self, options: Mapping[str, Any]) -> Decider:
         if foreign := sorted(options.keys() - {*RULES, *READING_OPTIONS}):
@@ -415,43 +451,13 @@ class Model:
 
     def _decided(self, batches: Iterator[Batch], decider: Decider) -> Iterator[tuple[Decided, OwnCells]]:
         assert self._parts.profile is not None
-        watch = Watch(self._parts.profile, self._parts.frequencies.n_rows)
+        monitor = DriftMonitor(self._parts.profile, self._parts.frequencies.n_rows)
         for table, cells in batches:
-            watch.see(table)
-            yield decider(table), cells
-        for message in watch.warnings():
+            yield decider(table, first_row=monitor.n_rows), cells
+            monitor.see(table)
+        for message in monitor.warnings():
             warn(message, PymldrWarning)
 
-    def _compared(self, test: Data, decider: Decider | None = None) -> tuple[Comparison, list[str], list[str]]:
-        """Over the model's labels and the others that occur; with their names, and what a reader must know."""
-        if not len(test):
-            raise ValueError(f"{test.name} has no rows to evaluate on.")
-        own_names, test = test.schema.label_names, self._template.with_labels(test)
-        names, lacking, notes = list(test.schema.label_names), test.read_options["unscored"], []
-        table = conformed(test.feature_table, self._parts.preparation.features)
-        found = (decider or Decider.of(self._parts))(table, every_score=True)
-        predicted, scores = (_widened(each, len(names)) for each in (found.chosen, found.scores))
-        counts = test.statistics.counts
-        if len(lacking) == len(self.label_names):
-            raise ValueError(f"{test.name} has none of the model's labels, but {listing(own_names)}; rename them.")
-        if lacking:
-            notes.append(f"{test.name} has no column for the label {listing(lacking)}, so that is not scored.")
-        is_new = np.arange(len(names)) >= len(self.label_names)
-        if unseen := [names[place] for place in np.flatnonzero(is_new & (counts > 0))]:
-            notes.append(
-                f"{test.name} has {counted(len(unseen), 'tag')} that the model never saw, used "
-                f"{counted(int(counts[is_new].sum()), 'time')} and counted as missed: {listing(unseen, 5)}. "
-                "Correct any that is misspelled, or add training rows that have it."
-            )
-        kept = np.flatnonzero(np.where(is_new, counts > 0, ~np.isin(names, lacking)))
-        whole = Comparison(test.labels.astype(bool), predicted=predicted, scores=scores, unknown=test.unknown)
-        whole = whole.replace(frequencies=self._parts.frequencies.of_labels(np.arange(len(names))))
-        return whole if len(kept) == len(names) else whole.part(labels=kept), [names[place] for place in kept], notes
 
-
-def _widened(matrix: Any, width: int) -> Any:
-    if matrix is None or matrix.shape[1] == width:
-        return matrix
-    if sparse.issparse(matrix):
-        return csr_array((matrix.data, matrix.indices, matrix.indptr), (matrix.shape[0], width))
-    return np.pad(matrix, [(0, 0), (0, width - matrix.shape[1])])
+def parts_of(model: Model) -> ModelParts:
+    return model._parts

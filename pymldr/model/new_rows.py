@@ -1,22 +1,24 @@
 """Whatever a user hands to a model -> rows with named columns, or tagged data."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from pymldr.core import from_memory
 from pymldr.core.arrays import own_copy
 from pymldr.core.columns.matching import conformed, places_by_name
-from pymldr.core.data import Data
+from pymldr.core.data import Data, data_of
 from pymldr.core.errors import listing
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.indicators import Gaps
 from pymldr.core.messages import Message, Remedy
 from pymldr.core.schema import Attribute
+from pymldr.core.template import template_of
 from pymldr.core.to_frames import own_columns
 from pymldr.encoding.rows import named_rows
 from pymldr.formats.limits import Limits
@@ -27,8 +29,13 @@ from pymldr.mld import MLD
 from pymldr.mld.reading import read
 from pymldr.model.parts import ModelParts
 
+TaggedRows: TypeAlias = MLD | pd.DataFrame | str | PathLike[str]
+NewRows: TypeAlias = TaggedRows | ArrayLike | Sequence[Mapping[str, object]]
 
-def file_batches(path: Any, parts: ModelParts, options: Mapping[str, Any], progress: bool | None) -> Iterator[Batch]:
+
+def file_batches(
+    path: str | PathLike[str], parts: ModelParts, options: Mapping[str, Any], progress: bool | None
+) -> Iterator[Batch]:
     given = {name: options.get(name) for name in READING_OPTIONS}
     source = Source(Path(path), given.pop("encoding"), given.pop("limits") or Limits(), False, parts.template)
     reading = Reading(parts.preparation.features)
@@ -46,7 +53,7 @@ def file_batches(path: Any, parts: ModelParts, options: Mapping[str, Any], progr
         bar.total = bar.n
 
 
-def batches_of(rows: Any, parts: ModelParts, options: Mapping[str, Any]) -> Iterator[Batch]:
+def batches_of(rows: NewRows, parts: ModelParts, options: Mapping[str, Any]) -> Iterator[Batch]:
     """Rows that are in memory are one batch, with their own index."""
     if isinstance(rows, str | PathLike):
         return file_batches(rows, parts, options, None)
@@ -57,35 +64,38 @@ def batches_of(rows: Any, parts: ModelParts, options: Mapping[str, Any]) -> Iter
     return iter([Batch(conformed(named, parts.preparation.features), OwnCells(own))])
 
 
-def _named(rows: Any, parts: ModelParts) -> FeatureTable | pd.DataFrame:
+def _named(rows: NewRows, parts: ModelParts) -> FeatureTable | pd.DataFrame:
     if (named := named_rows(rows)) is not None:
         return named
-    if np.ndim(rows) == 1:
-        return _texts(rows, parts.preparation.features)
+    values = cast(ArrayLike, rows)
+    if np.ndim(values) == 1:
+        return _texts(values, parts.preparation.features)
     everything = parts.template.schema.features
-    if np.ndim(rows) != 2 or np.shape(rows)[1] != len(everything) or any(each.kind != "numeric" for each in everything):
+    if np.shape(values)[1:] != (len(everything),) or any(each.kind != "numeric" for each in everything):
         raise TypeError(
             "a model finds its columns by name; pass a DataFrame, an MLD, a file, or for a text model a list of texts."
         )
     return FeatureTable(everything, own_copy(rows))
 
 
-def _texts(texts: Any, features: tuple[Attribute, ...]) -> pd.DataFrame:
+def _texts(texts: ArrayLike, features: tuple[Attribute, ...]) -> pd.DataFrame:
     if len(features) != 1 or features[0].kind not in ("string", "nominal"):
         names = listing([each.name for each in features])
         raise TypeError(f"this model needs the columns {names}, not just a text; pass a DataFrame or a list of dicts.")
     return pd.Series(texts, dtype=object).to_frame(features[0].name)
 
 
-def tagged_rows(test: Any, model: Any) -> Data:
+def tagged_rows(test: TaggedRows, model: object) -> Data:
     if isinstance(test, str | PathLike):
         test = read(test, like=model)
     if isinstance(test, MLD):
-        return test._data
+        return data_of(test)
     if not isinstance(test, pd.DataFrame):
         raise TypeError(f"a model is evaluated on an MLD, a DataFrame or a file, not {type(test).__name__}.")
-    template, names = model._template, list(map(str, test.columns))
-    options, gaps = template.options, Gaps(**{k: v for k, v in template.options.items() if k in vars(Gaps())})
+    template = template_of(model)
+    names = list(map(str, test.columns))
+    options = template.options
+    gaps = Gaps(**{name: value for name, value in options.items() if name in vars(Gaps())})
     tags = [names[at] for at in places_by_name(names, options.get("tags") or ()) if at is not None]
     if tags:
         key = options.get("key") if options.get("key") in names else None

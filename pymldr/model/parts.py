@@ -1,22 +1,19 @@
 """What a model is made of, and its way from typed rows to scores."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from pymldr.core.arrays import Matrix
-from pymldr.core.errors import show
+from pymldr.core.capabilities import Learner, capabilities_of
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.template import Template
-from pymldr.metrics.comparison import reaching
+from pymldr.learning.preparation import Preparation
 from pymldr.metrics.frequencies import Frequencies
-from pymldr.metrics.inputs import as_indicators
-from pymldr.metrics.outputs import gives_scores, kept_scores, label_scores, sparse_scores
-from pymldr.model.preparation import Preparation
+from pymldr.metrics.outputs import Outputs, check_outputs, kept_scores, outputs_of
 from pymldr.model.profile import Profile
 from pymldr.model.promises import HeldOut
+from pymldr.model.record import Record
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,40 +22,26 @@ class ModelParts:
 
     template: Template
     preparation: Preparation
-    learner: Any
+    learner: Learner
     thresholds: np.ndarray | None  # None if the learner decides
     frequencies: Frequencies
     notes: tuple[str, ...]
     held_out: HeldOut | None = None
     profile: Profile | None = None
-    record: Mapping[str, Any] | None = None  # of its training, in JSON's types
+    record: Record | None = None
 
-    def outputs(self, table: FeatureTable, *, every_score: bool = False) -> tuple[Matrix, Matrix | None, Matrix | None]:
+    def outputs(self, table: FeatureTable, *, every_score: bool = False) -> tuple[Outputs, Matrix | None]:
+        """With their scores again or, for `every_score`, as many as metrics want."""
+        shape = (len(table), len(self.template.schema.labels))
         if not len(table):
-            nothing = np.zeros((0, len(self.template.schema.labels)))
-            return nothing > 0, *[nothing if gives_scores(self.learner) else None] * 2  # type: ignore[return-value]
-        if self.preparation.kind == "numbers" and (places := (abs(table.matrix) == np.inf).nonzero()[1]).size:
-            name = table.attributes[places[0]].name
-            raise ValueError(f"the column {show(name)} holds an infinite number; correct it, or leave the cell empty.")
-        return outputs_of(self.learner, self.thresholds, self.preparation(table), every_score=every_score)
+            scores = np.zeros(shape) if capabilities_of(self.learner).scores else None
+            return Outputs(np.zeros(shape, bool), scores), scores
+        X = self.preparation(table)
+        outputs = outputs_of(self.learner, X, self.thresholds)
+        check_outputs(self.learner, outputs, shape)
+        has_all = not every_score or isinstance(outputs.scores, np.ndarray | None)
+        return outputs, outputs.scores if has_all else kept_scores(self.learner, X)
 
     def scores(self, table: FeatureTable) -> Matrix:
         """0 and 1 if the learner has no others."""
         return kept_scores(self.learner, self.preparation(table), use="tags")
-
-
-def outputs_of(
-    learner: Any, thresholds: np.ndarray | None, X: Any, *, every_score: bool = False
-) -> tuple[Matrix, Matrix | None, Matrix | None]:
-    """The decisions; the scores that they rest on, if there are any; and those again, or `every_score`."""
-    if (best := sparse_scores(learner, X, use="tags")) is not None:
-        decisions = reaching(best, getattr(learner, "thresholds_", 0.5) if thresholds is None else thresholds)
-        return decisions, best, kept_scores(learner, X) if every_score else best
-    scores = label_scores(learner, X) if gives_scores(learner) or thresholds is not None else None
-    if thresholds is None:
-        predicted = learner.predict(X)
-        decisions = as_indicators(predicted.reshape(predicted.shape[0], -1), "the learner's predictions")
-    else:
-        decisions = reaching(scores, thresholds)
-    scores = scores if gives_scores(learner) else None
-    return decisions, scores, scores

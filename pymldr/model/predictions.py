@@ -14,11 +14,12 @@ from scipy import sparse
 from pymldr.core.arrays import dense, values_at
 from pymldr.core.errors import counted, show, suggestion
 from pymldr.core.numeric import label_array
+from pymldr.core.roles import DOUBTS, PREDICTED
 from pymldr.core.tags.matrix import joined_tags
 from pymldr.core.to_frames import sparse_column
 from pymldr.formats.streams import output_format, write_batches
 from pymldr.formats.tables.batches import OwnCells
-from pymldr.model.decisions import DOUBTS, Decided
+from pymldr.model.decisions import Decided
 
 Shape = Literal["tags", "indicators", "long"]
 _ROWS_SHOWN = 10
@@ -40,8 +41,12 @@ class Predictions:
     """
 
     def __init__(self, names: Sequence[str], decided: Decided, cells: OwnCells) -> None:
-        self._names, (self._chosen, self._scores, self._doubts) = list(names), decided
-        self._cells, self._index = cells, cells.typed.index
+        self._names = list(names)
+        self._chosen = decided.chosen
+        self._scores = decided.scores
+        self._doubts = np.array(DOUBTS, object)[decided.doubts]
+        self._cells = cells
+        self._index = cells.typed.index
 
     @property
     def tags(self) -> pd.Series:
@@ -71,12 +76,12 @@ class Predictions:
         ``"nothing to go on"``: every column is empty or unseen, and the row gets no tags. ``"no known word"``: its
         tags rest on the columns beside the text. ``"unsure"``: under a promise of precision, a tag may be missing.
         """
-        return pd.Series(DOUBTS[self._doubts], self._index, object, "review")
+        return pd.Series(self._doubts, self._index, object, "review")
 
     @property
     def needs_review(self) -> pd.Series:
         """Whether `review` gives a reason."""
-        return pd.Series(self._doubts > 0, self._index, name="needs_review")
+        return pd.Series(self._doubts != "", self._index, name="needs_review")
 
     def to_frame(self, *, shape: Shape = "tags") -> pd.DataFrame:
         """The rows' own columns, identifiers among them, followed by what is predicted and by `review`.
@@ -122,37 +127,27 @@ class Predictions:
         >>> pymldr.train(emotions[3:], pymldr.classifiers.MLkNN()).predict(emotions[:3]).write("tagged.xlsx")
         """
         format = output_format(path, format)
-        write_batches(iter([self._for_file(checked_shape(shape), format)]), path, format)
+        write_batches(iter([for_file(self, checked_shape(shape), format)]), path, format)
 
     def __len__(self) -> int:
         return len(self._index)
 
     def __repr__(self) -> str:
-        shown = zip(self.tags.head(_ROWS_SHOWN).items(), DOUBTS[self._doubts], strict=False)
+        shown = zip(self.tags.head(_ROWS_SHOWN).items(), self._doubts, strict=False)
         rows = [f"{at}  {'; '.join(map(repr, tags))}{f' ({doubt})' * bool(doubt)}" for (at, tags), doubt in shown]
         return "\n".join([f"Predictions for {counted(len(self), 'row')}", *rows, *["..."] * (len(self) > _ROWS_SHOWN)])
 
-    def _counts(self) -> dict[str, int]:
-        doubts = np.bincount(self._doubts, minlength=len(DOUBTS)).tolist()
-        return {"rows": len(self), "tags": self._chosen.nnz, **dict(zip(DOUBTS[1:], doubts[1:], strict=True))}
-
-    def _for_file(self, shape: Shape, format: str) -> OwnCells:
-        typed, spelled, delimiter = self._cells
-        if spelled is not None and format in ("csv", "tsv"):
-            typed = spelled
-        elif any(name is not None and name not in typed.columns for name in self._index.names):
-            typed = typed.reset_index()  # an index that has a name identifies the rows
-        return OwnCells(self._beside(typed, shape, format), None, delimiter)
-
     def _beside(self, own: pd.DataFrame, shape: Shape, format: str | None) -> pd.DataFrame:
         labels, scores = self._ranked
-        scores, rows = scores if format is None else scores.round(_DECIMALS), np.arange(len(self))
+        scores = scores if format is None else scores.round(_DECIMALS)
+        rows = np.arange(len(self))
         added: dict[str, Any]
         if shape == "indicators":
             added = dict(zip(self._names, dense(self._chosen.astype(np.int8)).T, strict=True))
         elif shape == "long":
             sizes = np.diff(self._chosen.indptr)
-            rows, gaps = np.repeat(rows, sizes.clip(1)), self._chosen.indptr[:-1][sizes == 0]
+            rows = np.repeat(rows, sizes.clip(1))
+            gaps = self._chosen.indptr[:-1][sizes == 0]
             added = {"tag": np.insert(np.array(self._names, object)[labels], gaps, np.array(None))}
             added |= {} if self._scores is None else {"score": np.insert(scores, gaps, np.nan)}
         else:
@@ -163,9 +158,9 @@ class Predictions:
                     added["scores"] = added["scores"].map(lambda each: "; ".join(map(str, each)))
             added = {name: column.to_numpy(object) for name, column in added.items()}
         taken = {str(name).casefold() for name in own.columns}
-        for columns in (added, review := {"review": DOUBTS[self._doubts][rows]}):
+        for columns in (added, review := {"review": self._doubts[rows]}):
             while any(name.casefold() in taken for name in columns):
-                columns.update({f"predicted_{name}": columns.pop(name) for name in list(columns)})
+                columns.update({PREDICTED + name: columns.pop(name) for name in list(columns)})
             taken |= set(map(str.casefold, columns))
         own = own.iloc[rows] if shape == "long" else own
         beside = pd.concat([own.reset_index(drop=True), pd.DataFrame(added | review)], axis="columns")
@@ -185,7 +180,21 @@ class Predictions:
         return pd.Series(lists, self._index, object, name)
 
 
-def checked_shape(shape: Any) -> Shape:
+def review_counts(found: Predictions) -> dict[str, int]:
+    doubts = {doubt: int((found._doubts == doubt).sum()) for doubt in DOUBTS[1:]}
+    return {"rows": len(found), "tags": found._chosen.nnz, **doubts}
+
+
+def for_file(found: Predictions, shape: Shape, format: str) -> OwnCells:
+    typed, spelled, delimiter = found._cells
+    if spelled is not None and format in ("csv", "tsv"):
+        typed = spelled
+    elif any(name is not None and name not in typed.columns for name in found._index.names):
+        typed = typed.reset_index()  # an index that has a name identifies the rows
+    return OwnCells(found._beside(typed, shape, format), None, delimiter)
+
+
+def checked_shape(shape: Shape) -> Shape:
     if shape not in get_args(Shape):
         raise ValueError(f"there is no shape {show(shape)}; {suggestion(shape, get_args(Shape))}")
     return shape

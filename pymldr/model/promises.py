@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,14 @@ from scipy.sparse import csr_array
 
 from pymldr.core.arrays import Matrix, top_of_rows, values_at
 from pymldr.core.messages import Message, Remedy
-from pymldr.metrics.comparison import Comparison
+from pymldr.learning.examples import Examples
 from pymldr.model.rules import CHOSEN, Candidates, Rules, without_rows
+from pymldr.model_selection.out_of_fold import OutOfFold
 
 LEVELS = (0.7, 0.8, 0.9, 0.95, 0.99)
-_MOST_ROWS, _MOST_SCORES, _NO_CHANCE = 5000, 100, 1e-3
+_MAX_ROWS = 5000
+_MAX_SCORES = 100
+_NO_CHANCE = 1e-3
 
 
 class Unsupported(ValueError):
@@ -48,35 +51,50 @@ class HeldOut:
     chosen: csr_array
     scores: Matrix
     is_blank: np.ndarray
+    weights: np.ndarray  # in rows that are independent evidence, so that each of two twins has a half
 
     @classmethod
-    def of(cls, whole: Comparison, is_blank: np.ndarray, seed: int) -> Self:
+    def of(cls, held_out: OutOfFold, examples: Examples, seed: int) -> Self:
         # In a random order, so that a file does not tell which row is which.
-        rows = np.random.default_rng(seed).permutation(len(is_blank))[:_MOST_ROWS]
-        part = whole.part(rows)
-        is_wide = sparse.issparse(part.scores) or part.scores.shape[1] > _MOST_SCORES
-        scores = top_of_rows(csr_array(part.scores), _MOST_SCORES, _NO_CHANCE) if is_wide else part.scores
-        return cls(csr_array(part.truth, dtype=bool), part.unknown, csr_array(part.predicted), scores, is_blank[rows])
+        rows = np.random.default_rng(seed).permutation(len(held_out.rows))[:_MAX_ROWS]
+        part = held_out.comparison.part(rows)
+        is_wide = sparse.issparse(part.scores) or part.scores.shape[1] > _MAX_SCORES
+        scores = top_of_rows(csr_array(part.scores), _MAX_SCORES, _NO_CHANCE) if is_wide else part.scores
+        weights = np.ones(len(rows)) if part.weights is None else part.weights
+        own = held_out.rows[rows]
+        units = examples.units[own] if examples.groups is None else own
+        weights = weights * weights.sum() / (np.bincount(units, weights) ** 2).sum()  # Kish's effective size
+        is_blank = held_out.is_blank[rows]
+        return cls(
+            csr_array(part.truth, dtype=bool), part.unknown, csr_array(part.predicted), scores, is_blank, weights
+        )
 
     def promise(self, kind: str, level: float, rules: Rules) -> Promise:
         found = _candidates(kind, self.chosen, self.scores, rules)
-        found = found.take(~self.is_blank[found.rows])
-        found = found if self.unknown is None else found.take(~_at(self.unknown, found))
+        # A label that a fold never saw scores 0, and stands for those that the model will never have seen.
+        found = found.take(~self.is_blank[found.rows] & (found.merits > 0))
+        if self.unknown is not None:
+            found = found.take(~_at(self.unknown, found))
         found = found.take(np.argsort(-found.merits, kind="stable"))
-        is_true, ends = _at(self.truth, found), np.flatnonzero(found.merits != np.append(found.merits[1:], np.nan))
+        ends = np.flatnonzero(found.merits != np.append(found.merits[1:], np.nan))
+        hits = self.weights[found.rows] * _at(self.truth, found)
+        sizes = self.truth.sum(axis=1)
         if kind == "recall":
             # Conformal risk control (Angelopoulos et al. 2024): the row to come counts as one that is wholly missed.
-            sizes = self.truth.sum(axis=1)
-            reached = np.cumsum(is_true / sizes[found.rows].clip(1))[ends] / (np.count_nonzero(sizes) + 1)
+            n_rows = self.weights @ (sizes > 0)
+            of_a_row = np.cumsum(hits / sizes[found.rows].clip(1))
+            of_all_tags = np.cumsum(hits) * n_rows / max(self.weights @ sizes, 1e-9)
+            reached = np.minimum(of_a_row, of_all_tags)[ends] / (n_rows + 1)
         else:
-            reached = _sure_share(np.cumsum(is_true)[ends], ends + 1)
-        if not (fitting := np.flatnonzero(reached >= level)).size:
+            reached = _sure_share(np.cumsum(hits)[ends], np.cumsum(self.weights[found.rows])[ends])
+        fitting = np.flatnonzero(reached >= level)
+        if not fitting.size:
             raise _unsupported(kind, level, reached.max(initial=0), len(self.is_blank), rules)
         cut = float(found.merits[ends[fitting[0 if kind == "recall" else -1]]])
-        cut = CHOSEN if kind == "precision" and reached[-1] >= level else cut
-        is_left = rules.decisions(self.chosen, self.scores).sum(axis=1) == 0
-        has_none = self.truth.sum(axis=1)[is_left & ~self.is_blank] == 0
-        return Promise(kind, cut, bool(len(has_none) and _sure_share(has_none.sum(), len(has_none)) >= level))
+        if kind == "precision" and reached[-1] >= level:
+            cut = CHOSEN
+        left = self.weights * ((rules.decisions(self.chosen, self.scores).sum(axis=1) == 0) & ~self.is_blank)
+        return Promise(kind, cut, bool(left.any() and _sure_share(left @ (sizes == 0), left.sum()) >= level))
 
     def levels(self, rules: Rules) -> pd.DataFrame:
         """NaN where a level is not supported."""
@@ -108,7 +126,7 @@ def _at(matrix: csr_array, cells: Candidates) -> np.ndarray:
     return values_at(matrix, cells.rows, cells.labels).astype(bool)
 
 
-def _sure_share(hits: Any, size: Any) -> Any:
+def _sure_share(hits: np.ndarray, size: np.ndarray) -> np.ndarray:
     """With one more miss, and less a standard error: of many cuts, the one that just passes is mostly a lucky one."""
     share = hits / (size + 1)
     return share - np.sqrt(share * (1 - share) / size)

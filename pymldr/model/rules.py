@@ -79,7 +79,9 @@ class Rules:
             raise ValueError(
                 Message("the number of tags is given twice;", "pass {top_k}, or {at_least} and {at_most}.")
             )
-        least, most, names = top_k or at_least or 0, top_k or at_most, template.schema.label_names
+        least = top_k or at_least or 0
+        most = top_k or at_most
+        names = template.schema.label_names
         if most is not None and least > most:
             raise ValueError(f"no row can have at least {least} tags and at most {most}; change one of them.")
         if least > len(names):
@@ -122,10 +124,12 @@ class Rules:
     def _without_losers(self, candidates: Candidates) -> Candidates:
         """From a row's best down, a label is struck out if a better one has claimed its group for another member."""
         places = np.flatnonzero(self.claims.max(axis=1)[candidates.labels] >= 0)
-        ranks, is_kept = candidates.take(places).ranks(self._depths), np.ones(len(candidates.rows), bool)
+        ranks = candidates.take(places).ranks(self._depths)
+        is_kept = np.ones(len(candidates.rows), bool)
         holders = np.full((candidates.rows.max(initial=0) + 1, self.claims.shape[1]), -1, np.int32)
         for turn in np.split(places[np.argsort(ranks, kind="stable")], np.cumsum(np.bincount(ranks))[:-1]):
-            rows, claims = candidates.rows[turn], self.claims[candidates.labels[turn]]
+            rows = candidates.rows[turn]
+            claims = self.claims[candidates.labels[turn]]
             wins = is_kept[turn] = ((claims < 0) | (holders[rows] < 0) | (holders[rows] == claims)).all(axis=1)
             holders[rows[wins]] = np.maximum(holders[rows[wins]], claims[wins])
         return candidates.take(is_kept)
@@ -144,7 +148,8 @@ def without_rows(chosen: csr_array, is_blank: np.ndarray) -> csr_array:
 
 
 def _hierarchy(template: Template, parents: Any) -> Mapping[str, Any]:
-    names, added = template.schema.label_names, template.options.get("parents", {})
+    names = template.schema.label_names
+    added = template.options.get("parents", {})
     if parents is None or parents is False:
         return added if parents is None else {}
     if parents is True:

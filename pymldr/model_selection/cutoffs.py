@@ -1,12 +1,12 @@
 """Choosing thresholds for held-out scores, which may be sparse: a label without a score is never predicted."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from pymldr.core.arrays import dense
+from pymldr.core.arrays import Matrix, dense, stack_rows
 from pymldr.metrics.comparison import Average, Comparison, Counts, reaching
 from pymldr.metrics.registry import Metric
 
@@ -36,20 +36,33 @@ def label_thresholds(held_out: Comparison, metric: Metric, options: Mapping[str,
     shared = global_threshold(held_out, metric, options)
     thresholds, start = np.full(held_out.truth.shape[1], shared), at_thresholds(held_out, shared)
     tp, fp, tn, fn = start.counts("macro")
-    evidence = np.minimum(tp + fn, fp + tn)
+    weights = np.ones(held_out.truth.shape[0]) if held_out.weights is None else held_out.weights
+    evidence = np.minimum(tp + fn, fp + tn) / weights.mean()
     average: Average = "example" if metric.average == "example" else "micro"
-    totals = np.array(start.counts(average))
+    totals = np.array(start.counts(average), float)
     for _ in range(1 if metric.average == "macro" else _SWEEPS):  # only macro metrics leave the labels independent
         for label, rows, true, scores in _columns(held_out, np.flatnonzero(evidence >= max(min_count, 1))):
+            own = weights[rows]
             part = rows if average == "example" else slice(None)
-            others = totals[:, part] - _cells(true, scores >= thresholds[label], average)
+            others = totals[:, part] - _cells(true, scores >= thresholds[label], own, average)
             if metric.average == "macro":  # only the label's own cells that have no score
-                others = np.array([[0], [0], [(fp + tn)[label] - (~true).sum()], [(tp + fn)[label] - true.sum()]])
-            candidates, values = _curve(true, scores, others, metric, options)
+                others = np.array([[0], [0], [(fp + tn)[label] - own @ ~true], [(tp + fn)[label] - own @ true]])
+            candidates, values = _curve(true, scores, own, others, metric, options)
             trust = evidence[label] / (evidence[label] + _PRIOR_ROWS)
             thresholds[label] = shared + trust * (_best(candidates, values, shared) - shared)
-            totals[:, part] = others + _cells(true, scores >= thresholds[label], average)
+            totals[:, part] = others + _cells(true, scores >= thresholds[label], own, average)
     return thresholds
+
+
+def cross_decided(held_out: Comparison, folds: np.ndarray, thresholds_of: Callable[[Comparison], np.ndarray]) -> Matrix:
+    """Each third of the rows is decided by thresholds that were tuned on the others, as new rows will be."""
+    parts = (folds if np.ptp(folds) else np.arange(len(folds))) % 3
+    decisions = []
+    for part in np.unique(parts):
+        others = np.flatnonzero(parts != part)
+        thresholds = thresholds_of(held_out.part(others)) if len(others) else 0.5
+        decisions.append(reaching(held_out.scores[np.flatnonzero(parts == part)], thresholds))
+    return stack_rows(decisions)[np.argsort(np.argsort(parts, kind="stable"))]
 
 
 def merit(held_out: Comparison, metric: Metric, options: Mapping[str, Any]) -> float:
@@ -94,25 +107,33 @@ def _columns(held_out: Comparison, labels: np.ndarray) -> Iterator[tuple[int, np
             yield label, rows, true, values
 
 
-def _cells(true: np.ndarray, predicted: Any, average: str) -> np.ndarray:
+def _cells(true: np.ndarray, predicted: np.ndarray, weights: np.ndarray, average: str) -> np.ndarray:
     """What one label adds to the four counts."""
     cells = np.array(Counts.of((true & predicted) * 1, predicted * 1, true * 1, 1))
-    return cells if average == "example" else cells.sum(axis=1, keepdims=True)
+    return cells if average == "example" else cells @ weights[:, None]
 
 
 def _curve(
-    true: np.ndarray, scores: np.ndarray, others: np.ndarray, metric: Metric, options: Mapping[str, Any]
+    true: np.ndarray,
+    scores: np.ndarray,
+    weights: np.ndarray,
+    others: np.ndarray,
+    metric: Metric,
+    options: Mapping[str, Any],
 ) -> tuple[np.ndarray, np.ndarray]:
     """Every threshold of one label, and how good the metric is there, given the counts of the other cells."""
 
     def worth(counts: Any) -> np.ndarray:
         return metric.sign * np.nan_to_num(metric.of_counts(Counts(*counts), **options))
 
+    def up_to_each(values: np.ndarray | int) -> np.ndarray:
+        return np.append(0, np.cumsum((values * weights)[order]))[taken]
+
     thresholds, taken, order = _cuts(scores)
     if metric.average == "example":
-        on, off = (worth(others + _cells(true, np.full(len(true), value), "example")) for value in (True, False))
-        return thresholds, np.append(0, np.cumsum((on - off)[order]))[taken]
-    own = np.array(Counts.of(np.append(0, np.cumsum(true[order]))[taken], taken, true.sum(), len(true)))
+        on, off = (worth(others + _cells(true, np.full(len(true), each), weights, "example")) for each in (True, False))
+        return thresholds, up_to_each(on - off)
+    own = np.array(Counts.of(up_to_each(true), up_to_each(1), weights @ true, weights.sum()))
     return thresholds, worth(own + others)
 
 

@@ -6,15 +6,19 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
+from pymldr.core.data import data_of
 from pymldr.core.display import number, text_table
 from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import counted, listing, show
 from pymldr.core.messages import Message, Remedy
+from pymldr.core.roles import carried_columns, without_columns
+from pymldr.learning.examples import Examples
 from pymldr.learning.parameters import SEED, check_values, one_of
 from pymldr.learning.seeding import generator
 from pymldr.mld import MLD
 from pymldr.model_selection.coverage import covering
-from pymldr.model_selection.stratification import Method, assign_parts
+from pymldr.model_selection.folds import make_parts
+from pymldr.model_selection.stratification import Method, group_codes
 
 
 @borrowing()
@@ -29,7 +33,8 @@ def split(
 ) -> list[MLD]:
     """Split a data set into parts that keep the labels' shares (after Sechidis et al. 2011).
 
-    Each part has every label that has rows enough. Rows keep their order.
+    Each part has every label that has rows enough. Rows that are the same, or nearly so, are never parted. Rows keep
+    their order.
 
     Parameters
     ----------
@@ -76,13 +81,15 @@ def split_rows(mld: MLD, sizes: Sequence[float], method: Method, groups: Any, ra
         )
         raise ValueError(Message("", remedy))
     if isinstance(groups, str):
-        groups = mld.select(features=groups, labels=0).to_frames()[0][groups]
-    labels, rng = mld._data.labels, generator(random_state)
-    parts = assign_parts(labels, shares / shares.sum(), method, groups, rng)
+        groups = mld.select(features=groups, labels=0).dataset[groups]
+    data = data_of(mld)
+    rng = generator(random_state)
+    codes = None if groups is None else group_codes(groups, len(data))
+    examples = Examples(without_columns(data, carried_columns(data)).feature_table, data.labels, groups=codes)
+    examples = examples.with_twins()
+    parts = make_parts(shares / shares.sum(), examples, method, rng)
     if method != "random":
-        parts = covering(
-            labels, parts, np.arange(len(mld)) if groups is None else pd.factorize(pd.Series(groups))[0], rng
-        )
+        parts = covering(data.labels, parts, examples.units, rng)
     return [np.flatnonzero(parts == part) for part in range(len(shares))]
 
 

@@ -224,15 +224,6 @@ class LabelsetStratifiedShuffleSplit(_Shuffled):
         self.random_state = random_state
 
 
-def folds(cv: Any, X: Any, y: Any, seed: int, groups: Any = None) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The splits of a splitter, or so many stratified folds; fewer if there are fewer rows."""
-    if hasattr(cv, "split"):
-        return list(cv.split(X, y, groups))
-    if X.shape[0] < 2:
-        raise ValueError("cross-validation needs at least 2 rows, but there is 1 sample.")
-    return list(IterativeStratifiedKFold(min(cv, X.shape[0]), random_state=seed).split(X, y, groups))
-
-
 def _strata_of(X: Any, y: Any) -> csr_array:
     if y is None and not isinstance(X, MLD):
         raise ValueError("a stratified split needs the labels; call split(X, Y), or split(mld).")

@@ -27,11 +27,13 @@ def assign_parts(
 ) -> np.ndarray:
     """The part of each row."""
     n_rows = labels.shape[0]
-    item_of_row = np.arange(n_rows) if groups is None else _group_codes(groups, n_rows)
+    item_of_row = np.arange(n_rows) if groups is None else group_codes(groups, n_rows)
     sizes = np.bincount(item_of_row)
     if len(sizes) < len(shares):
         have = counted(len(sizes), "row" if groups is None else "group")
         raise ValueError(f"cannot make {len(shares)} parts of {have}; ask for fewer parts.")
+    if method == "random":
+        return _at_random(sizes, shares, rng)[item_of_row]
     strata = _strata(labels, method)
     if groups is not None:
         strata = csr_array(one_hot(item_of_row).T.astype(float) @ strata)
@@ -58,7 +60,7 @@ def one_hot(codes: np.ndarray) -> csr_array:
     )
 
 
-def _group_codes(groups: Any, n_rows: int) -> np.ndarray:
+def group_codes(groups: Any, n_rows: int) -> np.ndarray:
     if np.ndim(groups) != 1 or len(groups) != n_rows:
         raise ValueError(
             f"groups must have one value for each of the {n_rows:,} rows, but has the shape {np.shape(groups)}."
@@ -80,11 +82,19 @@ def _part_sizes(n_rows: int, shares: np.ndarray) -> np.ndarray:
     return sizes
 
 
+def _at_random(sizes: np.ndarray, shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The items stand in a random row, which is cut into the parts. None of those stays empty."""
+    order = rng.permutation(len(sizes))
+    middles = np.cumsum(sizes[order]) - sizes[order] / 2
+    cuts = np.searchsorted(middles, np.cumsum(_part_sizes(sizes.sum(), shares))[:-1])
+    n_before = np.arange(1, len(shares))
+    cuts = np.maximum.accumulate((cuts - n_before).clip(0, len(sizes) - len(shares))) + n_before
+    return np.searchsorted(cuts, np.argsort(order), side="right")
+
+
 def _strata(labels: csr_array, method: Method) -> csr_array:
     if method == "labelset":
         return one_hot(Labelsets.of(labels).of_instance)
-    if method == "random":
-        return csr_array((labels.shape[0], 0))
     if method == "iterative":
         return labels
     counts = np.diff(labels.indptr).astype(np.intp)

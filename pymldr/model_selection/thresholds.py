@@ -1,24 +1,27 @@
 """A classifier with thresholds chosen on out-of-fold scores."""
 
+from dataclasses import replace
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import Matrix, dense, stack_rows, with_unknown
+from pymldr.core.arrays import dense
+from pymldr.core.capabilities import Capabilities, Features, Learner, Use, capabilities_of
 from pymldr.core.columns.matching import places_by_name
 from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import PymldrWarning, listing, warn
-from pymldr.learning.base import WithInnerFolds, fitted
-from pymldr.learning.features import take_rows
+from pymldr.learning.adapter import fit_learner, for_several_labels
+from pymldr.learning.base import WithInnerFolds
 from pymldr.learning.parameters import ESTIMATOR, FOLDS, Rule, one_of, whole
 from pymldr.learning.seeding import draw_seed, seeded
 from pymldr.metrics.comparison import Comparison, reaching
-from pymldr.metrics.outputs import Use, gives_scores, kept_scores, label_names_in, label_scores, sparse_scores
+from pymldr.metrics.outputs import kept_scores, label_names_in, label_scores, sparse_scores
 from pymldr.metrics.registry import Metric
-from pymldr.metrics.scoring import tuning_metric
+from pymldr.metrics.scoring import Scoring, scoring_metric
 from pymldr.model_selection.cutoffs import cardinality_threshold, global_threshold, label_thresholds
-from pymldr.model_selection.splitters import folds
+from pymldr.model_selection.folds import make_folds
+from pymldr.model_selection.out_of_fold import CrossValidation, cross_predict
 
 
 @borrowing()
@@ -56,7 +59,6 @@ class ThresholdTuner(WithInnerFolds):
     (6,)
     """
 
-    _passes_scores_on = _tunes_thresholds = _honours_unknown = _takes_sparse_labels = True
     _rules: ClassVar[dict[str, Rule]] = {
         "estimator": ESTIMATOR,
         "strategy": one_of("per_label", "global", "cardinality"),
@@ -83,21 +85,30 @@ class ThresholdTuner(WithInnerFolds):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: Any, Y: Any, rng: np.random.Generator) -> None:
+    @property
+    def capabilities(self) -> Capabilities:
+        inner = capabilities_of(for_several_labels(self.estimator))
+        return replace(
+            super().capabilities,
+            scores=inner.scores,
+            sparse_labels=True,
+            unknown_labels=inner.unknown_labels,
+            sparse_scores=self._sparse_scores,
+            tunes_thresholds=True,
+        )
+
+    def _fit(self, X: Features, Y: csr_array, rng: np.random.Generator) -> None:
         metric, options = threshold_metric("ThresholdTuner", self.scoring, self.estimator)
-        values = with_unknown(Y, self._unknown)
         if isinstance(self.cv, str):
             self.estimator_ = self.estimator
-            held_out = Comparison.of(
-                self._in_its_order(values), y_score=kept_scores(self.estimator_, X, use="thresholds")
-            )
+            scores = kept_scores(self.estimator_, X, use="thresholds")
+            held_out = Comparison.of(self._in_its_order(self._examples.label_values), y_score=scores)
         else:
             estimator = seeded(self.estimator, draw_seed(rng))
-            splits = folds(self.cv, X, dense(Y) if hasattr(self.cv, "split") else Y, draw_seed(rng), self._groups)
-            scores = self._each(_held_out_scores, (estimator, X, values, self.label_names_, self._groups), splits)
-            rows = np.concatenate([test for _, test in splits])
-            held_out = Comparison.of(values[rows], y_score=stack_rows(scores))
-            self.estimator_ = fitted(estimator, X, values, self.label_names_, self._groups)
+            examples = self._examples.with_twins()
+            validation = CrossValidation(examples, make_folds(self.cv, examples, draw_seed(rng)))
+            held_out = cross_predict(estimator, validation, n_jobs=self.n_jobs).comparison
+            self.estimator_ = fit_learner(estimator, examples)
         if self.strategy == "per_label":
             self.thresholds_ = label_thresholds(held_out, metric, options, self.min_count)
         elif self.strategy == "global":
@@ -105,7 +116,7 @@ class ThresholdTuner(WithInnerFolds):
         else:
             self.thresholds_ = np.full(Y.shape[1], cardinality_threshold(held_out))
 
-    def _in_its_order(self, Y: np.ndarray) -> np.ndarray:
+    def _in_its_order(self, Y: csr_array) -> csr_array:
         own, given = label_names_in(self.estimator), self.label_names_
         self.label_names_ = own or given
         if not (own and given):
@@ -125,22 +136,15 @@ class ThresholdTuner(WithInnerFolds):
         return dense(reaching(kept_scores(self.estimator_, X, use="tags"), self.thresholds_))
 
 
-def threshold_metric(owner: str, scoring: Any, estimator: Any) -> tuple[Metric, dict[str, Any]]:
-    metric, options = tuning_metric(scoring)
+def threshold_metric(owner: str, scoring: Scoring, estimator: Learner | None) -> tuple[Metric, dict[str, Any]]:
+    metric, options = scoring_metric(scoring)
     if metric.needs != "predictions":
         raise ValueError(f"{owner}: {metric.name} does not depend on a threshold; choose a metric of predictions.")
     if metric.formula is None:
         raise ValueError(f"{owner}: {metric.name} leaves out most labels; tune for macro_fmeasure to favour rare ones.")
-    if estimator is not None and not gives_scores(estimator):
+    if estimator is not None and not capabilities_of(estimator).scores:
         warn(
             f"{owner}: {type(estimator).__name__} gives only 0 and 1, so thresholds can do little for it.",
             PymldrWarning,
         )
     return metric, options
-
-
-def _held_out_scores(estimator: Any, X: Any, Y: np.ndarray, names: Any, groups: Any, train: Any, test: Any) -> Matrix:
-    model = fitted(
-        seeded(estimator, 0), take_rows(X, train), Y[train], names, None if groups is None else groups[train]
-    )
-    return kept_scores(model, take_rows(X, test), use="thresholds")

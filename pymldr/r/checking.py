@@ -24,9 +24,7 @@ def review(mld: MLD, seed: int, learner: Any = None, **options: Any) -> Any:
 def review_parts(review: Any) -> dict[str, Any]:
     names = ("rows", "suggestions", "duplicates", "shared_rows", "same_tags", "labels")
     return (
-        {name: _table(getattr(review, name)) for name in names}
-        | {"findings": findings_table(review)}
-        | _words(review, 1)
+        {name: _table(getattr(review, name)) for name in names} | {"findings": findings_table(review)} | _words(review)
     )
 
 
@@ -52,9 +50,9 @@ def plot_report(report: Any, **options: Any) -> Any:
     return pixels(lambda: report.plot(**options))
 
 
-def _words(result: Any, *first_row: int) -> dict[str, Any]:
+def _words(result: Any) -> dict[str, Any]:
     notes = pd.Series([worded(note, R) for note in result.notes], dtype=object).to_numpy()
-    return {"notes": notes, "text": result._text(R, *first_row)}
+    return {"notes": notes, "text": worded(result, R)}
 
 
 def _table(table: pd.DataFrame, has_positions: bool = True) -> pd.DataFrame:

@@ -37,9 +37,10 @@ def folds(mld: MLD, k: int, seed: int, group: Any = None) -> list[np.ndarray]:
     """Those of `compare` with this seed."""
     from pymldr.experiments.problems import problem_of
     from pymldr.learning.parameters import check_values, whole
+    from pymldr.model.options import TrainOptions
 
     check_values("folds_mld", {"k": (k, whole(2))})
-    return [test + 1 for _, test in problem_of(mld.name, mld, group, None).splits(k, seed)]
+    return [test + 1 for _, test in problem_of(mld.name, mld, TrainOptions(group=group)).folds(k, seed)]
 
 
 def estimator(learner: Any) -> Any:
@@ -84,8 +85,8 @@ def _typed(owner: Any, name: str, value: Any) -> Any:
 def _search(tuning: dict[str, Any]) -> Any:
     from sklearn.model_selection import GridSearchCV
 
+    from pymldr.learning.adapter import for_several_labels
     from pymldr.metrics import scorer
-    from pymldr.model.catalog import for_several_labels
     from pymldr.model_selection import IterativeStratifiedKFold
 
     given = estimator(tuning["learner"])

@@ -66,7 +66,7 @@ def summary(model: Any) -> dict[str, Any]:
     found = model.summary()
     known = found.to_dict()
     named = {name: pd.Series(known[name]) for name in ("columns", "labels", "versions")}
-    return known | named | {"scores": found.scores, "levels": found.levels.reset_index(), "text": found._text(R)}
+    return known | named | {"scores": found.scores, "levels": found.levels.reset_index(), "text": worded(found, R)}
 
 
 def leaderboard(model: Any) -> pd.DataFrame:

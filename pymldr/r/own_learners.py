@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from pymldr.core.arrays import dense
+from pymldr.core.capabilities import Capabilities
 from pymldr.formats.rlang.parsing import parse
 from pymldr.formats.rlang.unparsing import unparse
 from pymldr.formats.rlang.values import vector
@@ -44,7 +45,7 @@ def _checked(scores: Any, shape: tuple[int, int]) -> np.ndarray:
 class RClassifier(ClassifierMixin, BaseEstimator):
     """Learns a class for each row. In R, the classes are the levels "0", "1" and so on."""
 
-    _stays_in_process = True
+    capabilities = Capabilities(sparse_inputs=True, multi_label=False, any_process=False)
 
     def __init__(self, functions: bytes = b"", name: str = "R learner", random_state: Any = None) -> None:
         self.functions = functions
@@ -76,7 +77,7 @@ class RClassifier(ClassifierMixin, BaseEstimator):
 class RMultiLabelClassifier(MultiLabelClassifier):
     """Learns all labels at once. In R, they are the columns y1, y2 and so on of a 0/1 matrix."""
 
-    _stays_in_process = True
+    capabilities = Capabilities(sparse_inputs=True, any_process=False)
 
     def __init__(self, functions: bytes = b"", name: str = "R learner", random_state: Any = None) -> None:
         self.functions = functions

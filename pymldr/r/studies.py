@@ -43,9 +43,8 @@ class _GivenFolds:
 
 def compare(learners: dict[str, Any], datasets: dict[str, Any], seed: int, sampler: Any = None, **options: Any) -> Any:
     from pymldr import experiments
-    from pymldr.model.catalog import for_several_labels
 
-    made = {name: each if each is None else for_several_labels(estimator(each)) for name, each in learners.items()}
+    made = {name: estimator(each) for name, each in learners.items()}
     if isinstance(options.get("cv"), list):
         options["cv"] = _GivenFolds(options["cv"])
     return experiments.compare(made, datasets, random_state=seed, sampler=estimator(sampler), **options)
@@ -74,7 +73,7 @@ def parts(results: Any) -> dict[str, Any]:
     return {name: _for_r(table) for name, table in tables.items()} | {
         "better": pd.Series(results._better),
         "notes": notes,
-        "text": results._text(R),
+        "text": worded(results, R),
     }
 
 

@@ -5,8 +5,8 @@ from dataclasses import asdict
 from functools import cached_property, partial
 from typing import Any
 
+from pymldr.core.data import HoldsData, data_of
 from pymldr.core.display import for_json, printable
-from pymldr.mld import MLD
 from pymldr.report import rendering
 from pymldr.report.finding import Finding, WithFindings
 from pymldr.report.page import Page
@@ -33,8 +33,9 @@ class Report(Page, WithFindings):
     (True, False)
     """
 
-    def __init__(self, mld: MLD) -> None:
-        self._summaries = Summaries(mld)
+    def __init__(self, mld: HoldsData) -> None:
+        self._mld = mld
+        self._summaries = Summaries(data_of(mld))
 
     @property
     def _findings(self) -> Sequence[Finding]:  # type: ignore[override]
@@ -42,7 +43,7 @@ class Report(Page, WithFindings):
 
     def __repr__(self) -> str:
         lines = [f"- {each}" for each in self.findings] or ["Nothing stands out."]
-        return "\n".join(map(printable, [f"{self._summaries.mld.name}: {self._summaries.inventory}", *lines]))
+        return "\n".join(map(printable, [f"{self._summaries.data.name}: {self._summaries.inventory}", *lines]))
 
     def to_dict(self) -> dict[str, Any]:
         """Give the name, the measures and the findings.
@@ -57,30 +58,29 @@ class Report(Page, WithFindings):
         >>> list(pymldr.load("emotions").report().to_dict())
         ['name', 'measures', 'findings']
         """
-        mld = self._summaries.mld
-        measures = for_json(mld.measures.to_dict(extended=True))
-        return {"name": mld.name, "measures": measures, "findings": list(map(asdict, self.findings))}
+        data = self._summaries.data
+        measures = for_json(data.measures.to_dict(extended=True))
+        return {"name": data.name, "measures": measures, "findings": list(map(asdict, self.findings))}
 
     @cached_property
     def _html(self) -> str:
-        from pymldr.plots.kinds import KINDS
+        from pymldr.plots.kinds import KINDS, plot
 
         summaries = self._summaries
         subjects = {kind: display.subject for kind, (_, display) in KINDS.items()}
-        draw = {
-            kind: partial(summaries.mld.plot, kind, title=subject.capitalize()) for kind, subject in subjects.items()
-        }
+        plain = partial(plot, self._mld, ax=None, top=None, measure=None)
+        draw = {kind: partial(plain, kind, title=subject.capitalize()) for kind, subject in subjects.items()}
         draw["labelset_bars"] = partial(draw["labelset_bars"], top=LABELSET_BARS)
         return (
             rendering.templates()
             .get_template("report.html")
             .render(
-                name=summaries.mld.name,
+                name=summaries.data.name,
                 inventory=summaries.inventory,
                 summaries=summaries,
                 pictures={kind: rendering.picture(each) for kind, each in draw.items()},
                 labelsets=summaries.commonest_labelsets(_MOST_LABELSETS),
-                n_labelsets=len(summaries.mld._data.statistics.labelsets),
+                n_labelsets=len(summaries.data.statistics.labelsets),
                 most_rows=_MOST_ROWS,
             )
         )

@@ -9,11 +9,12 @@ import pandas as pd
 
 from pymldr.core.arrays import by_falling, stored_columns
 from pymldr.core.concurrence import label_interactions
+from pymldr.core.data import Data
 from pymldr.core.errors import counted
 from pymldr.core.schema import Attribute
 from pymldr.core.tags.matrix import tag_lists
-from pymldr.mld import MLD
-from pymldr.mld.concurrence_report import ConcurrenceReport
+from pymldr.core.to_frames import label_table
+from pymldr.report.concurrence import ConcurrenceReport
 from pymldr.report.feature_findings import feature_findings
 from pymldr.report.finding import Finding
 from pymldr.report.label_findings import label_findings
@@ -62,28 +63,28 @@ class Interaction(NamedTuple):
 
 
 class Summaries:
-    def __init__(self, mld: MLD) -> None:
-        self.mld, self._data = mld, mld._data
+    def __init__(self, data: Data) -> None:
+        self.data = data
 
     @property
     def inventory(self) -> str:
-        schema = self._data.schema
-        sizes = (len(self._data), "instance"), (len(schema.features), "feature"), (len(schema.labels), "label")
+        schema = self.data.schema
+        sizes = (len(self.data), "instance"), (len(schema.features), "feature"), (len(schema.labels), "label")
         return " · ".join(counted(*each) for each in sizes)
 
     @cached_property
     def findings(self) -> list[Finding]:
         """Problems first."""
-        if not len(self._data):
+        if not len(self.data):
             text, step = "There is nothing to measure or to learn from.", "Check the file, or loosen the filter."
             return [Finding(kind="no_rows", severity="problem", title="There are no rows", text=text, next_step=step)]
-        found = [*label_findings(self._data), *feature_findings(self._data, self.attributes)]
+        found = [*label_findings(self.data), *feature_findings(self.data, self.attributes)]
         return sorted(found, key=lambda each: each.severity != "problem")
 
     @property
     def measures(self) -> dict[str, list[tuple[str, str, float]]]:
         """By group: the name, the meaning and the value."""
-        values = self.mld.measures.to_dict(extended=True)
+        values = self.data.measures.to_dict(extended=True)
         return {
             group: [(name, text, values[name]) for name, text in members.items()] for group, members in MEASURES.items()
         }
@@ -91,31 +92,31 @@ class Summaries:
     @cached_property
     def labels(self) -> pd.DataFrame:
         """The commonest first; the index is a label's position."""
-        table = self.mld.labels.drop(columns="index").assign(entropy=self._data.statistics.entropy).reset_index()
-        return table.iloc[by_falling(self._data.statistics.counts)]
+        table = label_table(self.data).drop(columns="index").assign(entropy=self.data.statistics.entropy).reset_index()
+        return table.iloc[by_falling(self.data.statistics.counts)]
 
     @cached_property
     def labelsets(self) -> pd.DataFrame:
         return self.commonest_labelsets(None)
 
     def commonest_labelsets(self, most: int | None) -> pd.DataFrame:
-        labelsets = self._data.statistics.labelsets
+        labelsets = self.data.statistics.labelsets
         order = by_falling(labelsets.counts)[:most]
-        lists = tag_lists(labelsets.members[order], self._data.schema.label_names)
+        lists = tag_lists(labelsets.members[order], self.data.schema.label_names)
         names, counts = [" + ".join(each) or "(no label)" for each in lists], labelsets.counts[order]
         return pd.DataFrame(
             {
                 "labelset": names,
                 "labels": list(map(len, lists)),
                 "count": counts,
-                "freq": counts / max(1, len(self._data)),
+                "freq": counts / max(1, len(self.data)),
             }
         )
 
     @cached_property
     def attributes(self) -> pd.DataFrame:
         """A row for each feature."""
-        columns = zip(self._data.schema.features, stored_columns(self._data.features), strict=True)
+        columns = zip(self.data.schema.features, stored_columns(self.data.features), strict=True)
         rows = [(each.name, each.kind, *self._described(each, values)) for each, (_, values) in columns]
         return pd.DataFrame(
             rows, columns=["attribute", "type", "missing", "distinct", "min", "median", "mean", "max", "values"]
@@ -123,16 +124,16 @@ class Summaries:
 
     @cached_property
     def concurrence(self) -> ConcurrenceReport:
-        return self.mld.concurrence_report()
+        return ConcurrenceReport(self.data, None)
 
     @property
     def n_minority(self) -> int:
-        return int(self._data.statistics.is_minority.sum())
+        return int(self.data.statistics.is_minority.sum())
 
     @cached_property
     def interactions(self) -> list[Interaction]:
         counts = self.concurrence.labels["count"]
-        found = label_interactions(self._data, min(1, _INTERACTIONS_LISTED / max(self.n_minority, 1)))
+        found = label_interactions(self.data, min(1, _INTERACTIONS_LISTED / max(self.n_minority, 1)))
         return [
             Interaction(
                 label,
@@ -146,10 +147,10 @@ class Summaries:
     def _described(self, feature: Attribute, stored: np.ndarray) -> tuple[Any, ...]:
         no_numbers = (math.nan,) * 4
         if feature.is_text:
-            texts = pd.Series(self._data.texts[feature.name]).dropna()
-            return len(self._data) - len(texts), texts.nunique(), *no_numbers, ""
+            texts = pd.Series(self.data.texts[feature.name]).dropna()
+            return len(self.data) - len(texts), texts.nunique(), *no_numbers, ""
         known = stored[~np.isnan(stored)]
-        n_missing, n_zeros = len(stored) - len(known), len(self._data) - len(stored)
+        n_missing, n_zeros = len(stored) - len(known), len(self.data) - len(stored)
         values, counts = np.unique(known, return_counts=True)
         if n_zeros:
             place = np.searchsorted(values, 0)

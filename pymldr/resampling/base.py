@@ -10,16 +10,18 @@ from scipy import sparse
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator
 
-from pymldr.core.arrays import Matrix, only_zeros_and_ones, own_copy
+from pymldr.core.arrays import Matrix, dense, only_zeros_and_ones, own_copy
 from pymldr.core.columns.frames import typed_frame
 from pymldr.core.data import Data, refuse_unknown
 from pymldr.core.docstrings import borrowing
+from pymldr.core.feature_table import FeatureTable
 from pymldr.core.schema import Attribute, Schema
 from pymldr.core.to_frames import feature_frame
 from pymldr.learning.base import checked_truth
+from pymldr.learning.examples import Examples
 from pymldr.learning.features import checked_features
 from pymldr.learning.parameters import Rule, check_parameters
-from pymldr.learning.seeding import generator
+from pymldr.learning.seeding import generator, seeded
 from pymldr.mld import MLD
 
 
@@ -111,6 +113,27 @@ class Sampler(BaseEstimator, ABC):
         tags.input_tags.sparse = tags.input_tags.allow_nan = tags.target_tags.required = True
         tags.target_tags.multi_output, tags.target_tags.single_output = True, False
         return tags
+
+
+def resampled(sampler: BaseEstimator, examples: Examples) -> Examples:
+    """By any sampler. Rows that grew from one row stay together, so that no later fold parts them."""
+    sampler = seeded(sampler, 0)
+    name = type(sampler).__name__
+    refuse_unknown(examples.unknown, name)
+    if isinstance(sampler, Sampler) and isinstance(table := examples.X, FeatureTable):
+        schema = Schema.with_labels_last(table.attributes, list(examples.label_names or ()))
+        data = sampler._run(Data("X", schema, table.matrix, examples.labels, table.texts)).data
+        X, labels = data.feature_table, data.labels
+    else:
+        X, labels = sampler.fit_resample(examples.X, dense(examples.labels).astype(np.int64))
+    if not labels.shape[0]:
+        raise ValueError(f"{name} left no rows to learn from; make it gentler.")
+    sources = getattr(sampler, "sample_indices_", None)
+    if sources is not None:
+        return replace(examples.with_twins().take(sources), X=X, labels=csr_array(labels))
+    if examples.weights is not None:
+        raise ValueError(f"the rows have weights, which {name} cannot carry along; use one of pymldr's samplers.")
+    return Examples(X, csr_array(labels), examples.label_names)
 
 
 def share_of_rows(amount: float, data: Data) -> int:

@@ -6,6 +6,9 @@ import numpy as np
 import optuna
 import pandas as pd
 import pytest
+from pymldr.auto.calibration import calibration
+from pymldr.auto.learners import Forest, KernelRidge
+from pymldr.auto.table import Compactor, SearchTable
 from scipy import sparse
 from scipy.special import expit, softmax
 from sklearn.kernel_ridge import KernelRidge as TheirKernelRidge
@@ -13,14 +16,11 @@ from sklearn.metrics import roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
 
 from pymldr.auto.algorithms import ALGORITHMS
-from pymldr.auto.calibration import calibration
 from pymldr.auto.combination import Candidate, chosen
-from pymldr.auto.learners import Forest, KernelRidge
 from pymldr.auto.member import FittedMember
 from pymldr.auto.portfolio import portfolio
 from pymldr.auto.selection import Selection, cluster_leaders, greedy
 from pymldr.auto.space import TRANSFORMATIONS, SearchSpace
-from pymldr.auto.table import Compactor, SearchTable
 from pymldr.auto.tasks import quietly
 from pymldr.ensembles import diversity
 

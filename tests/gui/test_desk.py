@@ -8,6 +8,7 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
+from pymldr.model.tuning import TrainingRows
 
 import pymldr
 from pymldr import resampling
@@ -20,7 +21,6 @@ from pymldr.gui.work.exports import Export
 from pymldr.gui.work.opening import bundled
 from pymldr.gui.work.workflow import Change, Holdout, Workflow
 from pymldr.model.fitted import Model
-from pymldr.model.tuning import TrainingRows
 from pymldr.resampling.base import Sampler
 from tests.support import helpdesk_frame
 
@@ -193,7 +193,7 @@ def test_decisions_follow_their_rows_and_tags_and_never_touch_a_test_row():
     said = done(desk, preparing.with_holdout, Holdout(90, "random"))
     assert "in test rows, which keep their old tags" in said
     assert desk.work.test == desk.work.stage.mld.take(desk.work.division.positions[1])
-    assert desk.work.summaries.mld.dataset["ab"][[3, 4]].tolist() == [0, 1]
+    assert pymldr.MLD._of(desk.work.summaries.data).dataset["ab"][[3, 4]].tolist() == [0, 1]
 
 
 def test_results_stay_and_say_what_has_outdated_them():

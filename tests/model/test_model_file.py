@@ -12,6 +12,7 @@ import pytest
 import sklearn
 import skops.io
 from packaging.version import Version
+from pymldr.auto.table import SearchTable
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -25,7 +26,6 @@ from pymldr import FormatError
 from pymldr.auto.algorithms import ALGORITHMS
 from pymldr.auto.member import FittedMember
 from pymldr.auto.space import Configuration
-from pymldr.auto.table import SearchTable
 from pymldr.classifiers import LabelTree, MLkNN
 from pymldr.model.catalog import own_estimators
 from pymldr.model.storage import foreign

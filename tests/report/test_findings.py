@@ -177,7 +177,7 @@ def test_the_table_of_features_is_pandas(is_sparse):
         * (rng.random((40, 30)) < rng.random(30))
         * np.where(rng.random((40, 30)) < 0.1, np.nan, 1)
     )
-    table = Summaries(MLD.from_arrays(sparse.csr_array(X) if is_sparse else X, np.ones((40, 1)))).attributes
+    table = Summaries(MLD.from_arrays(sparse.csr_array(X) if is_sparse else X, np.ones((40, 1)))._data).attributes
     expected = pd.DataFrame(X).agg(["nunique", "min", "median", "mean", "max"]).T
     np.testing.assert_allclose(table[["distinct", "min", "median", "mean", "max"]], expected, atol=1e-12)
     assert table["missing"].tolist() == np.isnan(X).sum(axis=0).tolist()

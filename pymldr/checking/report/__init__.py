@@ -6,20 +6,25 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from pymldr.checking.report import intervals, mistakes, tables
-from pymldr.checking.report.learning_curve import retrained
+from pymldr.checking.report.learning_curve import learning_curve
 from pymldr.checking.report.slices import slice_names
 from pymldr.core.data import Data
 from pymldr.core.display import for_json, printable, text_table
 from pymldr.core.docstrings import borrowing
-from pymldr.core.errors import counted, show, suggestion
-from pymldr.core.messages import PYTHON, Wording, worded
+from pymldr.core.errors import counted, listing, show, suggestion
+from pymldr.core.messages import Worded, Wording, worded
+from pymldr.learning.adapter import learner_name
 from pymldr.metrics.evaluation import label_table
 from pymldr.metrics.outputs import NO_SCORES
-from pymldr.model.decisions import Decider
-from pymldr.model.fitted import Model
-from pymldr.model.training import Roles
+from pymldr.model.assessment import baseline_tags
+from pymldr.model.decisions import RULES, Decider
+from pymldr.model.evaluation import evaluated
+from pymldr.model.fitted import Model, parts_of
+from pymldr.model.new_rows import TaggedRows, tagged_rows
+from pymldr.model.roles import group_codes
 from pymldr.report import rendering
 from pymldr.report.page import Page
 
@@ -30,7 +35,7 @@ _TABLES = ("scores", "labels", "confusions", "calibration", "trade", "slices", "
 _PLOTS = ("confusions", "calibration", "trade", "slices", "learning_curve")
 
 
-class ModelReport(Page):
+class ModelReport(Page, Worded):
     """How good a model is on tagged rows, and where it fails. `Model.report` makes one.
 
     It shows in a notebook, prints its scores, and saves as one file. A table is empty if the learner gives no scores
@@ -40,7 +45,7 @@ class ModelReport(Page):
     ----------
     scores : DataFrame
         By metric, the ``value``, its 95% bootstrap interval from ``low`` to ``high``, and the ``baseline`` of giving
-        every row the commonest tags, as many as a training row has on average.
+        every row the commonest tags, as many as give the best micro F on the training rows.
     labels : DataFrame
         By label, the commonest first: its ``support`` here, its ``training`` rows, how often it is ``given``, and its
         ``precision``, ``recall``, ``fmeasure`` and ``threshold``.
@@ -67,23 +72,40 @@ class ModelReport(Page):
     >>> report.save("model.html")
     """
 
-    def __init__(self, model: Model, test: Data, by: Any, training: Data | None, rules: Mapping[str, Any]) -> None:
-        parts, self._model, self._test = model._parts, model, test
-        slices, groups = None if by is None else slice_names(test, by), _groups(model, test)
-        self._comparison, self._names, self.notes = model._compared(test, Decider.of(parts, **rules))
-        found, names = self._comparison, self._names
-        self._commonest = [model.label_names[each] for each in intervals.commonest(parts.frequencies)]
+    def __init__(
+        self,
+        model: Model,
+        test: TaggedRows,
+        by: ArrayLike | None,
+        training: TaggedRows | None,
+        rules: Mapping[str, Any],
+    ) -> None:
+        if foreign := sorted(rules.keys() - set(RULES)):
+            raise TypeError(f"there is no option {listing(foreign)}; {suggestion(foreign[0], RULES)}")
+        if isinstance(training, bool):
+            raise TypeError("a model does not keep its training rows; pass them as learning_curve, or leave it out.")
+        parts = parts_of(model)
+        self._model = model
+        self._test = tagged_rows(test, model)
+        slices = None if by is None else slice_names(self._test, by)
+        groups = _groups(model, self._test)
+        found, names, self.notes = evaluated(Decider.of(parts, **rules), self._test)
+        self._comparison = found
+        self._names = names
+        self._commonest = [model.label_names[each] for each in baseline_tags(parts.frequencies)]
         self._rules = {name: value for name, value in rules.items() if value is not None}
 
-        self.scores = intervals.headline(found, np.isin(names, self._commonest), groups)
+        self.scores = intervals.headline(found, np.flatnonzero(np.isin(names, self._commonest)), groups)
         self.labels = tables.by_label(label_table(found.replace(scores=None), names), found, model.thresholds)
         self.confusions = tables.confusions(found, names)
-        self.calibration, self.trade = tables.calibration(found), tables.trade(found)
+        self.calibration = tables.calibration(found)
+        self.trade = tables.trade(found)
         self.slices = tables.by_slice(found, slices, groups)
-        self.learning_curve, curve_notes = retrained(model, training, test, groups)
+        curve_rows = None if training is None else tagged_rows(training, model)
+        self.learning_curve, curve_notes = learning_curve(parts, model.options, curve_rows, self._test, groups)
         self.notes += curve_notes
         if found.scores is None:
-            self.notes.append(f"{type(model.learner).__name__} {NO_SCORES}")
+            self.notes.append(f"{learner_name(model.learner)} {NO_SCORES}")
         if groups is not None:
             self.notes.append("The intervals draw whole groups of rows, as the model's training held them together.")
 
@@ -97,7 +119,7 @@ class ModelReport(Page):
 
     @cached_property
     def _mistakes(self) -> pd.DataFrame:
-        return mistakes.most_confident(self._model._parts, self._test, self._comparison, self._names)
+        return mistakes.most_confident(parts_of(self._model), self._test, self._comparison, self._names)
 
     @borrowing()
     def plot(self, kind: str, *, ax: "Axes | None" = None, title: str | None = None) -> "Axes":
@@ -143,9 +165,6 @@ class ModelReport(Page):
         found = {name: list(map(for_json, table.to_dict("records"))) for name, table in self._tables().items()}
         return found | {"notes": list(map(str, self.notes))}
 
-    def __repr__(self) -> str:
-        return self._text(PYTHON)
-
     def _text(self, wording: Wording) -> str:
         rows = (
             [str(name), f"{value:{form}}", f"{low:{form}} to {high:{form}}", f"{baseline:{form}}"]
@@ -165,11 +184,12 @@ class ModelReport(Page):
     def _inventory(self) -> str:
         sizes = f"{counted(len(self._test), 'row')} of {self._test.name}, {counted(len(self._names), 'label')}"
         rules = "".join(f", {name.replace('_', ' ')}: {value}" for name, value in self._rules.items())
-        return f"{type(self._model.learner).__name__} on {sizes}{rules}"
+        return f"{learner_name(self._model.learner)} on {sizes}{rules}"
 
     @cached_property
     def _html(self) -> str:
-        shown, record = self._tables(), self._model._parts.record or {}
+        shown = self._tables()
+        record = self._model.summary().to_dict()
         shown["mistakes"]["row"] += 1
         draw: dict[str, Callable[[], Any]] = {kind: partial(self.plot, kind) for kind in _PLOTS if len(shown[kind])}
         return (
@@ -190,5 +210,5 @@ class ModelReport(Page):
 
 def _groups(model: Model, test: Data) -> np.ndarray | None:
     """Rows that were alike enough to share a fold are no independent evidence here either."""
-    group = (model._parts.record or {})["options"].get("group")
-    return Roles.of(test, [], group).groups if group in test.schema.feature_names else None
+    group = model.options.group
+    return group_codes(test, group) if isinstance(group, str) and group in test.schema.feature_names else None

@@ -1,8 +1,7 @@
 """The same learner, trained anew on ever more of the training rows."""
 
 import math
-from contextlib import suppress
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,64 +10,56 @@ from sklearn.base import clone
 from pymldr.checking.report.intervals import with_intervals
 from pymldr.core.data import Data
 from pymldr.core.errors import collected_warnings, counted
-from pymldr.metrics.scoring import tuning_metric
-from pymldr.model.catalog import parse_estimator
-from pymldr.model.fitted import Model
-from pymldr.model.training import Recipe, Roles
-from pymldr.model.tuning import USUAL_SCORING
+from pymldr.model.decisions import Decider
+from pymldr.model.evaluation import evaluated
+from pymldr.model.fitting import fit, threshold_scoring
+from pymldr.model.options import NotKept, TrainOptions, given_options
+from pymldr.model.parts import ModelParts
+from pymldr.model.roles import Roles
 
 _SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1)
-_FEWEST_ROWS = 20
+_MIN_ROWS = 20
 _COLUMNS = ["rows", "micro_fmeasure", "low", "high", "macro_fmeasure"]
 
 
-def retrained(
-    model: Model, training: Data | None, test: Data, test_groups: np.ndarray | None
+def learning_curve(
+    parts: ModelParts, options: TrainOptions, training: Data | None, test: Data, test_groups: np.ndarray | None
 ) -> tuple[pd.DataFrame, list[str]]:
     """With what a reader must know. Each set of rows holds the one before it, and whole groups."""
     if training is None:
         return pd.DataFrame(columns=_COLUMNS).set_index("rows"), []
-    template, options = model._template, (model._parts.record or {})["options"]
-    training = template.with_labels(training).take_columns(labels=np.arange(len(model.label_names)))
-    names = training.schema.feature_names
-    used = {each.name for each in model._parts.preparation.features}
-    group = options.get("group") if options.get("group") in names else None
-    roles = Roles.of(training, [name for name in names if name not in used], group, model.learner)
-    recipe, notes = _recipe(model)
-    if group is None and "group" in options:
-        notes.append("The learning curve ignores the model's groups, as its rows have no column for them.")
+    training = parts.template.with_labels(training).take_columns(labels=np.arange(len(parts.template.schema.labels)))
+    options, notes = _for_curve(parts, options, training)
+    roles = Roles.of(training, options)
     codes = np.arange(len(training)) if roles.groups is None else pd.factorize(roles.groups)[0]
-    turns, points = np.random.default_rng(0).permutation(codes.max() + 1)[codes], []
+    turns = np.random.default_rng(0).permutation(codes.max() + 1)[codes]
+    points = []
     for end in sorted({math.ceil(share * (codes.max() + 1)) for share in _SHARES}):
-        if len(rows := np.flatnonzero(turns < end)) < min(_FEWEST_ROWS, len(training)):
+        rows = np.flatnonzero(turns < end)
+        if len(rows) < min(_MIN_ROWS, len(training)):
             continue
         try:
             with collected_warnings():
-                fitted = recipe.fit(training.take_rows(rows), roles.take(rows), options["random_state"])
+                fitted = fit(training.take_rows(rows), options, roles.take(rows)).parts
         except ValueError as error:
             if len(rows) == len(training):
                 raise
             notes.append(f"The learning curve lacks the point of {counted(len(rows), 'row')}: {error}")
             continue
-        found = with_intervals(fitted._compared(test)[0], ["micro_fmeasure", "macro_fmeasure"], test_groups)
+        comparison = evaluated(Decider.of(fitted), test).comparison
+        found = with_intervals(comparison, ["micro_fmeasure", "macro_fmeasure"], test_groups)
         points.append((len(rows), *found.iloc[0], found.iloc[1, 0]))
     return pd.DataFrame(points, columns=_COLUMNS).set_index("rows"), notes
 
 
-def _recipe(model: Model) -> tuple[Recipe, list[str]]:
-    """A model keeps its options as text, from which not every scorer or sampler can be made again."""
-    parts, options = model._parts, (model._parts.record or {})["options"]
-    made: dict[str, Any] = {"scoring": None if parts.thresholds is None else USUAL_SCORING}
-    wanted = set(options)
-    with suppress(KeyError, ValueError):
-        made["sampler"] = parse_estimator(options["sampler"])
-        wanted.remove("sampler")
-    with suppress(KeyError, ValueError):
-        if parts.thresholds is not None and tuning_metric(options["scoring"])[0].formula is not None:
-            made["scoring"] = options["scoring"]
-        wanted.remove("scoring")
-    encoder, cv = parts.preparation.encoder, options.get("cv")
-    text = encoder.text if encoder is not None and "text" in options else None
-    recipe = Recipe(clone(parts.learner), **made, text=text, cv=cv if isinstance(cv, int) else 3)
-    lost = sorted(wanted & {"sampler", "scoring"})
-    return recipe, [f"The learning curve is without the model's {name}, {options[name]}." for name in lost]
+def _for_curve(parts: ModelParts, options: TrainOptions, training: Data) -> tuple[TrainOptions, list[str]]:
+    """The model's own, with the learner and the columns that it has come to."""
+    lost = {name: value for name, value in given_options(options) if isinstance(value, NotKept)}
+    if isinstance(options.group, str) and options.group not in training.schema.feature_names:
+        lost["group"] = NotKept(options.group)
+    notes = [f"The learning curve is without the model's {name}, {value}." for name, value in lost.items()]
+    options = replace(options, **{name: getattr(TrainOptions(), name) for name in lost})
+    if options.learner is None and options.time_budget is None:
+        options = replace(options, learner=clone(parts.learner), scoring=threshold_scoring(options))
+    features = [each.name for each in parts.preparation.features if each.name in training.schema.feature_names]
+    return replace(options, features=features, drop=None), notes

@@ -15,15 +15,19 @@ from pymldr.metrics.comparison import Comparison
 from pymldr.model import reasons
 from pymldr.model.parts import ModelParts
 
-_OF_A_KIND, _OF_A_LABEL = 12, 3
+_OF_A_KIND = 12
+_OF_A_LABEL = 3
 _LEARNED = 10  # training rows; with fewer, a miss is no surprise
 
 
 def most_confident(parts: ModelParts, test: Data, found: Comparison, names: Sequence[str]) -> pd.DataFrame:
     """A missed tag counts by how far its score is below the tag's frequency, or all would be rare tags."""
     assert found.frequencies is not None
-    truth, predicted, counts = csr_array(found.truth), csr_array(found.predicted), found.frequencies.counts
-    given, missed = _cells(predicted > truth, found), _cells(truth > predicted, found)
+    truth = csr_array(found.truth)
+    predicted = csr_array(found.predicted)
+    counts = found.frequencies.counts
+    given = _cells(predicted > truth, found)
+    missed = _cells(truth > predicted, found)
     missed = missed[counts[missed["label"]] >= min(_LEARNED, max(counts.max(), 1))]
     usual = logit((counts[missed["label"]] + 0.5) / (found.frequencies.n_rows + 1))
     kinds = (
@@ -31,7 +35,8 @@ def most_confident(parts: ModelParts, test: Data, found: Comparison, names: Sequ
         missed.assign(mistake="missed", sure=usual - logit(missed["score"].clip(1e-6, 1 - 1e-6))),
     )
     table = pd.concat(list(map(_surest, kinds)), ignore_index=True)
-    rows, tags = table["row"].to_numpy(), np.array(names, object)[table["label"]]
+    rows = table["row"].to_numpy()
+    tags = np.array(names, object)[table["label"]]
     features = conformed(test.feature_table[rows], parts.preparation.features)
     places = pd.Index(parts.template.schema.label_names).get_indexer(tags)
     why = reasons.in_words(parts, features, places, (table["mistake"] != "missed").to_numpy())

@@ -11,7 +11,8 @@ from matplotlib.ticker import NullLocator
 
 from pymldr.plots import style
 
-_MOST_LABELS, _LETTERS = 14, 28
+_MOST_LABELS = 14
+_LETTERS = 28
 _FEW_SCORES = 10
 _MARK = "#CC6677"
 _NO_SCORES = "the learner gives no scores."
@@ -20,7 +21,8 @@ _NO_SCORES = "the learner gives no scores."
 def drawn(kind: str, table: pd.DataFrame, scores: pd.Series, ax: Axes | None, title: str | None) -> Axes:
     draw, usual_title, why_empty = _KINDS[kind]
     height = {"confusions": 5.4, "slices": max(2.6, 1.5 + 0.22 * len(table))}.get(kind, 4.2)
-    ax, note = ax or style.new_axes(6, height), ""
+    ax = ax or style.new_axes(6, height)
+    note = ""
     if len(table):
         note = draw(ax, table, scores)
     else:

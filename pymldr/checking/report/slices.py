@@ -10,8 +10,11 @@ from pymldr.core.errors import show
 from pymldr.core.selection import named_positions
 from pymldr.core.to_frames import table_frame
 
-_MOST, _RANGES, _FEW_NUMBERS = 24, 5, 12
-_MISSING, _OTHERS = "(missing)", "(others)"
+_MOST = 24
+_RANGES = 5
+_FEW_NUMBERS = 12
+_MISSING = "(missing)"
+_OTHERS = "(others)"
 
 
 def slice_names(data: Data, by: Any) -> pd.Series:

@@ -13,14 +13,17 @@ from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.evaluation import curve_points
 from pymldr.metrics.registry import METRICS
 
-_BINS, _MOST_POINTS, _MOST_PAIRS = 10, 200, 10_000
+_BINS = 10
+_MOST_POINTS = 200
+_MOST_PAIRS = 10_000
 _FEWEST_TO_DRAW = 10  # rows or groups; of fewer, a bootstrap interval would be far too narrow
 
 
 def by_label(table: pd.DataFrame, found: Comparison, thresholds: pd.Series | None) -> pd.DataFrame:
     """From `label_table`. What is 0/0 is NaN, so that a label which is nowhere does not sort as the best."""
     assert found.frequencies is not None
-    support, given = table["count"].astype(int), (table["tp"] + table["fp"]).astype(int)
+    support = table["count"].astype(int)
+    given = (table["tp"] + table["fp"]).astype(int)
     columns = {
         "support": support,
         "training": found.frequencies.counts.astype(int),
@@ -34,10 +37,14 @@ def by_label(table: pd.DataFrame, found: Comparison, thresholds: pd.Series | Non
 
 
 def confusions(found: Comparison, names: Sequence[str]) -> pd.DataFrame:
-    truth, predicted = csr_array(found.truth), csr_array(found.predicted)
+    truth = csr_array(found.truth)
+    predicted = csr_array(found.predicted)
     pairs = sparse.coo_array((truth > predicted).T.astype(np.int32) @ (predicted > truth).astype(np.int32))
-    kept, labels = np.lexsort((pairs.col, pairs.row, -pairs.data))[:_MOST_PAIRS], np.array(names, object)
-    missed, given, rows = pairs.row[kept], pairs.col[kept], pairs.data[kept].astype(int)
+    kept = np.lexsort((pairs.col, pairs.row, -pairs.data))[:_MOST_PAIRS]
+    labels = np.array(names, object)
+    missed = pairs.row[kept]
+    given = pairs.col[kept]
+    rows = pairs.data[kept].astype(int)
     return pd.DataFrame(
         {"missed": labels[missed], "given": labels[given], "rows": rows, "share": rows / truth.sum(axis=0)[missed]}
     )
@@ -73,12 +80,14 @@ def trade(found: Comparison) -> pd.DataFrame:
 
 
 def by_slice(found: Comparison, slices: pd.Series | None, groups: np.ndarray | None) -> pd.DataFrame:
-    columns, rows = ["rows", "fmeasure", "low", "high", "precision", "recall"], []
+    columns = ["rows", "fmeasure", "low", "high", "precision", "recall"]
+    rows = []
     if slices is None:
         return pd.DataFrame(columns=columns)
     for name in slices.cat.categories:
         own = np.flatnonzero(slices == name)
-        part, own_groups = found.replace(scores=None).part(own), None if groups is None else groups[own]
+        part = found.replace(scores=None).part(own)
+        own_groups = None if groups is None else groups[own]
         value, low, high = with_intervals(part, ["micro_fmeasure"], own_groups).iloc[0]
         if len(own if own_groups is None else np.unique(own_groups)) < _FEWEST_TO_DRAW:
             low = high = np.nan

@@ -1,12 +1,13 @@
 """`review`: the rows whose tags are probably wrong, and what else is amiss with the tags."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import TransformerMixin
 
 from pymldr.checking import sheet
 from pymldr.checking.review import duplicates, scoring
@@ -14,38 +15,44 @@ from pymldr.checking.review.context import Context
 from pymldr.checking.review.suggestions import suggested
 from pymldr.checking.review.suspects import suspects_in
 from pymldr.checking.review.tag_findings import same_tags, tag_findings, tag_table, word_leaks
-from pymldr.checking.review.twins import words_in
 from pymldr.checking.showing import row_tags, row_texts
-from pymldr.core.data import Data
+from pymldr.core.capabilities import Learner
+from pymldr.core.data import Data, data_of
 from pymldr.core.display import for_json, printable
 from pymldr.core.docstrings import borrowing
 from pymldr.core.errors import counted, listing
-from pymldr.core.messages import PYTHON, Wording, worded
-from pymldr.learning.parameters import ESTIMATOR, FOLDS, NONE, check_values, whole
+from pymldr.core.messages import PYTHON, Worded, Wording, worded
+from pymldr.core.roles import Names, without_columns
+from pymldr.encoding.twins import words_in
+from pymldr.learning.parameters import NONE, check_values, whole
+from pymldr.learning.seeding import RandomState
 from pymldr.mld import MLD
 from pymldr.mld.reading import read
-from pymldr.model.catalog import for_several_labels
-from pymldr.model.training import Recipe, Roles, checked_start, require_labels, train
+from pymldr.model.options import TrainOptions, check_options
+from pymldr.model.roles import Roles, require_labels
+from pymldr.model.training import checked_start, train
+from pymldr.model_selection.folds import Cv
 from pymldr.report.feature_findings import leak_findings
 from pymldr.report.finding import WithFindings
 from pymldr.report.spellings import spelling_findings
 
-_USUAL_FOLDS, _FEWEST_ROWS = 5, 10
+_MIN_ROWS = 10
 _SHOWN = 5
 
 
 @borrowing(train)
 def review(
     mld: MLD,
-    learner: Any = None,
+    learner: Learner | str | None = None,
     *,
-    scores: Any = None,
-    test: Any = None,
-    group: Any = None,
-    text: Any = None,
-    drop: Sequence[str] | str | None = None,
-    cv: Any = None,
-    random_state: Any = 0,
+    scores: ArrayLike | None = None,
+    test: MLD | str | PathLike[str] | None = None,
+    group: ArrayLike | None = None,
+    text: TransformerMixin | None = None,
+    features: Names | None = None,
+    drop: Names | None = None,
+    cv: Cv | None = None,
+    random_state: RandomState = 0,
     n_jobs: int | None = None,
 ) -> "Review":
     """Find the rows whose tags are probably wrong. Nothing is changed.
@@ -62,7 +69,7 @@ def review(
     test : MLD or path, optional
         Also look for its rows among those of `mld`.
     cv : int or splitter, optional
-        The folds. By default five.
+        The folds, in which repeated rows stay together unless it is a splitter. By default five.
     random_state : int, default=0
         It seeds the folds and the learner.
 
@@ -80,34 +87,33 @@ def review(
     [[7, 'add', 'billing'], [7, 'remove', 'shipping']]
     """
     learner, seed = checked_start("review", mld, learner, random_state)
-    rules = {"learner": (learner, NONE | ESTIMATOR), "text": (text, NONE | ESTIMATOR), "cv": (cv, NONE | FOLDS)}
-    check_values("review", rules)
-    data, test = mld._data, read(test, like=mld) if isinstance(test, str | PathLike) else test
+    options = TrainOptions(learner, None, group, None, text, features, drop, cv or scoring.USUAL_FOLDS, None, seed)
+    check_options(options, "review")
+    data = data_of(mld)
+    if isinstance(test, str | PathLike):
+        test = read(test, like=mld)
     if not isinstance(test, MLD | None):
         raise TypeError(f"test must be an MLD or a file, not {type(test).__name__}.")
     _require_evidence(data)
     for_a_fit = {"learner": learner, "group": group, "text": text, "cv": cv}
     if scores is not None and (given := [name for name, value in for_a_fit.items() if value is not None]):
         raise ValueError(f"{listing(given)} is for making scores, but they are given; leave out one or the other.")
-    roles, test_data = Roles.of(data, drop, group, learner), None if test is None else test._data
-    shared = duplicates.twins_in_test(data, roles.left_out, test_data)  # first, as that file may be refused
-    if scores is None:
-        recipe = Recipe(None if learner is None else for_several_labels(learner), text=text, cv=cv or _USUAL_FOLDS)
-        scored = scoring.by_folds(data, recipe, roles, seed, n_jobs)
-    else:
-        scored = scoring.of_user(data, scores)
+    roles = Roles.of(data, options)
+    test_data = None if test is None else data_of(test)
+    shared = duplicates.twins_in_test(without_columns(data, roles.carried), test_data)  # first, as it may be refused
+    scored = scoring.by_folds(data, options, roles, n_jobs) if scores is None else scoring.of_user(data, scores)
     return Review(data, scored, roles, seed, shared, test_data)
 
 
 def _require_evidence(data: Data) -> None:
     require_labels(data)
-    if len(data) < _FEWEST_ROWS:
-        raise ValueError(f"{data.name} has only {counted(len(data), 'row')}; a review takes at least {_FEWEST_ROWS}.")
+    if len(data) < _MIN_ROWS:
+        raise ValueError(f"{data.name} has only {counted(len(data), 'row')}; a review takes at least {_MIN_ROWS}.")
     if data.labels.nnz + data.unknown_cells.nnz == np.prod(data.labels.shape):
         raise ValueError(f"every row of {data.name} has every label, so none can stand out; add rows that lack some.")
 
 
-class Review(WithFindings):
+class Review(WithFindings, Worded):
     """A model's doubts about some tagged rows. `review` makes one. Rows are given by their positions.
 
     ``review["same_tags"]`` is the finding of that kind, and ``"same_tags" in review`` whether there is one.
@@ -143,17 +149,21 @@ class Review(WithFindings):
     def __init__(
         self, data: Data, scored: scoring.Scored, roles: Roles, seed: int, shared: pd.DataFrame, test: Data | None
     ) -> None:
-        self._data, self.scores, self.notes = data, scored.scores.copy(), [scored.note, *roles.notes]
+        self._data = data
+        self.scores = scored.scores.copy()
+        self.notes = [scored.note, *roles.notes]
         context = Context(data.labels, data.unknown_cells, scored.scores, np.random.default_rng(seed))
-        described = duplicates.described(data, roles.left_out)
+        described = without_columns(data, roles.carried)
         words = words_in(described.feature_table)
-        found, twins = suspects_in(context), duplicates.disagreeing_twins(described, words)
+        found = suspects_in(context)
+        twins = duplicates.disagreeing_twins(described, words)
         order = np.argsort(-found.of_rows, kind="stable")
         shown = {"tags": row_tags(data, order), "text": row_texts(data, order)}
         chances = (found.of_rows / (1 + found.of_rows))[order]
         self.rows = pd.DataFrame({"suspicion": chances} | shown, pd.Index(order, name="row"))
         self.suggestions = suggested(data, scored, context, found, twins)
-        self.duplicates, self.shared_rows = duplicates.listed_once(twins, data), shared
+        self.duplicates = duplicates.listed_once(twins, data)
+        self.shared_rows = shared
         self.labels = tag_table(data, scored.scores)
         self.same_tags = same_tags(data, scored.scores, self.labels)
         self._findings = [
@@ -201,11 +211,10 @@ class Review(WithFindings):
         found = {name: list(map(for_json, table.to_dict("records"))) for name, table in tables.items()}
         return found | {"findings": list(map(asdict, self.findings)), "notes": list(map(str, self.notes))}
 
-    def __repr__(self) -> str:
-        return self._text(PYTHON, 0)
-
-    def _text(self, wording: Wording, first_row: int) -> str:
-        changes, rows = counted(len(self.suggestions), "change"), self.suggestions["row"].nunique()
+    def _text(self, wording: Wording) -> str:
+        first_row = 0 if wording is PYTHON else 1
+        changes = counted(len(self.suggestions), "change")
+        rows = self.suggestions["row"].nunique()
         lines = [
             f"{self._data.name}: the model suggests {changes} in {rows:,} of {counted(len(self._data), 'row')}.",
             *(worded(note, wording) for note in self.notes),

@@ -18,7 +18,8 @@ _SUREST = 1e-3
 _FIRMEST = 20  # in log odds, which a row of many tags could push beyond what a float holds
 _KNEE = -2
 _PRIOR_ROWS = 1
-_MOST_CELLS, _AT_ONCE = 300_000, 2**21
+_MOST_CELLS = 300_000
+_AT_ONCE = 2**21
 
 
 class JudgedCells(NamedTuple):
@@ -39,12 +40,17 @@ class Context:
     """`cells` are those that are present, or could be missing, by row and then by label."""
 
     def __init__(self, labels: csr_array, unknown: csr_array, scores: Matrix, rng: np.random.Generator) -> None:
-        self.labels, self._scores = labels.astype(bool), scores
-        self.sizes, self.counts = np.diff(labels.indptr), np.bincount(labels.indices, minlength=labels.shape[1])
+        self.labels = labels.astype(bool)
+        self._scores = scores
+        self.sizes = np.diff(labels.indptr)
+        self.counts = np.bincount(labels.indices, minlength=labels.shape[1])
         n_best = _BEST + int(np.quantile(self.sizes, 0.95))
         kept = _best(scores, max(_EXPECTED, n_best))
-        best, by_label = top_of_rows(kept, n_best), csr_array(labels.T, dtype=np.float32)
-        self._totals, self._together, self._hidden = kept.sum(axis=1), by_label @ labels, by_label @ unknown
+        best = top_of_rows(kept, n_best)
+        by_label = csr_array(labels.T, dtype=np.float32)
+        self._totals = kept.sum(axis=1)
+        self._together = by_label @ labels
+        self._hidden = by_label @ unknown
         self._expected = by_label @ (kept - kept.multiply(unknown))
         for each in (self._together, self._hidden, self._expected):
             each.sort_indices()
@@ -64,7 +70,8 @@ class Context:
 
     def log_odds(self, cells: JudgedCells) -> np.ndarray:
         parts = np.array_split(np.arange(len(cells.rows)), 1 + len(cells.rows) // _MOST_CELLS)
-        weights, bias = self._model.coef_[0], self._model.intercept_[0]
+        weights = self._model.coef_[0]
+        bias = self._model.intercept_[0]
         return np.concatenate([self._terms(cells.take(part)) @ weights + bias for part in parts]).clip(
             -_FIRMEST, _FIRMEST
         )
@@ -97,7 +104,8 @@ class Context:
 
     def _cells(self, wanted: csr_array) -> JudgedCells:
         rows, labels = (each.astype(np.intp) for each in csr_array(wanted).sorted_indices().nonzero())
-        present, support = values_at(self.labels, rows, labels) > 0, np.zeros(len(rows))
+        present = values_at(self.labels, rows, labels) > 0
+        support = np.zeros(len(rows))
         cells = JudgedCells(
             rows, labels, present, values_at(self._scores, rows, labels), self.sizes[rows] - present, support
         )
@@ -106,7 +114,8 @@ class Context:
         return cells
 
     def _terms(self, cells: JudgedCells) -> np.ndarray:
-        own, n = logit(cells.scores.clip(_SUREST, 1 - _SUREST)), cells.n_others
+        own = logit(cells.scores.clip(_SUREST, 1 - _SUREST))
+        n = cells.n_others
         frequency = np.log((self.counts[cells.labels] - cells.present + 0.5) / len(self.sizes))
         rivals = np.log(np.maximum(self._totals[cells.rows] - cells.scores, 0) + 0.1)
         of_scores = [own, np.maximum(own, _KNEE), cells.scores <= _SUREST, frequency, rivals, (n == 0) * rivals]

@@ -1,29 +1,26 @@
 """Twins whose tags disagree, and twins across a training and a test file."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
-from pymldr.checking.review.twins import marks_of, nearest_twins, words_in
 from pymldr.checking.showing import row_tags, row_texts
 from pymldr.core.arrays import stack_rows
 from pymldr.core.columns.matching import conformed
 from pymldr.core.data import Data
 from pymldr.core.feature_table import FeatureTable
+from pymldr.encoding.twins import marks_of, nearest_twins, words_in
 from pymldr.encoding.words import Tokens
 from pymldr.report.finding import Finding, agreeing, percent
-
-
-def described(data: Data, left_out: Sequence[str]) -> Data:
-    names = data.schema.feature_names
-    return data.take_columns(features=np.flatnonzero(~np.isin(names, left_out))) if left_out else data
 
 
 def disagreeing_twins(data: Data, words: Mapping[str, Tokens]) -> pd.DataFrame:
     """Each row with its nearest; so a pair may stand twice."""
     pairs = nearest_twins(marks_of(data.feature_table, words), data.statistics.labelsets.of_instance)
-    rows, twins, unknown = pairs["row"].to_numpy(), pairs["twin"].to_numpy(), data.unknown_cells
+    rows = pairs["row"].to_numpy()
+    twins = pairs["twin"].to_numpy()
+    unknown = data.unknown_cells
     differing = (data.labels[rows] != data.labels[twins]) > (unknown[rows] + unknown[twins])
     return pairs[differing.sum(axis=1) > 0]
 
@@ -31,15 +28,16 @@ def disagreeing_twins(data: Data, words: Mapping[str, Tokens]) -> pd.DataFrame:
 def listed_once(pairs: pd.DataFrame, data: Data) -> pd.DataFrame:
     ends = np.sort(pairs[["row", "twin"]].to_numpy(), axis=1)
     pairs = pairs.assign(row=ends[:, 0], twin=ends[:, 1]).drop_duplicates(["row", "twin"]).reset_index(drop=True)
-    rows, twins = pairs["row"].to_numpy(), pairs["twin"].to_numpy()
+    rows = pairs["row"].to_numpy()
+    twins = pairs["twin"].to_numpy()
     tags = {"tags": row_tags(data, rows), "twin_tags": row_tags(data, twins)}
     return pairs.assign(**tags, text=row_texts(data, rows), twin_text=row_texts(data, twins))
 
 
-def twins_in_test(data: Data, left_out: Sequence[str], test: Data | None) -> pd.DataFrame:
+def twins_in_test(data: Data, test: Data | None) -> pd.DataFrame:
     if test is None:
         return pd.DataFrame(columns=["test_row", "row", "likeness", "text"])
-    own = described(data, left_out).feature_table
+    own = data.feature_table
     other = conformed(test.feature_table, own.attributes)
     texts = {name: np.concatenate([each, other.texts[name]]) for name, each in own.texts.items()}
     both = FeatureTable(own.attributes, stack_rows([own.matrix, other.matrix]), texts)

@@ -6,27 +6,32 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from pymldr.auto.start import Choice, first_choices
-from pymldr.core.arrays import Matrix, stack_rows
+from pymldr.classifiers.default import first_choices
+from pymldr.core.arrays import Matrix
+from pymldr.core.capabilities import capabilities_of
 from pymldr.core.columns.matching import conformed
 from pymldr.core.data import Data
 from pymldr.core.errors import PymldrWarning, counted, show, warn
 from pymldr.core.messages import Message
 from pymldr.core.template import Template
-from pymldr.learning.parallel import each_result
+from pymldr.learning.preparation import Preparation
 from pymldr.learning.seeding import seeded
 from pymldr.metrics.frequencies import Frequencies
 from pymldr.metrics.inputs import NamedLabels, as_scores, in_row_order, label_names_of, matched
-from pymldr.metrics.outputs import gives_scores, kept_scores
 from pymldr.metrics.registry import holds_only_0_and_1
 from pymldr.model import reasons
+from pymldr.model.fitting import default_learner, jobs_for_folds, with_jobs
+from pymldr.model.folds import validation_of
+from pymldr.model.options import USUAL_SCORING, TrainOptions
 from pymldr.model.parts import ModelParts
 from pymldr.model.profile import Profile
 from pymldr.model.reasons import linear
-from pymldr.model.training import Recipe, Roles
-from pymldr.model.tuning import USUAL_SCORING, TrainingRows, with_jobs
+from pymldr.model.roles import Roles, inputs_of
+from pymldr.model_selection.folds import make_folds
+from pymldr.model_selection.out_of_fold import cross_predict
 
-_MOST_ROWS_TO_TUNE = 10_000  # beyond them, trying other settings would double the time
+USUAL_FOLDS = 5
+_MAX_ROWS_TO_TUNE = 10_000  # beyond them, trying other settings would double the time
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,8 @@ class Scored:
     readers: list[tuple[np.ndarray, ModelParts]] = field(default_factory=list)
 
     def words_for(self, data: Data, rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        found, profile = np.full(len(rows), "", object), None
+        found = np.full(len(rows), "", object)
+        profile = None
         for held_out, parts in self.readers:
             if len(own := np.flatnonzero(np.isin(rows, held_out))):
                 table = conformed(data.feature_table[rows[own]], parts.preparation.features)
@@ -47,36 +53,37 @@ class Scored:
         return found
 
 
-def by_folds(data: Data, recipe: Recipe, roles: Roles, seed: int, n_jobs: int | None) -> Scored:
-    rows, learner = recipe.rows(data, roles, recipe.learner, seed), recipe.learner
-    if learner is not None and not gives_scores(learner):
+def by_folds(data: Data, options: TrainOptions, roles: Roles, n_jobs: int | None) -> Scored:
+    learner = options.learner
+    seed = options.random_state
+    if learner is not None and not capabilities_of(learner).scores:
         raise ValueError(f"{type(learner).__name__} gives only 0 and 1; use a learner with predict_proba, or none.")
-    splits = rows.splits(recipe.cv, seed)
-    order = np.concatenate([test for _, test in splits])
-    if not np.array_equal(np.sort(order), np.arange(len(data))):
+    examples = roles.examples(data, inputs_of(learner)).with_twins()
+    folds = make_folds(options.cv or USUAL_FOLDS, examples, seed)
+    if not np.array_equal(np.sort(np.concatenate([fold.test for fold in folds])), np.arange(len(data))):
         raise ValueError(Message("these folds do not hold out each row just once;", "pass a number as {cv}."))
-    folds = f"on {counted(len(splits), 'fold')}."
+    validation = validation_of(examples, folds, inputs_of(learner), options)
+    has_words = bool(examples.table.texts)
+    held_out = None
+    name = type(learner).__name__
     if learner is None:
-        choice: Choice = first_choices(rows.X, data.labels.shape[1], has_words=rows.preparation.has_words)[0]
-        if len(data) <= _MOST_ROWS_TO_TUNE:
-            choice, scores = (start := rows.start(USUAL_SCORING, splits, seed, n_jobs)).choice, start.scores
-            if not rows.preparation.has_words:
-                return Scored(scores[np.argsort(order)], f"The scores are from {choice}, {folds}")
-        name, learner = str(choice), choice.build(random_state=seed)
-    else:
-        name, learner = type(learner).__name__, seeded(learner, seed)
-    outer_jobs = 1 if hasattr(learner, "n_jobs") else n_jobs
-    found = each_result(_of_fold, (rows, with_jobs(learner, n_jobs)), splits, n_jobs=outer_jobs)
-    readers = [(test, parts) for (_, test), (_, parts) in zip(splits, found, strict=True) if parts is not None]
-    scores = stack_rows([each for each, _ in found])[np.argsort(order)]
-    return Scored(scores, f"The scores are from {name}, {folds}", readers)
-
-
-def _of_fold(rows: TrainingRows, learner: Any, train: np.ndarray, test: np.ndarray) -> tuple[Matrix, ModelParts | None]:
-    fitted, X, preparation = rows.of_fold(learner, train, test)
-    template, frequencies = Template(rows.data.schema, {}), Frequencies.of(rows.data.labels)
-    parts = ModelParts(template, preparation, fitted, None, frequencies, ())
-    return kept_scores(fitted, X, use="thresholds"), parts if preparation.has_words and linear.suits(parts) else None
+        if len(data) <= _MAX_ROWS_TO_TUNE:
+            choice, held_out, _ = default_learner(validation, USUAL_SCORING, seed, n_jobs)
+        else:
+            choice = first_choices(validation.whole.examples.X, data.labels.shape[1], has_words=has_words)[0]
+        name = str(choice)
+        learner = choice.build(seed, n_jobs)
+    if held_out is None or has_words:
+        learner = with_jobs(seeded(learner, seed), n_jobs)
+        held_out = cross_predict(learner, validation, keep_fits=has_words, n_jobs=jobs_for_folds(learner, n_jobs))
+    readers = []
+    for fold, (preparation, fitted) in zip(folds, held_out.fits, strict=False):
+        assert isinstance(preparation, Preparation)
+        parts = ModelParts(Template(data.schema, {}), preparation, fitted, None, Frequencies.of(data.labels), ())
+        if linear.suits(parts):
+            readers.append((fold.test, parts))
+    note = f"The scores are from {name}, on {counted(len(folds), 'fold')}."
+    return Scored(held_out.by_row().comparison.scores, note, readers)
 
 
 def of_user(data: Data, scores: Any) -> Scored:

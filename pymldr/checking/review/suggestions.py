@@ -9,7 +9,8 @@ from pymldr.checking.review.suspects import Suspects
 from pymldr.core.data import Data
 from pymldr.report.finding import quoted
 
-_LEAST_SURE, _MOST_SURE = 0.2, 0.99
+_LEAST_SURE = 0.2
+_MOST_SURE = 0.99
 _TELLING = 0.7  # in log odds, of another tag
 
 
@@ -19,7 +20,8 @@ def suggested(data: Data, scored: Scored, context: Context, found: Suspects, twi
     chosen = np.flatnonzero(sure >= _LEAST_SURE)
     rows = context.cells.rows[chosen]
     chosen = chosen[np.lexsort((-sure[chosen], rows, -pd.Series(sure[chosen]).groupby(rows).transform("max")))]
-    cells, names = context.cells.take(chosen), np.array(data.schema.label_names, object)
+    cells = context.cells.take(chosen)
+    names = np.array(data.schema.label_names, object)
     words = np.full(len(chosen), "", object)
     words[~cells.present] = scored.words_for(data, cells.rows[~cells.present], cells.labels[~cells.present])
     sentences = zip(
@@ -73,7 +75,8 @@ def _of_other_tags(cells: JudgedCells, context: Context, partners: np.ndarray, n
 
 
 def _of_twins(cells: JudgedCells, data: Data, twins: pd.DataFrame) -> np.ndarray:
-    found, twin = np.full(len(cells.rows), "", object), twins.set_index("row")["twin"].reindex(cells.rows).to_numpy()
+    found = np.full(len(cells.rows), "", object)
+    twin = twins.set_index("row")["twin"].reindex(cells.rows).to_numpy()
     if len(places := np.flatnonzero(~np.isnan(twin))):
         theirs = data.label_values[twin[places].astype(np.intp), cells.labels[places]]
         for at in places[theirs == ~cells.present[places]]:

@@ -25,8 +25,12 @@ class Suspects(NamedTuple):
 
 
 def suspects_in(context: Context) -> Suspects:
-    cells, (n_rows, n_labels) = context.cells, context.labels.shape
-    rows, present, sizes, log_odds = cells.rows, cells.present, context.sizes[cells.rows], context.log_odds(cells)
+    cells = context.cells
+    n_rows, n_labels = context.labels.shape
+    rows = cells.rows
+    present = cells.present
+    sizes = context.sizes[cells.rows]
+    log_odds = context.log_odds(cells)
     chosen = (1 - _BY_FREQUENCY) / np.maximum(n_labels - cells.n_others, 1)
     chosen += _BY_FREQUENCY * context.counts[cells.labels] / context.counts.sum()
     alone = _ODDS_OF_A_KIND * np.where(present, np.exp(-log_odds) * chosen, np.exp(log_odds) / (sizes + 1))
@@ -36,7 +40,8 @@ def suspects_in(context: Context) -> Suspects:
     lacking = lacking._replace(support=lacking.support - context.evidence(lacking, cells.labels[wrong]))
     swaps = alone[wrong] * np.exp(context.log_odds(lacking._replace(n_others=lacking.n_others - 1))) / sizes[wrong]
     of_rows = np.bincount(rows, alone, n_rows) + np.bincount(rows[wrong], swaps, n_rows)
-    ends, twice = np.append(wrong, right), np.tile(swaps, 2)
+    ends = np.append(wrong, right)
+    twice = np.tile(swaps, 2)
     own = alone + np.bincount(ends, twice, len(rows))
 
     # Other explanations of a row compete with a cell's own, except as far as the row has room for both mistakes.
@@ -47,7 +52,8 @@ def suspects_in(context: Context) -> Suspects:
     with_another += np.bincount(right, swaps * _of_the_others(also_dropped, wrong), len(rows))
     of_cells = (own + with_another) / (1 + np.maximum(of_rows[rows] - own, 0))
 
-    partners, is_main = np.full(len(rows), -1), 2 * twice > own[ends]
+    partners = np.full(len(rows), -1)
+    is_main = 2 * twice > own[ends]
     partners[ends[is_main]] = cells.labels[np.append(right, wrong)[is_main]]
     return Suspects(of_rows, of_cells, partners)
 

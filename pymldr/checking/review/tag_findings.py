@@ -19,7 +19,8 @@ _CHANCE, _LEARNED = 0.6, 0.8  # areas under the ROC curve
 _AS_HIGH = 0.8  # of a tag's mean score on its own rows
 _STANDING_OUT = 3  # times its mean score on the rows without it
 _DIFFERING, _SELDOM = 0.12, 0.3  # shares of the rows with both tags, and of those with the rarer
-_WORD_ROWS, _WORD_MISTAKES = 20, 0.02
+_WORD_ROWS = 20
+_WORD_MISTAKES = 0.02
 
 
 def tag_table(data: Data, scores: Matrix) -> pd.DataFrame:
@@ -34,8 +35,10 @@ def tag_table(data: Data, scores: Matrix) -> pd.DataFrame:
 def same_tags(data: Data, scores: Matrix, tags: pd.DataFrame) -> pd.DataFrame:
     """Pairs that are on nearly the same rows; or seldom together, though each scores as high on the other's rows."""
     known = np.flatnonzero(tags["auc"].notna())
-    labels, counts = csr_array(data.labels[:, known], dtype=float), tags["count"].to_numpy()[known]
-    both, sums = csr_array(labels.T @ labels), csr_array(labels.T @ scores[:, known])
+    labels = csr_array(data.labels[:, known], dtype=float)
+    counts = tags["count"].to_numpy()[known]
+    both = csr_array(labels.T @ labels)
+    sums = csr_array(labels.T @ scores[:, known])
     own = sums.diagonal() / counts
     elsewhere = (scores[:, known].sum(axis=0) - sums.diagonal()) / (len(data) - counts)
     is_learned = (tags["auc"].to_numpy()[known] >= _LEARNED) & (own > _STANDING_OUT * elsewhere)
@@ -43,7 +46,8 @@ def same_tags(data: Data, scores: Matrix, tags: pd.DataFrame) -> pd.DataFrame:
     is_alike = shares.minimum(shares.T) >= _AS_HIGH
     ends = np.array(sparse.triu(is_alike + both, 1).nonzero())
     first, second = np.where(counts[ends[0]] >= counts[ends[1]], ends, ends[::-1])
-    together, names = values_at(both, first, second).astype(int), tags.index.to_numpy()[known]
+    together = values_at(both, first, second).astype(int)
+    names = tags.index.to_numpy()[known]
     differing = counts[first] + counts[second] - 2 * together
     is_same = differing <= _DIFFERING * np.minimum(together, len(data) - together - differing)
     is_same |= (values_at(is_alike, first, second) > 0) & (together <= _SELDOM * counts[second])
@@ -84,13 +88,15 @@ def tag_findings(tags: pd.DataFrame, same: pd.DataFrame) -> Iterator[Finding]:
 
 
 def word_leaks(data: Data, texts: Mapping[str, Tokens]) -> Iterator[Finding]:
-    counts, found = data.statistics.counts, []
+    counts = data.statistics.counts
+    found = []
     allowed = np.where((rarer := np.minimum(counts, len(data) - counts)) >= _WORD_ROWS, _WORD_MISTAKES * rarer, -1)
     for column, tokens in texts.items():
         has_word = csr_array(tokens.counts().T > 0, dtype=np.int32)
         common = np.flatnonzero((sizes := np.diff(has_word.indptr)) >= _WORD_ROWS * (1 - _WORD_MISTAKES))
         joint = sparse.coo_array(has_word[common] @ data.labels)
-        words, mistakes = common[joint.row], sizes[common[joint.row]] + counts[joint.col] - 2 * joint.data
+        words = common[joint.row]
+        mistakes = sizes[common[joint.row]] + counts[joint.col] - 2 * joint.data
         for at in np.flatnonzero(mistakes <= allowed[joint.col]):
             found.append((-counts[joint.col[at]], joint.col[at], mistakes[at], column, tokens.words[words[at]]))
     if found:

@@ -8,10 +8,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from pymldr.classifiers.c45.table import Coder
 from pymldr.classifiers.c45.tree import Grower
+from pymldr.core.capabilities import Capabilities
 from pymldr.core.display import printable
 from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import checked_classes
-from pymldr.learning.features import InputKind, checked_features, take_rows
+from pymldr.learning.features import checked_features, take_rows
 from pymldr.learning.parameters import BOOLEAN, SEQUENCE, Rule, between, check_parameters, one_of, whole
 
 
@@ -174,8 +175,10 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         check_parameters(self)
         return Grower(float(self.confidence), int(self.min_samples_leaf), bool(self.prune), bool(self.subtree_raising))
 
-    def _input_kind(self) -> InputKind:
-        return "table"
+    @property
+    def capabilities(self) -> Capabilities:
+        """What it can do, as `pymldr.classifiers.Capabilities`."""
+        return Capabilities(inputs="table", sparse_inputs=True, multi_label=False, weights=True)
 
     def _coder_for(self, X: Any) -> Coder:
         return Coder(X, self.categorical_features)

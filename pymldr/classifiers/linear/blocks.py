@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
+from pymldr.classifiers.calibration import BIN_WIDTH, BINS, Evidence
 from pymldr.classifiers.linear import descent
-from pymldr.classifiers.linear.calibration import Evidence
 from pymldr.classifiers.linear.lanes import LANES, lane_table
 from pymldr.learning.seeding import draw_seed
 
@@ -72,9 +72,10 @@ class Solver:
             for table in state if place else ():
                 table.fill(0)
             self._solve(rows, np.flatnonzero(rows.folds != fold), problem, state, rng)
-            held_out, tallies = np.flatnonzero(rows.folds == fold), np.zeros((LANES, 2, descent.BINS))
+            held_out = np.flatnonzero(rows.folds == fold)
+            tallies = np.zeros((LANES, 2, BINS))
             weights = rows.costs / rows.costs.mean()
-            descent.tally(rows.stored, held_out, targets, weights, state[1], lane_table(1), tallies)
+            descent.tally(rows.stored, held_out, targets, weights, state[1], lane_table(1), (tallies, BIN_WIDTH))
             evidence.add(tallies[:n_lanes], np.diff(positive.indptr) - _sums(targets[0][held_out])[:n_lanes])
         n_sweeps = self._solve(rows, np.arange(n_rows), problem, state, rng)  # from where the last fold left off
         return Block(*self._pruned(rows, state[1]), evidence, n_sweeps)

@@ -12,8 +12,6 @@ from pymldr.learning.compiling import compiled
 
 _SWEEPS_OF_THE_UNSETTLED = 3  # after each sweep of all rows
 _NEGLIGIBLE = 0.2  # of the tolerance: a smaller gradient is not worth a write to the weights
-BINS, BIN_WIDTH = 80, 0.05  # of held-out margins, around 0
-KNEE = -0.6  # the margin at which a calibrated logit bends
 
 
 @compiled(inner=True)
@@ -78,18 +76,20 @@ def _sweep(rows: Any, order: np.ndarray, size: int, problem: Any, state: Any, to
 
 @compiled(allocates=False)
 def tally(
-    rows: Any, chosen: np.ndarray, targets: Any, costs: np.ndarray, weights: np.ndarray, room: np.ndarray, tallies: Any
+    rows: Any, chosen: np.ndarray, targets: Any, costs: np.ndarray, weights: np.ndarray, room: np.ndarray, bins: Any
 ) -> None:
-    """Adds the cost of each chosen row to `tallies`, by label, whether the row has it, and its margin's bin."""
+    """Adds the cost of each chosen row to the tallies, by label, whether the row has it, and its margin's bin."""
     positive, known = targets
+    tallies, bin_width = bins
+    n_bins = tallies.shape[2]
     for row in chosen:
-        store(room, 0, _margins(rows, row, weights) * (1 / BIN_WIDTH) + BINS / 2)
+        store(room, 0, _margins(rows, row, weights) * (1 / bin_width) + n_bins / 2)
         left = known[row]
         while left:
             lane = lowest_bit(left)
             left &= left - np.uint64(1)
             has = (positive[row] >> np.uint64(lane)) & np.uint64(1)
-            tallies[lane, has, int(min(max(room[0, lane], 0), BINS - 1))] += costs[row]
+            tallies[lane, has, int(min(max(room[0, lane], 0), n_bins - 1))] += costs[row]
 
 
 @compiled(allocates=False)

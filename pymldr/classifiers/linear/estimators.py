@@ -3,30 +3,31 @@
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, Self
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
 from joblib import effective_n_jobs, parallel_config
 from scipy import sparse
 from scipy.sparse import csc_array, csr_array
 from scipy.special import expit
 from sklearn.utils.validation import check_is_fitted
 
+from pymldr.classifiers.calibration import logits
 from pymldr.classifiers.linear import clustering
 from pymldr.classifiers.linear.blocks import Block, Rows, Solver, stored_rows
-from pymldr.classifiers.linear.calibration import logits
 from pymldr.classifiers.linear.levels import Layout, Level, best_leaves
 from pymldr.classifiers.linear.scaling import Scaling
 from pymldr.core.arrays import by_falling, dense, stack_rows, top_of_rows
+from pymldr.core.capabilities import Capabilities, Use
 from pymldr.core.docstrings import borrowing
-from pymldr.learning.base import WithInnerFolds
+from pymldr.learning.base import WithWeights
+from pymldr.learning.examples import Examples
 from pymldr.learning.features import encoding_of
 from pymldr.learning.parallel import each_result
 from pymldr.learning.parameters import BOOLEAN, POSITIVE, Rule, between, check_values, whole
 from pymldr.learning.seeding import draw_seed
-from pymldr.metrics.inputs import as_weights
-from pymldr.metrics.outputs import Use
+from pymldr.model_selection.folds import make_parts
 
 _CALIBRATION_ROWS = 1000
 _ROWS_AT_ONCE = 8192
@@ -34,11 +35,9 @@ _PARTS_OF_A_WORKER = 16  # handing out small blocks one by one keeps threads wai
 _BEST_LABELS = 100  # of a row, whose scores are kept where there are more; or twice as many as a full row has
 _RANKED_LABELS = 1000  # up to which a flat model gives metrics all its scores
 _NO_CHANCE = 1e-3
-_NEVER = -100.0  # the logit of a label that no training row had
 
 
-class _Linear(WithInnerFolds):
-    _honours_unknown = _takes_sparse_labels = True
+class _Linear(WithWeights):
     _rules: ClassVar[dict[str, Rule]] = {
         "C": POSITIVE,
         "scale": BOOLEAN,
@@ -46,7 +45,6 @@ class _Linear(WithInnerFolds):
         "tol": POSITIVE,
         "max_iter": whole(1),
     }
-    _sample_weight: Any = None
     C: float
     scale: bool
     prune: float
@@ -54,26 +52,9 @@ class _Linear(WithInnerFolds):
     max_iter: int
     n_jobs: int | None
 
-    @borrowing()
-    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
-        """Learn the labels from the features. NaN among the labels is unknown.
-
-        Parameters
-        ----------
-        groups : array, optional
-            Rows with the same value are held out together when the probabilities are calibrated.
-        sample_weight : array, optional
-            Multiplies each row's `C`.
-
-        Returns
-        -------
-        self
-        """
-        self._sample_weight = sample_weight
-        try:
-            return super().fit(X, y, groups)
-        finally:
-            del self._sample_weight
+    @property
+    def capabilities(self) -> Capabilities:
+        return replace(super().capabilities, sparse_scores=self._sparse_scores)
 
     @borrowing()
     def predict_top_k(self, X: Any, k: int = 5, *, min_score: float = 0.0) -> csr_array:
@@ -117,15 +98,14 @@ class _Linear(WithInnerFolds):
         return True
 
     def _fit(self, X: Any, Y: Any, rng: np.random.Generator) -> None:
-        weights, unknown, groups = as_weights(self._sample_weight, Y.shape[0]), self._unknown, self._groups
-        if weights is not None and not weights.all():
-            X, Y, unknown, groups, weights = (
-                None if each is None else each[np.flatnonzero(weights)] for each in (X, Y, unknown, groups, weights)
-            )
+        examples = replace(self._examples, X=X)
+        if examples.weights is not None and not examples.weights.all():
+            examples = examples.take(np.flatnonzero(examples.weights))
+        X, Y, unknown, weights = examples.X, examples.labels, examples.unknown, examples.weights
         self._scaling = Scaling.of(X) if self.scale else Scaling.none(X.shape[1])
         costs = self.C * (np.ones(X.shape[0]) if weights is None else weights)
         features = np.arange(X.shape[1], dtype=np.int32)
-        rows = Rows(stored_rows(self._scaled(X)), features, costs, _folds(X.shape[0], groups, rng))
+        rows = Rows(stored_rows(self._scaled(X)), features, costs, _calibration_folds(examples, rng))
         if not np.isfinite(rows.moments[0].max() ** 2):
             raise ValueError(f"{type(self).__name__}: some features are too large; scale them, or pass scale=True.")
         self._n_best = max(_BEST_LABELS, 2 * int(np.quantile(np.diff(Y.indptr), 0.999)))
@@ -156,23 +136,6 @@ class _Linear(WithInnerFolds):
             ]
             for (order, _), own in zip(trees, layouts, strict=True)
         ]
-
-    def _paths(self, labels: np.ndarray) -> tuple[csr_array, np.ndarray, np.ndarray, np.ndarray]:
-        """Of some nodes of the first tree, the weights and biases that give their margins from X, and their curves;
-        and labels × levels, the places of those on the way to each label.
-        """
-        weights, biases, curves, paths, nodes = [], list[np.ndarray](), [], [], labels
-        for level in self._trees[0][::-1]:
-            n_nodes, (used, places) = len(self.classes_), np.unique(nodes, return_inverse=True)
-            own = level.weights((n_nodes, len(self._scaling.factors)))[used] @ sparse.diags_array(self._scaling.factors)
-            paths.append(places + sum(map(len, biases)))
-            weights.append(own)
-            biases.append(
-                level.by_node(level.bias, n_nodes, 0.0)[used] - own[:, self._scaling.places] @ self._scaling.centres
-            )
-            curves.append(level.curves(n_nodes)[:, used].clip(_NEVER))
-            nodes = level.by_node(np.repeat(level.parents[:, None], level.nodes.shape[1], 1), n_nodes, 0)[nodes]
-        return csr_array(sparse.vstack(weights)), np.concatenate(biases), np.hstack(curves), np.column_stack(paths)
 
     def _scaled(self, X: Any) -> csr_array:
         X = self._scaling(X)
@@ -210,12 +173,12 @@ def _fit_blocks(solver: Solver, rows: Rows, layouts: list[Layout], tasks: list[t
     return [layouts[place].fit(solver, rows, *task) for place, *task in tasks]
 
 
-def _folds(n_rows: int, groups: Any, rng: np.random.Generator) -> np.ndarray:
+def _calibration_folds(examples: Examples, rng: np.random.Generator) -> np.ndarray:
     """Only as many of the folds are run as give rows enough, so that large data is fitted hardly more than once."""
-    codes = np.arange(n_rows) if groups is None else pd.factorize(groups, use_na_sentinel=False)[0]
-    n_folds = 10 if n_rows >= 10 * _CALIBRATION_ROWS else 5
-    folds = rng.permutation(codes.max() + 1)[codes] % n_folds
-    return np.where(folds < math.ceil(n_folds * _CALIBRATION_ROWS / n_rows), folds, -1)
+    examples = examples.with_twins()
+    n_folds = min(10 if len(examples) >= 10 * _CALIBRATION_ROWS else 5, len(np.unique(examples.units)))
+    folds = make_parts(np.full(n_folds, 1 / n_folds), examples, "random", rng)
+    return np.where(folds < math.ceil(n_folds * _CALIBRATION_ROWS / len(examples)), folds, -1)
 
 
 def _levels_to_learn(labels: csc_array, unknown: Any, order: np.ndarray, starts: list[np.ndarray]) -> list[Layout]:
@@ -331,11 +294,7 @@ class LinearClassifier(_Linear):
         return self._trees[0][0].margins(self._scaling(X), len(self.classes_)).astype(float)
 
     def _scores(self, X: Any) -> np.ndarray:
-        return expit(logits(self._margins(X), self._curves()))
-
-    def _curves(self) -> np.ndarray:
-        n_labels = len(self.classes_)
-        return self._trees[0][0].curves(n_labels) if self._trees else np.tile([[0], [-np.inf], [0]], n_labels)
+        return expit(logits(self._margins(X), curves_of(self)))
 
     def _layouts(self, rows: Rows, labels: csc_array, rng: np.random.Generator) -> list[tuple[Any, list[np.ndarray]]]:
         # A block of rare labels soon has few rows left to learn from.
@@ -404,3 +363,22 @@ class LabelTree(_Linear):
         return [
             clustering.tree_of(vectors, self.leaf_size, rng, self._on_threads, n_threads) for _ in range(self.n_trees)
         ]
+
+
+def curves_of(model: LinearClassifier) -> np.ndarray:
+    """Of its labels, as `logits` takes them."""
+    n_labels = len(model.classes_)
+    return model._trees[0][0].curves(n_labels) if model._trees else np.tile([[0], [-np.inf], [0], [0]], n_labels)
+
+
+def only_tree(model: object) -> tuple[list[Level], Scaling] | None:
+    """The levels of a linear model, and the scaling before them. The weights of several trees do not add up."""
+    is_linear = isinstance(model, _Linear) and type(model) in (LinearClassifier, LabelTree)
+    return (model._trees[0], model._scaling) if is_linear and len(model._trees) == 1 else None  # type: ignore[attr-defined]
+
+
+def is_sound(model: LinearClassifier | LabelTree) -> bool:
+    """Whether every index of a model from a file is in range, which compiled loops do not check."""
+    shape = (len(model.classes_), model._scaling.factors.size)
+    levels = (level for levels in model._trees for level in levels)
+    return model._n_best >= 1 and model._scaling.factors.ndim == 1 and all(each.is_sound(*shape) for each in levels)

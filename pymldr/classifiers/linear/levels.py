@@ -1,15 +1,14 @@
 """The fitted models of one level of a tree, or of a flat classifier, and the search through levels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import coo_array, csc_array, csr_array
 
+from pymldr.classifiers.calibration import KNEE, sigmoids
 from pymldr.classifiers.linear.blocks import Block, Rows, Solver, stored_rows
-from pymldr.classifiers.linear.calibration import sigmoids
-from pymldr.classifiers.linear.descent import KNEE
 from pymldr.classifiers.linear.lanes import LANES, above, lane_table, larger, load, lowest_bit, store
 from pymldr.learning.compiling import compiled
 
@@ -57,6 +56,7 @@ class Level:
     slopes: np.ndarray
     offsets: np.ndarray
     bends: np.ndarray
+    knee: float
 
     @classmethod
     def of(cls, layout: Layout, blocks: Sequence[Block], names: np.ndarray) -> Self:
@@ -69,12 +69,31 @@ class Level:
         features, counts, lanes, values, bias = list(zip(*blocks, strict=True))[:5]
         ends = [np.cumsum([0, *map(len, parts)]) for parts in (features, values)]
         joined = map(np.concatenate, (features, counts, lanes, values))
-        return cls(*[np.ascontiguousarray(parents), *ends, *joined, nodes, np.stack(bias), *curves])
+        arrays: list[Any] = [np.ascontiguousarray(parents), *ends, *joined, nodes, np.stack(bias), *curves]
+        return cls(*[*arrays, KNEE])
 
     def weights(self, shape: tuple[int, int]) -> csr_array:
         """Nodes × features."""
         nodes = self.nodes[np.repeat(np.arange(len(self.nodes)), np.diff(self.weight_starts)), self.lanes]
         return coo_array((self.values, (nodes, np.repeat(self.features, self.counts))), shape).tocsr()
+
+    def is_sound(self, n_labels: int, n_features: int) -> bool:
+        shape = (len(self.parents), LANES)
+        ends = np.append(0, np.cumsum(self.counts, dtype=np.int64))
+        tables = (self.bias, self.slopes, self.offsets, self.bends)
+        return (
+            all(each.shape == shape and each.dtype == np.float32 and each.flags.c_contiguous for each in tables)
+            and isinstance(self.knee, float)
+            and self.nodes.shape == shape
+            and _are_within(self.nodes.ravel(), -1, n_labels - 1, self.nodes.size)
+            and _are_within(self.parents, 0, n_labels, shape[0], rising=True)
+            and _are_within(self.features, 0, n_features - 1, len(self.counts))
+            and _are_within(self.counts, 0, LANES, len(self.counts))
+            and _are_within(self.lanes, 0, LANES - 1, ends[-1])
+            and self.values.shape == (ends[-1],)
+            and _are_within(self.feature_starts, 0, len(self.features), shape[0] + 1, rising=True)
+            and np.array_equal(self.weight_starts, ends[self.feature_starts])
+        )
 
     def by_node(self, values: np.ndarray, n_nodes: int, otherwise: float) -> np.ndarray:
         result = np.full(n_nodes, otherwise)
@@ -84,7 +103,9 @@ class Level:
     def curves(self, n_nodes: int) -> np.ndarray:
         """As `logits` takes them. A node that it lacks has the probability 0."""
         parts = ((self.slopes, 0.0), (self.offsets, -np.inf), (self.bends, 0.0))
-        return np.array([self.by_node(values, n_nodes, otherwise) for values, otherwise in parts])
+        return np.array(
+            [self.by_node(values, n_nodes, otherwise) for values, otherwise in parts] + [[self.knee] * n_nodes]
+        )
 
     def margins(self, X: csr_array, n_nodes: int) -> np.ndarray:
         """Of a level under the root. A node that it lacks has the margin -1."""
@@ -99,12 +120,18 @@ class Level:
         visitors = (starts, order // nodes.shape[1], scores.ravel()[order])
         _visit(
             stored_rows(X),
-            tuple(vars(self).values()),
+            tuple(getattr(self, each.name) for each in fields(self)),
             visitors,
             np.zeros(X.shape[1], np.int64),
             lane_table(1),
             *results,
         )
+
+
+def _are_within(numbers: np.ndarray, least: int, most: int, size: int, *, rising: bool = False) -> bool:
+    if numbers.dtype.kind not in "iu" or numbers.shape != (size,) or (rising and (numbers[1:] < numbers[:-1]).any()):
+        return False
+    return not size or bool(least <= int(numbers.min()) and int(numbers.max()) <= most)
 
 
 def _at_the_root(n_rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -130,7 +157,8 @@ def _visit(
 ) -> None:
     """A block at a time, so that its weights stay in the cache. Without room in `best`, `scores` gets all margins."""
     starts, row_features, row_values = rows
-    parents, feature_starts, weight_starts, features, counts, lanes, values, nodes, bias, slopes, offsets, bends = level
+    parents, feature_starts, weight_starts, features, counts, lanes, values = level[:7]
+    nodes, bias, slopes, offsets, bends, knee = level[7:]
     visitor_starts, visitor_rows, visitor_scores = visitors
     for block in range(len(parents)):
         first, end = visitor_starts[parents[block]], visitor_starts[parents[block] + 1]
@@ -150,7 +178,7 @@ def _visit(
                 for weight in range(place >> 7, (place >> 7) + (place & 127)):
                     room[0, lanes[np.uint64(weight)]] += value * values[np.uint64(weight)]
             if len(best):
-                bent = larger(load(room, 0) - KNEE, 0.0) * load(bends, block)
+                bent = larger(load(room, 0) - knee, 0.0) * load(bends, block)
                 store(room, 0, load(room, 0) * load(slopes, block) + load(offsets, block) + bent)
                 _keep_best(room, nodes, block, reached, scores, best, row)
             else:

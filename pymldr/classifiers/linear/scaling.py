@@ -52,6 +52,8 @@ class Scaling:
 
     def __call__(self, X: Matrix) -> csr_array:
         X = csr_array(X)
+        if X.shape[1] != len(self.factors):  # compiled loops would read past their weights
+            raise ValueError(f"the rows have {X.shape[1]:,} features, but the model has {len(self.factors):,}.")
         if len(self.places):
             n_rows, width = X.shape[0], len(self.places)
             X = X - csr_array(

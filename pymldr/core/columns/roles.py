@@ -10,8 +10,10 @@ from pymldr.core.schema import Attribute
 
 _FEWEST_ROWS = 10
 _DISTINCT_SHARE = 0.95
+_DISTINCT_SHARE_OF_AN_ID = 0.3  # as its rows may stand several times
 _TELLING_REPEATS = 8  # that so many would be expected, and nearly none is seen, is no chance
-_CODE = re.compile(r"[!-~]+")
+_CODE = re.compile(r"[!-~]+|(?=.*\d)[ -`]{1,32}")  # without spaces, or with a digit and no small letter
+_SURE_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|uuid|guid))|.*[a-z]I[dD]")
 _FILE_NAME = re.compile(r"(?:\S+ ){0,5}\S*[^\s.]\.(?=\d?[A-Za-z])[A-Za-z\d]{2,4}")
 _ID_WORDS = "id|key|uuid|guid|index|idx|no|nr|num|number|ref|reference|code|serial|ticket|row|case|record"
 _NAME_OF_AN_ID = re.compile(
@@ -39,6 +41,10 @@ def identifiers(table: FeatureTable) -> list[str]:
     ]
 
 
+def is_named_as_id(name: str) -> bool:
+    return bool(_NAME_OF_AN_ID.fullmatch(name))
+
+
 def is_wordy(feature: Attribute) -> bool:
     """Whether a nominal's values are sentences that happen to repeat, so that new rows will have others."""
     if feature.kind != "nominal" or len(feature.values) < 3:
@@ -51,8 +57,10 @@ def _is_identifier(feature: Attribute, values: np.ndarray) -> bool:
     known = np.array([each for each in values if each], object) if feature.is_text else values[~np.isnan(values)]
     if feature.kind == "numeric" and (known != np.rint(known)).any():
         return False
-    n_distinct, is_named = len(set(known.tolist())), bool(_NAME_OF_AN_ID.fullmatch(feature.name))
-    if len(known) < _FEWEST_ROWS or n_distinct < _DISTINCT_SHARE * len(known):
+    n_distinct = len(set(known.tolist()))
+    is_named = is_named_as_id(feature.name)
+    least_share = _DISTINCT_SHARE_OF_AN_ID if _SURE_NAME.fullmatch(feature.name) else _DISTINCT_SHARE
+    if len(known) < _FEWEST_ROWS or n_distinct < max(least_share * len(known), _FEWEST_ROWS - 1):
         return False
     if feature.kind == "numeric":
         return is_named or (
@@ -60,6 +68,8 @@ def _is_identifier(feature: Attribute, values: np.ndarray) -> bool:
         )
     texts = feature.values or known
     is_short = is_named and all(len(text.split()) <= 3 and len(text) <= 32 for text in texts)
+    if _SURE_NAME.fullmatch(feature.name):
+        is_short = all(len(text) <= 64 for text in texts)
     return is_short or all(_CODE.fullmatch(text) or _FILE_NAME.fullmatch(text) for text in texts)
 
 

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from pymldr.core.docstrings import borrowing
-from pymldr.ensembles.evolutionary.fitness import Audition, Fitness
+from pymldr.ensembles.evolutionary.fitness import Fitness, FitnessData
 from pymldr.ensembles.evolutionary.genetics import Genetics, Individual, with_elite
 from pymldr.ensembles.subset_ensemble import SubsetEnsemble
 from pymldr.ensembles.voting import VOTING, Voting
@@ -20,8 +19,8 @@ from pymldr.learning.features import take_rows
 from pymldr.learning.parallel import Workers
 from pymldr.learning.parameters import BOOLEAN, NONE, POSITIVE, SHARE, Rule, between, one_of, whole
 from pymldr.learning.seeding import draw_seed
-from pymldr.metrics.scoring import scoring_metric, tuning_metric
-from pymldr.model_selection.stratification import assign_parts
+from pymldr.metrics.scoring import scoring_metric
+from pymldr.model_selection.folds import make_parts
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -150,7 +149,7 @@ class EvolutionaryEnsemble(WithInnerFolds, SubsetEnsemble):
 
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:
         clock = _Clock(self.time_budget)
-        metric, options = tuning_metric(self.scoring)
+        metric, options = scoring_metric(self.scoring)
         n_labels = Y.shape[1]
         least, most = (min(int(size), n_labels) for size in np.broadcast_to(self.k, 2))
         n_members = self.n_estimators or 2 * n_labels
@@ -166,14 +165,12 @@ class EvolutionaryEnsemble(WithInnerFolds, SubsetEnsemble):
         self._fit_members(X, Y, trial.seed)
         self._weights = weights
 
-    def _trial(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> Audition:
+    def _trial(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> FitnessData:
         if self.validation_size is None or len(Y) < 2:
-            return Audition(X, Y, X, Y, self._base(), draw_seed(rng), self.voting)
-        parts = assign_parts(
-            csr_array(Y), np.array([1 - self.validation_size, self.validation_size]), "iterative", self._groups, rng
-        )
+            return FitnessData(X, Y, X, Y, self._base(), draw_seed(rng), self.voting)
+        parts = make_parts(np.array([1 - self.validation_size, self.validation_size]), self._examples, "iterative", rng)
         train, judged = np.flatnonzero(parts == 0), np.flatnonzero(parts == 1)
-        return Audition(
+        return FitnessData(
             take_rows(X, train), Y[train], take_rows(X, judged), Y[judged], self._base(), draw_seed(rng), self.voting
         )
 

@@ -23,7 +23,7 @@ _LEAST_WEIGHT = 1e-3
 
 
 @dataclass(frozen=True)
-class Audition:
+class FitnessData:
     """What a worker needs to fit a member and to record its votes on the rows that fitness is measured on."""
 
     X: Any
@@ -57,7 +57,7 @@ class Fitness:
     """Higher is better. Both caches forget their oldest entries once they are full, so memory stays flat."""
 
     def __init__(
-        self, trial: Audition, workers: Workers, metric: Metric, options: Mapping[str, Any], threshold: float
+        self, trial: FitnessData, workers: Workers, metric: Metric, options: Mapping[str, Any], threshold: float
     ) -> None:
         self._trial, self._workers = trial, workers
         self._metric, self._options, self._threshold = metric, options, threshold
@@ -89,7 +89,9 @@ class Fitness:
             return
         step = min(_SUBSETS_PER_TASK, 1 + len(missing) // 16)
         batches = [missing[start : start + step] for start in range(0, len(missing), step)]
-        for batch, results in zip(batches, self._workers.map(Audition.run, [(each,) for each in batches]), strict=True):
+        for batch, results in zip(
+            batches, self._workers.map(FitnessData.run, [(each,) for each in batches]), strict=True
+        ):
             self._votes.update(zip(batch, results, strict=True))
         self.n_fitted += len(missing)
         room = _MOST_CACHED_BYTES // (self._votes[missing[0]][0].nbytes + _BYTES_AROUND_AN_ENTRY)

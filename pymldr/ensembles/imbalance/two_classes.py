@@ -1,12 +1,14 @@
 """What the learners for a rare class share."""
 
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from pymldr.core.capabilities import Capabilities
 from pymldr.core.docstrings import borrowing
 from pymldr.learning.base import MultiLabelClassifier, checked_classes
-from pymldr.learning.features import SCALE, SCALING, InputKind, Scale, as_numbers, scaling_of
+from pymldr.learning.features import SCALE, SCALING, Scale, as_numbers, scaling_of
 from pymldr.learning.parameters import Rule
 from pymldr.metrics.inputs import NamedLabels
 
@@ -83,8 +85,9 @@ class TwoClassesOrLabels(MultiLabelClassifier):
     def _conversion(self, X: Any) -> Any:
         return as_numbers(X, scaling_of(self, "standard"))
 
-    def _input_kind(self) -> InputKind:
-        return "numbers"
+    @property
+    def capabilities(self) -> Capabilities:
+        return replace(super().capabilities, inputs="numbers")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

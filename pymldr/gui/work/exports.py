@@ -52,7 +52,7 @@ class Export(NamedTuple):
         if self.part not in parts_of(work) or self.format not in FORMATS:
             raise ValueError("Choose the rows and the format again, as the split or the resampling has changed.")
         names = {"train": "training", "test": "test", "resampled": "resampled"}
-        return getattr(work, names[self.part]) if self.part in names else work.summaries.mld
+        return getattr(work, names[self.part]) if self.part in names else MLD._of(work.summaries.data)
 
     def file_name(self, work: Workflow) -> str:
         return f"{stem_of(work.name)}-{'all' if self.part == 'corrected' else self.part}.{FORMATS[self.format][1]}"

@@ -18,6 +18,7 @@ from pymldr.learning.base import MultiLabelClassifier
 from pymldr.mld import MLD
 from pymldr.model.catalog import own_estimators
 from pymldr.model.fitted import Model
+from pymldr.model_selection import ThresholdTuner
 
 # By name: the call, and whether it suits very many labels.
 LEARNERS: dict[str, tuple[Call | None, bool]] = {
@@ -34,7 +35,7 @@ LEARNERS: dict[str, tuple[Call | None, bool]] = {
 LEARNERS |= {
     name: (step, False)
     for name, kind in own_estimators().items()
-    if issubclass(kind, MultiLabelClassifier) and not getattr(kind, "_tunes_thresholds", False)
+    if issubclass(kind, MultiLabelClassifier) and kind is not ThresholdTuner
     if (step := call(f"pymldr.{'classifiers' if name in classifiers.__all__ else 'ensembles'}.{name}"))
     not in [each for each, _ in LEARNERS.values()]
 }
@@ -137,7 +138,7 @@ class Compared(Result):
 
 def comparing_step(work: Workflow, names: Sequence[str], n_folds: int) -> Call:
     learners = {name: LEARNERS[name][0] for name in names}
-    options = {"cv": n_folds, "metrics": list(METRICS), "absent_labels": "skip"} | _fit_options(work)
+    options = {"cv": n_folds, "metrics": list(METRICS)} | _fit_options(work)
     return call("pymldr.experiments.compare", learners, variable("train"), **options)
 
 

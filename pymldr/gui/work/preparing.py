@@ -3,10 +3,11 @@
 import inspect
 
 from pymldr import resampling
+from pymldr.core.data import data_of
 from pymldr.core.errors import PymldrWarning, counted, warn
+from pymldr.core.roles import carried_columns
 from pymldr.gui.work.code import call
 from pymldr.gui.work.workflow import Change, Division, Holdout, Workflow
-from pymldr.model.training import Roles
 from pymldr.report.finding import quoted
 
 # By name: what it does, and whether it compares rows, which it can do only by numbers and categories.
@@ -46,8 +47,8 @@ def takes_amount(sampler: str) -> bool:
 
 
 def samplers_for(work: Workflow) -> list[str]:
-    data = work.stage.mld._data
-    has_text = bool(data.texts.keys() - set(Roles.of(data, None, work.holdout.group).left_out))
+    data = data_of(work.stage.mld)
+    has_text = bool(data.texts.keys() - {*carried_columns(data), work.holdout.group})
     return [name for name, (_, compares) in SAMPLERS.items() if not (compares and has_text)]
 
 
@@ -58,7 +59,7 @@ def with_sampler(work: Workflow, name: str | None, percent: int, seed: int) -> W
         return work.after("Stopped resampling", sampler=None)
     if name not in samplers_for(work):
         raise ValueError(f"{name} compares rows by their numbers, and cannot see their text; choose another method.")
-    if work.stage.mld._data.unknown is not None:
+    if data_of(work.stage.mld).unknown is not None:
         raise ValueError("Rows with unknown tags cannot be resampled; open the file with those as absent, or dropped.")
     taken = inspect.signature(getattr(resampling, name)).parameters
     options = {key: value for key, value in (("amount", percent / 100), ("random_state", seed)) if key in taken}

@@ -10,6 +10,7 @@ from pymldr.core.errors import PymldrWarning, counted, warn
 from pymldr.core.expression import matching_rows
 from pymldr.gui.work.code import Call, call
 from pymldr.gui.work.workflow import Change, Division, Stage, Workflow
+from pymldr.mld import MLD
 from pymldr.report.finding import Finding, in_words, quoted
 from pymldr.report.spellings import spelling_groups
 
@@ -43,7 +44,7 @@ def merged(work: Workflow, groups: Mapping[str, Sequence[str]]) -> Workflow:
     if not work.decisions:
         return result
     # A removal is void where the row also has another of the merged tags, so the changes are read off anew.
-    plain, corrected = result.stage.mld._data, step(mld=work.summaries.mld)._data
+    plain, corrected = result.stage.mld._data, step(mld=MLD._of(work.summaries.data))._data
     new_names = {old: name for name, each in groups.items() for old in each}
     decisions = {
         each._replace(tag=new_names.get(each.tag, each.tag)): False
@@ -116,6 +117,6 @@ REMEDIES: dict[str, tuple[str, Callable[[Workflow, Any], Workflow]]] = {
     ),
     **dict.fromkeys(["leak", "identifier_features", "constant_features"], ("Drop these columns", _columns_of)),
     "duplicate_labels": ("Drop the repeats", _tags_of),
-    "spellings": ("Merge them all", lambda work, _: merged(work, spelling_groups(work.summaries.mld._data))),
+    "spellings": ("Merge them all", lambda work, _: merged(work, spelling_groups(work.summaries.data))),
     "unlabelled_rows": ("Drop these rows", lambda work, _: filtered(work, ".labelcount > 0")),
 }

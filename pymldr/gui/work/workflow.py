@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from pymldr.core.data import data_of
 from pymldr.gui.work.code import Call, call, variable
 from pymldr.mld import MLD
 from pymldr.model_selection.parts import split_rows
@@ -36,7 +37,7 @@ class Stage:
 
     @cached_property
     def summaries(self) -> Summaries:
-        return Summaries(self.mld)
+        return Summaries(data_of(self.mld))
 
 
 class Holdout(NamedTuple):
@@ -124,7 +125,7 @@ class Workflow:
     def summaries(self) -> Summaries:
         """Of all rows, with every accepted change."""
         changes = self.changes()
-        return Summaries(self.stage.mld.apply_review(changes)) if changes else self.stage.summaries
+        return Summaries(data_of(self.stage.mld.apply_review(changes))) if changes else self.stage.summaries
 
     @cached_property
     def training(self) -> MLD:

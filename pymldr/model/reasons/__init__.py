@@ -17,13 +17,13 @@ from pymldr.learning.parameters import NONE, check_values, whole
 from pymldr.model.decisions import Decider
 from pymldr.model.parts import ModelParts
 from pymldr.model.reasons import linear, shapley
-from pymldr.model.reasons.clues import Clue, Shares, empty_row, joined_signs
-from pymldr.model.reasons.lone import lone_clues
+from pymldr.model.reasons.features import Contributions, Feature, empty_row, joined_characters
+from pymldr.model.reasons.lone import lone_features
 
 _COLUMNS = ["row", "label", "feature", "contribution", "column", "value"]
 _ROWS_AT_ONCE = 500
 _USUAL_WORDS = 100
-_FEW, _TELLING = 3, 0.2  # clues in a sentence, and their least share of the strongest
+_FEW, _TELLING = 3, 0.2  # features in a sentence, and their least share of the strongest
 
 
 @dataclass(frozen=True)
@@ -40,57 +40,67 @@ class Wanted:
 
 
 def of_rows(decider: Decider, batches: Iterator[Batch], wanted: Wanted) -> pd.DataFrame:
-    parts, records, n_before = decider.parts, list[tuple[Any, ...]](), 0
-    method, names = linear if linear.suits(parts) else shapley, parts.template.schema.label_names
+    parts = decider.parts
+    records = list[tuple[Any, ...]]()
+    n_before = 0
+    method = linear if linear.suits(parts) else shapley
+    names = parts.template.schema.label_names
     for table, cells in batches:
         index = cells.typed.index + n_before if n_before else cells.typed.index
         for start in range(0, len(table), _ROWS_AT_ONCE):
             some = table[start : start + _ROWS_AT_ONCE]
-            for row, shares in enumerate(method.shares(parts, some, _asked(decider, some, wanted))):
-                for place, label in enumerate(shares.labels):
-                    listed = _listed(shares, place, some[row : row + 1], wanted.top)
+            for row, contributions in enumerate(method.contributions(parts, some, _asked(decider, some, wanted))):
+                for place, label in enumerate(contributions.labels):
+                    listed = _listed(contributions, place, some[row : row + 1], wanted.top)
                     records += [(index[start + row], names[label], *each) for each in listed]
         n_before += len(table)
     return _frame(records, _COLUMNS, method.NAME)
 
 
 def in_words(parts: ModelParts, table: FeatureTable, labels: np.ndarray, are_for: np.ndarray) -> list[str]:
-    """For each row and its one label, the few clues that speak most for it, or most against."""
-    method, found = linear if linear.suits(parts) else shapley, list[str]()
+    """For each row and its one label, the few features that speak most for it, or most against."""
+    method = linear if linear.suits(parts) else shapley
+    found = list[str]()
     for start in range(0, len(table), _ROWS_AT_ONCE):
         some = table[start : start + _ROWS_AT_ONCE]
-        for row, shares in enumerate(method.shares(parts, some, list(labels[start : start + len(some), None]))):
-            clues, values = joined_signs(shares.clues, shares.values[:, 0], some[row : row + 1])
+        for row, contributions in enumerate(
+            method.contributions(parts, some, list(labels[start : start + len(some), None]))
+        ):
+            features, values = joined_characters(
+                contributions.features, contributions.values[:, 0], some[row : row + 1]
+            )
             values = values if are_for[start + row] else -values
             best = by_falling(values)[:_FEW]
             best = best[values[best] > _TELLING * values.max(initial=0)]
-            found.append(", ".join(dict.fromkeys(str(clues[each]) for each in best)))
+            found.append(", ".join(dict.fromkeys(str(features[each]) for each in best)))
     return found
 
 
-def signs(parts: ModelParts, wanted: Wanted) -> pd.DataFrame:
+def strongest_features(parts: ModelParts, wanted: Wanted) -> pd.DataFrame:
     """What each word or value adds to the score of a row that has nothing else."""
     names = parts.template.schema.label_names
     labels = np.arange(len(names)) if wanted.labels is None else wanted.labels
     baselines: dict[str | None, np.ndarray] = {None: dense(parts.scores(empty_row(parts)))[0, labels]}
-    clues, found = list[Clue](), list[pd.DataFrame]()
-    for text, some, table, commonness in lone_clues(parts):
+    features = list[Feature]()
+    found = list[pd.DataFrame]()
+    for text, some, table, commonness in lone_features(parts):
         scores = csr_array(parts.scores(table)[:, labels])
         if text not in baselines:  # a model may never have seen an empty text, and give it any score
             baselines[text] = np.minimum(baselines[None], np.median(dense(scores[:_USUAL_WORDS]), axis=0))
         scores = scores.astype(float).tocoo()
         gains = scores.data - baselines[text][scores.col]
         odds = np.subtract(*logit(np.clip([scores.data, scores.data - gains], 1e-3, 1 - 1e-15)))  # as scores near 1 tie
-        cells = {"place": scores.col, "clue": len(clues) + scores.row, "gain": gains}
+        cells = {"place": scores.col, "feature": len(features) + scores.row, "gain": gains}
         found = [*found, pd.DataFrame(cells | {"strength": odds * commonness[scores.row]})[gains > 0]]
         ranked = pd.concat(found).sort_values(["place", "strength"], ascending=[True, False], kind="stable")
-        found, clues = [ranked.groupby("place").head(wanted.top or len(ranked))], clues + some
+        found = [ranked.groupby("place").head(wanted.top or len(ranked))]
+        features = features + some
     records = [
-        (names[labels[place]], clues[clue].feature, gain, *clues[clue][:2])
+        (names[labels[place]], features[feature].feature, gain, *features[feature][:2])
         for each in found
-        for place, clue, gain, _ in each.iloc[np.lexsort((-each["gain"].round(2), each["place"]))].itertuples(False)
+        for place, feature, gain, _ in each.iloc[np.lexsort((-each["gain"].round(2), each["place"]))].itertuples(False)
     ]
-    return _frame(records, _COLUMNS[1:], "each sign alone in an empty row")
+    return _frame(records, _COLUMNS[1:], "each feature alone in an empty row")
 
 
 def _asked(decider: Decider, table: FeatureTable, wanted: Wanted) -> list[np.ndarray]:
@@ -102,15 +112,15 @@ def _asked(decider: Decider, table: FeatureTable, wanted: Wanted) -> list[np.nda
     return tags if scores is None else [own[by_falling(dense(scores[[row]])[0, own])] for row, own in enumerate(tags)]
 
 
-def _listed(shares: Shares, place: int, row: FeatureTable, top: int | None) -> Iterator[tuple[Any, ...]]:
-    clues, values = joined_signs(shares.clues, shares.values[:, place], row)
+def _listed(contributions: Contributions, place: int, row: FeatureTable, top: int | None) -> Iterator[tuple[Any, ...]]:
+    features, values = joined_characters(contributions.features, contributions.values[:, place], row)
     order = by_falling(values)
     against = order[values[order] < 0]
     shown = np.append(order[values[order] > 0][:top], against[-(top or len(order)) :])
-    yield from ((clues[each].feature, values[each], *clues[each][:2]) for each in shown)
+    yield from ((features[each].feature, values[each], *features[each][:2]) for each in shown)
     if len(shown) < np.count_nonzero(values):
         yield "(others)", values.sum() - values[shown].sum(), None, None
-    yield "(baseline)", shares.baselines[place], None, None
+    yield "(baseline)", contributions.baselines[place], None, None
 
 
 def _frame(records: list[tuple[Any, ...]], columns: list[str], method: str) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Rows that have a single clue, by which a label's strongest signs are found without any data."""
+"""Rows that have a single feature, by which a label's strongest ones are found without any data."""
 
 from collections.abc import Iterator
 
@@ -8,14 +8,15 @@ from scipy.sparse import csr_array
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.schema import Attribute
 from pymldr.model.parts import ModelParts
-from pymldr.model.reasons.clues import Clue, rows_with
+from pymldr.model.reasons.features import Feature, rows_with
 
 _ROWS_AT_ONCE = 2000
 
 
-def lone_clues(parts: ModelParts) -> Iterator[tuple[str | None, list[Clue], FeatureTable, np.ndarray]]:
-    """In batches: the text column, if they are words; the clues; their rows; and weights that favour common words."""
-    features, profile = parts.preparation.features, parts.profile
+def lone_features(parts: ModelParts) -> Iterator[tuple[str | None, list[Feature], FeatureTable, np.ndarray]]:
+    """In batches: the text column, if they are words; the features; their rows; and weights for common words."""
+    features = parts.preparation.features
+    profile = parts.profile
     assert profile is not None
     cells = [
         (place, value)
@@ -28,16 +29,17 @@ def lone_clues(parts: ModelParts) -> Iterator[tuple[str | None, list[Clue], Feat
         stated = csr_array((np.array(values, float), places, np.arange(len(some) + 1)), (len(some), len(features)))
         yield (
             None,
-            [Clue.of(features[at], value) for at, value in some],
+            [Feature.of(features[at], value) for at, value in some],
             rows_with(parts, stated, {}),
             np.ones(len(some)),
         )
     for name, vocabulary in profile.vocabularies.items():
-        signs, n_texts = vocabulary.signs
-        for start in range(0, len(signs), _ROWS_AT_ONCE):
-            words, counts = signs[start : start + _ROWS_AT_ONCE].tolist(), n_texts[start : start + _ROWS_AT_ONCE]
+        whole_words, n_texts = vocabulary.whole_words
+        for start in range(0, len(whole_words), _ROWS_AT_ONCE):
+            words = whole_words[start : start + _ROWS_AT_ONCE].tolist()
+            counts = n_texts[start : start + _ROWS_AT_ONCE]
             table = rows_with(parts, csr_array((len(words), len(features))), {name: words})
-            yield name, [Clue(name, word, True) for word in words], table, counts / (counts + 5)
+            yield name, [Feature(name, word, True) for word in words], table, counts / (counts + 5)
 
 
 def _telling_values(feature: Attribute, quantiles: np.ndarray) -> list[float]:

@@ -14,11 +14,12 @@ from pymldr.formats.files import write_whole
 from pymldr.formats.limits import Limits
 from pymldr.formats.source import Source
 from pymldr.model.parts import ModelParts
-from pymldr.model.storage import foreign
+from pymldr.model.storage import foreign, version1
 from pymldr.model.storage.checks import check_parts
 from pymldr.model.storage.plain import Packer, Unpacker
 
-FORMAT, VERSION = "pymldr model", 1
+FORMAT = "pymldr model"
+VERSION = 2
 _DOCUMENT = "model.json"
 _SMALL, _MOST_SHRINKING = 2**26, 20  # we compress nothing, but a tool that zips a file anew does
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ArithmeticError, MemoryError)
@@ -26,7 +27,8 @@ _MISFIT = (ValueError, TypeError, LookupError, AttributeError)
 
 
 def save(parts: ModelParts, path: Path) -> None:
-    packer, buffer = Packer(), io.BytesIO()
+    packer = Packer()
+    buffer = io.BytesIO()
     document = {"format": FORMAT, "version": VERSION, "model": packer.packed(parts)}
     document["attributes"] = packer.attributes
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -63,7 +65,10 @@ def _read(archive: zipfile.ZipFile, size: int, trusted: set[str], limits: Limits
     document = json.loads(archive.read(_DOCUMENT))
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise _no_model()
-    if (version := document["version"]) != VERSION:
+    version = document["version"]
+    if version == 1:
+        document = json.loads(archive.read(_DOCUMENT), object_hook=version1.upgraded_node)
+    elif version != VERSION:
         raise FormatError(
             f"it has version {show(version)} of the model format, which is newer than this pymldr's {VERSION}; "
             "upgrade pymldr."
@@ -72,9 +77,11 @@ def _read(archive: zipfile.ZipFile, size: int, trusted: set[str], limits: Limits
     def other(content: bytes) -> Any:
         with zipfile.ZipFile(io.BytesIO(content)) as inner:
             _check_size(inner, len(content), limits)
-        return foreign.loaded(content, trusted)
+        return foreign.loaded(version1.with_moved_classes(content) if version == 1 else content, trusted)
 
     parts = Unpacker(document["attributes"], archive.read, other).unpacked(document["model"])
+    if version == 1:
+        parts = version1.upgraded(parts)
     check_parts(parts)
     return parts
 

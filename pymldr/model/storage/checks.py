@@ -1,55 +1,94 @@
 """Whether the parts from a file fit together. Compiled loops check no index, so theirs are checked here."""
 
+import functools
+import types
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from pymldr.classifiers.linear.estimators import LabelTree, LinearClassifier
-from pymldr.classifiers.linear.lanes import LANES
-from pymldr.classifiers.linear.levels import Level
+from pymldr.classifiers.c45.table import Coder
+from pymldr.classifiers.c45.tree import Tree
+from pymldr.classifiers.linear.estimators import LabelTree, LinearClassifier, is_sound
 from pymldr.learning.parameters import check_parameters
 from pymldr.model.parts import ModelParts
 
 
 def check_parts(parts: ModelParts) -> None:
-    n_labels, learner, held_out = len(parts.template.schema.labels), parts.learner, parts.held_out
+    n_labels = len(parts.template.schema.labels)
     by_label = (parts.frequencies.counts, parts.thresholds)
     _require(all(each is None or each.shape == (n_labels,) for each in by_label), "labels")
-    _require(
-        parts.profile is not None and parts.profile.quantiles.shape == (5, len(parts.preparation.features)), "columns"
-    )
-    if held_out is not None:
+    n_features = len(parts.preparation.features)
+    _require(parts.profile is not None and parts.profile.quantiles.shape == (5, n_features), "columns")
+    if (held_out := parts.held_out) is not None:
         shapes = {each.shape for each in (held_out.truth, held_out.chosen, held_out.scores)}
         _require(shapes == {(len(held_out.is_blank), n_labels)}, "held-out scores")
-    if isinstance(learner, LinearClassifier | LabelTree):
-        check_parameters(learner)
-        _require(len(learner.classes_) == n_labels and learner._n_best >= 1, "labels")
-        _require(learner._scaling.factors.shape == (learner.n_features_in_,), "features")
-        for level in (level for levels in learner._trees for level in levels):
-            _require(_is_sound(level, learner.n_features_in_, n_labels), "weights")
+    if isinstance(parts.learner, LinearClassifier | LabelTree):
+        _require(len(parts.learner.classes_) == n_labels, "labels")
+    for part, width in objects_in(parts.learner):
+        if isinstance(part, LinearClassifier | LabelTree) and hasattr(part, "n_iter_"):
+            check_parameters(part)
+            _require(is_sound(part), "weights")
+        elif sparse.issparse(part) and hasattr(part, "check_format"):
+            part.check_format(full_check=True)
+        else:
+            _require(_is_sound_tree(part, width), "trees")
 
 
-def _is_sound(level: Level, n_features: int, n_labels: int) -> bool:
-    shape, ends = (len(level.parents), LANES), np.append(0, np.cumsum(level.counts, dtype=np.int64))
-    tables = (level.bias, level.slopes, level.offsets, level.bends)
-    return (
-        all(each.shape == shape and each.dtype == np.float32 and each.flags.c_contiguous for each in tables)
-        and level.nodes.shape == shape
-        and _are_within(level.nodes.ravel(), -1, n_labels - 1, level.nodes.size)
-        and _are_within(level.parents, 0, n_labels, shape[0], rising=True)
-        and _are_within(level.features, 0, n_features - 1, len(level.counts))
-        and _are_within(level.counts, 0, LANES, len(level.counts))
-        and _are_within(level.lanes, 0, LANES - 1, ends[-1])
-        and level.values.shape == (ends[-1],)
-        and _are_within(level.feature_starts, 0, len(level.features), shape[0] + 1, rising=True)
-        and np.array_equal(level.weight_starts, ends[level.feature_starts])
-    )
+def objects_in(root: object) -> Iterator[tuple[Any, int]]:
+    """All that can be reached from it, each with the number of features of the nearest owner that has one."""
+    pending = [(root, 0)]
+    seen: dict[tuple[int, int], object] = {}
+    while pending:
+        part, width = pending.pop()
+        if isinstance(part, str | float | int | type | types.FunctionType | None) or (id(part), width) in seen:
+            continue
+        seen[id(part), width] = part
+        yield part, width
+        state = getattr(part, "__dict__", {})
+        coder = next((each for each in state.values() if isinstance(each, Coder)), None)
+        width = state.get("n_features_in_", width) if coder is None else len(coder.features)
+        pending += [(each, width) for each in (*state.values(), *_items_of(part))]
 
 
-def _are_within(numbers: np.ndarray, least: int, most: int, size: Any, *, rising: bool = False) -> bool:
-    if numbers.dtype.kind not in "iu" or numbers.shape != (size,) or (rising and (numbers[1:] < numbers[:-1]).any()):
-        return False
-    return not size or bool(least <= int(numbers.min()) and int(numbers.max()) <= most)
+def _items_of(part: object) -> list[object]:
+    if isinstance(part, functools.partial):
+        return [part.func, *part.args, *part.keywords.values()]
+    if isinstance(part, types.MethodType):
+        return [part.__self__]
+    if isinstance(part, np.ndarray):
+        return list(part.flat) if part.dtype == object else []
+    return list(part.values() if isinstance(part, Mapping) else part if isinstance(part, list | tuple) else ())
+
+
+def _is_sound_tree(part: Any, width: int) -> bool:
+    """Of C4.5, of scikit-learn's trees and of its histogram boosting. Anything else is."""
+    if isinstance(part, Tree):
+        tests, counts = part.nodes
+        is_inner = tests["n_children"] != 0
+        last = tests["first_child"] + tests["n_children"] - 1
+        has_its_sizes = len(counts) == len(tests) > tests["n_children"].sum()  # or a row could end in too many leaves
+        return has_its_sizes and _lead_down(is_inner, tests["first_child"], last, tests["feature"], width)
+    kind = f"{type(part).__module__}.{type(part).__name__}"
+    if kind == "sklearn.tree._tree.Tree":
+        return 0 < part.node_count <= part.capacity and _lead_down(
+            part.children_left != -1, part.children_left, part.children_right, part.feature, width
+        )
+    if kind.startswith("sklearn.") and kind.endswith(".TreePredictor"):
+        nodes = part.nodes
+        has_its_sets = (nodes["bitset_idx"][nodes["is_categorical"] != 0] < len(part.raw_left_cat_bitsets)).all()
+        return has_its_sets and _lead_down(
+            nodes["is_leaf"] == 0, nodes["left"], nodes["right"], nodes["feature_idx"], width
+        )
+    return True
+
+
+def _lead_down(is_inner: np.ndarray, left: np.ndarray, right: np.ndarray, features: np.ndarray, width: int) -> bool:
+    """Each inner node tests a feature that there is, and its children come after it."""
+    nodes = np.flatnonzero(is_inner)
+    are_below = all(((nodes < each[nodes]) & (each[nodes] < len(is_inner))).all() for each in (left, right))
+    return len(is_inner) > 0 and are_below and bool(((features[nodes] >= 0) & (features[nodes] < width)).all())
 
 
 def _require(holds: bool, what: str) -> None:

@@ -8,14 +8,20 @@ import zipfile
 from collections.abc import Iterable
 from typing import Any
 
+from pymldr.auto.estimator import AutoEnsemble, for_storage
 from pymldr.core.errors import FormatError, listing, show
 from pymldr.core.messages import Message, Remedy
+from pymldr.model.storage import version1
 
 # Beside those that skops trusts by itself. First, the modules whose classes may be made from their attributes.
 _HOMES = (
     *(f"pymldr.{each}" for each in ("auto", "classifiers", "encoding", "ensembles", "model_selection", "resampling")),
     "pymldr.feature_selection",
-    *(f"pymldr.learning.{each}" for each in ("kernels", "members", "state")),
+    *(
+        f"pymldr.learning.{each}"
+        for each in ("adapter", "binary_relevance", "kernels", "members", "state", "transformers")
+    ),
+    version1.__name__,
     *("pymldr.core.schema", "pymldr.metrics.scoring", "scipy.sparse", "sklearn._loss", "sklearn.calibration"),
     *(
         f"sklearn.{each}"
@@ -25,11 +31,17 @@ _HOMES = (
     *(f"sklearn.{each}" for each in ("neural_network", "pipeline", "preprocessing", "tree", "utils._bunch")),
 )
 _OF_CLASSES = {"ObjectNode", "TypeNode", "TupleNode", "MethodNode", "TreeNode", "SparseMatrixNode", "LossNode"}
-_FUNCTION_HOMES = ("pymldr.auto.treatment", "sklearn.feature_selection", "sklearn.metrics", "sklearn.preprocessing")
+_FUNCTION_HOMES = (
+    "pymldr.learning.transformers",
+    "sklearn.feature_selection",
+    "sklearn.metrics",
+    "sklearn.preprocessing",
+)
 _HARMLESS = {
     *("builtins.NoneType", "builtins.object", "builtins.range", "builtins.type", "functools.partial"),
     *("numpy.asarray", "numpy.dtype", "numpy.ma.core.MaskedArray", "pymldr.learning.features.without_gaps"),
-    "sklearn.utils._bunch.Bunch",
+    *("pymldr.encoding.compact.with_levels", "pymldr.learning.features.lone_text", "sklearn.utils._bunch.Bunch"),
+    *version1.STEP_FUNCTIONS,
 }
 
 
@@ -45,7 +57,11 @@ def dumped(estimator: Any) -> bytes:
     import skops.io
 
     try:
-        content = skops.io.dumps(estimator._for_storage() if hasattr(estimator, "_for_storage") else estimator)
+        content = skops.io.dumps(
+            for_storage(estimator)
+            if isinstance(estimator, AutoEnsemble) and hasattr(estimator, "fusion_")
+            else estimator
+        )
         skops.io.loads(content, trusted=skops.io.get_untrusted_types(data=content))
     except Exception as error:  # skops has no one error for what it cannot store
         raise ValueError(
@@ -58,16 +74,15 @@ def dumped(estimator: Any) -> bytes:
 def loaded(content: bytes, trusted: set[str]) -> Any:
     import skops.io
 
-    uses, asked = _uses(content), skops.io.get_untrusted_types(data=content)
-    owners = {name: name if name in uses else name.rpartition(".")[0] for name in asked}  # of a method, its class
-    if others := sorted(
-        {
-            owner
-            for name, owner in owners.items()
-            if trusted.isdisjoint({name, owner})
-            and not (_is_harmless(owner, uses.get(owner, {""})) and name in (owner, f"{owner}.transform"))
-        }
-    ):
+    uses = _uses(content)
+    asked = skops.io.get_untrusted_types(data=content)
+    doubtful = set()
+    for name in asked:
+        owner = name if name in uses else name.rpartition(".")[0]  # of a method, its class
+        is_harmless = _is_harmless(owner, uses.get(owner, {""})) and name in (owner, f"{owner}.transform")
+        if not is_harmless and trusted.isdisjoint({name, owner}):
+            doubtful.add(owner)
+    if others := sorted(doubtful):
         cause = f"this model uses {listing(others, 20)}, which is not known to be harmless."
         remedy = Remedy(
             "If you trust the file and that code, pass {trusted}.",

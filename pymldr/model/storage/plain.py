@@ -1,10 +1,10 @@
-"""A model's parts <-> JSON and arrays. `_KINDS` is the format: its keys and field names never change."""
+"""A model's parts <-> JSON and arrays. `_KINDS` is the format: a change to it is a new version."""
 
 import io
 import math
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,20 +14,25 @@ from pymldr.classifiers.kernel import KernelClassifier
 from pymldr.classifiers.linear.estimators import LabelTree, LinearClassifier
 from pymldr.classifiers.linear.levels import Level
 from pymldr.classifiers.linear.scaling import Scaling
+from pymldr.core.errors import FormatError
 from pymldr.core.messages import Message, Remedy
 from pymldr.core.schema import Attribute, Schema
 from pymldr.core.template import Template
 from pymldr.encoding.dates import DateParts
-from pymldr.encoding.encoder import Encoder
+from pymldr.encoding.encoder import Encoder, TableEncoder
 from pymldr.encoding.text import TextColumns
 from pymldr.encoding.words import Terms, Words
 from pymldr.learning.features import without_gaps
 from pymldr.learning.kernels import Kernel
+from pymldr.learning.preparation import Preparation
 from pymldr.metrics.frequencies import Frequencies
+from pymldr.metrics.scoring import Scorer
+from pymldr.model.catalog import own_estimators
+from pymldr.model.options import NotKept, TrainOptions, described, given_options
 from pymldr.model.parts import ModelParts
-from pymldr.model.preparation import Preparation
 from pymldr.model.profile import Profile, Vocabulary
 from pymldr.model.promises import HeldOut
+from pymldr.model.record import Assessment, Families, Record
 from pymldr.model.storage import foreign
 
 
@@ -43,23 +48,28 @@ class _Kind(NamedTuple):
     fixed: Mapping[str, Any] = {}
 
 
-_FITTED, _PLAIN = "classes_ label_names_ n_features_in_", {"_convert": without_gaps}
-_SOLVER, _LINEAR = "C scale prune tol max_iter random_state", f"{_FITTED} n_iter_ _scaling _n_best _trees"
+_FITTED = "classes_ label_names_ n_features_in_"
+_PLAIN = {"_convert": without_gaps}
+_SOLVER = "C scale prune tol max_iter random_state"
+_LINEAR = f"{_FITTED} n_iter_ _scaling _n_best _trees"
+_ENCODER = "dropped_ features_ head_ dates_ texts_ has_words_ _is_sparse _fills"
+_BY_NAME = {"_by_name": True, "_n_plain": 0}
 _KINDS = {
     "model": _Kind(ModelParts, "template preparation learner thresholds frequencies notes held_out profile record"),
     "template": _Kind(Template, "schema options optional keeps_columns"),
     "schema": _Kind(Schema, "features labels label_positions"),
     "frequencies": _Kind(Frequencies, "counts n_rows"),
-    "held out": _Kind(HeldOut, "truth unknown chosen scores is_blank"),
+    "held out": _Kind(HeldOut, "truth unknown chosen scores is_blank weights"),
     "profile": _Kind(Profile, "empty quantiles vocabularies"),
     "vocabulary": _Kind(Vocabulary, "words n_texts unseen"),
     "preparation": _Kind(Preparation, "kind features encoder"),
-    "encoder": _Kind(
-        Encoder,
-        "",
-        "dropped_ _features _head _dates _texts _has_words _is_sparse _fills",
-        {"_by_name": True, "_n_plain": 0},
-    ),
+    "record": _Kind(Record, "trained data_name options versions assessment"),
+    "assessment": _Kind(Assessment, "n_rows scores baseline families"),
+    "families": _Kind(Families, "column fmeasure"),
+    "scorer": _Kind(Scorer, "name options"),
+    "not kept": _Kind(NotKept, "description"),
+    "encoder": _Kind(Encoder, "", _ENCODER, _BY_NAME),
+    "table encoder": _Kind(TableEncoder, "", _ENCODER, _BY_NAME),
     "date parts": _Kind(DateParts, "first last centre spread cycles"),
     "text columns": _Kind(TextColumns, "", "fitted widths"),
     "words": _Kind(Words, "", "words_ pairs_ runs_"),
@@ -68,7 +78,7 @@ _KINDS = {
     "label tree": _Kind(LabelTree, f"n_trees leaf_size beam_width {_SOLVER}", _LINEAR, _PLAIN),
     "scaling": _Kind(Scaling, "places centres factors"),
     "level": _Kind(
-        Level, "parents feature_starts weight_starts features counts lanes values nodes bias slopes offsets bends"
+        Level, "parents feature_starts weight_starts features counts lanes values nodes bias slopes offsets bends knee"
     ),
     "kernel classifier": _Kind(
         KernelClassifier,
@@ -95,6 +105,8 @@ class Packer:
             names = f"{_KINDS[name].arguments} {_KINDS[name].state}".split()
             return {"$": name} | {each.strip("_"): self.packed(getattr(value, each)) for each in names}
         match value:
+            case TrainOptions():
+                return {"$": "options", "items": {name: self._option(each) for name, each in given_options(value)}}
             case Message():
                 return {"$": "note", "cause": value.cause, "remedy": value[len(value.cause) :].strip()}
             case np.generic():
@@ -125,6 +137,19 @@ class Packer:
                 return {"$": "sparse", "shape": list(map(int, value.shape)), **arrays}
         return {"$": "skops", "file": self._member("skops", foreign.dumped(value))}
 
+    def _option(self, value: Any) -> Any:
+        """It is not needed to predict, so one that cannot be stored or trusted must cost nothing but itself."""
+        name = type(value).__name__
+        if type(value) in own_estimators().values():
+            parameters = {key: self._option(each) for key, each in value.get_params(deep=False).items()}
+            packed = {"$": "unfitted", "name": name, "parameters": parameters}
+        else:
+            try:
+                packed = self.packed(value)
+            except ValueError:
+                packed = self.packed(NotKept(str(described(value))))
+        return {"value": packed, "description": str(described(value))}
+
     def _member(self, suffix: str, content: bytes) -> str:
         self.members[name := f"{len(self.members)}.{suffix}"] = content
         return name
@@ -141,7 +166,10 @@ class Packer:
 
 class Unpacker:
     def __init__(self, attributes: list[Any], member: Callable[[str], bytes], other: Callable[[bytes], Any]) -> None:
-        self._member, self._other, self._attributes, self._is_read = member, other, list[Attribute](), set[str]()
+        self._member = member
+        self._other = other
+        self._attributes = list[Attribute]()
+        self._is_read = set[str]()
         for stored in attributes:
             self._attributes.append(Attribute(**{name: self.unpacked(each) for name, each in stored.items()}))
 
@@ -151,6 +179,14 @@ class Unpacker:
         match value["$"]:
             case "note":
                 return Message(value["cause"], Remedy.in_python("{0}", value["remedy"]))
+            case "options":
+                options = {name: self._option(each) for name, each in value["items"].items()}
+                return replace(TrainOptions(cv=None), **options)
+            case "unfitted":
+                parameters = {name: self._option(each) for name, each in value["parameters"].items()}
+                if any(isinstance(each, NotKept) for each in parameters.values()):
+                    raise FormatError("a part of it is not kept")
+                return own_estimators()[value["name"]](**parameters)
             case "number":
                 return float(value["value"])
             case "attributes":
@@ -173,11 +209,16 @@ class Unpacker:
                 return self._other(self._once(value["file"]))
         kind = _KINDS[value["$"]]
         made = kind.made_by(**{name: self.unpacked(value[name]) for name in kind.arguments.split()})
-        for name, each in (
-            {name: self.unpacked(value[name.strip("_")]) for name in kind.state.split()} | dict(kind.fixed)
-        ).items():
+        state = {name: self.unpacked(value[name.strip("_")]) for name in kind.state.split()}
+        for name, each in {**state, **kind.fixed}.items():
             setattr(made, name, each)
         return made
+
+    def _option(self, stored: Mapping[str, Any]) -> Any:
+        try:
+            return self.unpacked(stored["value"])
+        except FormatError:
+            return NotKept(stored["description"])
 
     def _once(self, name: str) -> bytes:
         """Or a small file could fill the memory."""

@@ -11,19 +11,19 @@ from scipy.sparse import csr_array
 from pymldr.core.arrays import by_falling, dense
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.schema import Attribute
-from pymldr.encoding.words import UNSPACED_SIGN, WORD
+from pymldr.encoding.words import UNSPACED_CHARACTER, WORD
 from pymldr.model.parts import ModelParts
 
-_AS_STRONG = 0.3  # of the strongest sign of a word, which its neighbours must reach to belong to it
+_AS_STRONG = 0.3  # of the strongest character of a word, which its neighbours must reach to belong to it
 
 
-class Clue(NamedTuple):
+class Feature(NamedTuple):
     column: str
     value: Any
     is_word: bool = False
 
     @classmethod
-    def of(cls, feature: Attribute, number: float) -> "Clue":
+    def of(cls, feature: Attribute, number: float) -> "Feature":
         """From a value as it is stored."""
         if feature.member_of:
             return cls(feature.member_of[0], feature.name[len(feature.member_of[0]) + 1 :], True)
@@ -40,11 +40,11 @@ class Clue(NamedTuple):
         return f"“{value}”" if self.is_word else f"{self.column} = {value}"
 
 
-class Shares(NamedTuple):
-    """Of one row. For each of `labels`, `values` has a column over the `clues`, which leads from baseline to score."""
+class Contributions(NamedTuple):
+    """Of one row. `values` is `features` × `labels`, and each column leads from the baseline to the score."""
 
     labels: np.ndarray
-    clues: list[Clue]
+    features: list[Feature]
     values: np.ndarray
     baselines: np.ndarray
 
@@ -54,7 +54,8 @@ def empty_values(parts: ModelParts) -> np.ndarray:
 
     A learner that encodes for itself may take no missing value, and so gets typical ones.
     """
-    preparation, profile = parts.preparation, parts.profile
+    preparation = parts.preparation
+    profile = parts.profile
     assert profile is not None
     least, _, typical, *_ = profile.quantiles
     is_zero = np.array([each.is_text or bool(each.member_of) for each in preparation.features])
@@ -77,8 +78,11 @@ def empty_row(parts: ModelParts) -> FeatureTable:
 
 def rows_with(parts: ModelParts, values: csr_array, texts: dict[str, list[str]]) -> FeatureTable:
     """Empty rows, but for the stored `values`, which may be 0, and these texts."""
-    features, empty, cells = parts.preparation.features, empty_values(parts), values.tocoo()
-    filled, n_rows = np.flatnonzero(empty), values.shape[0]
+    features = parts.preparation.features
+    empty = empty_values(parts)
+    cells = values.tocoo()
+    filled = np.flatnonzero(empty)
+    n_rows = values.shape[0]
     if is_wide(parts) and 2 * len(filled) < len(features):
         block = np.tile(empty[filled], (n_rows, 1))
         is_own = empty[cells.col] != 0
@@ -97,7 +101,8 @@ def rows_with(parts: ModelParts, values: csr_array, texts: dict[str, list[str]])
 
 def stated_values(parts: ModelParts, table: FeatureTable) -> csr_array:
     """Stores the cells that an empty row lacks, even those that are 0."""
-    empty, matrix = empty_values(parts), table.matrix
+    empty = empty_values(parts)
+    matrix = table.matrix
     filled = np.flatnonzero(empty)
     block = dense(matrix[:, filled])
     rows, places = np.nonzero(~np.isnan(block) & (block != empty[filled]))
@@ -111,21 +116,27 @@ def word_of(found: str) -> str:
     return unicodedata.normalize("NFKC", found).lower()
 
 
-def joined_signs(clues: list[Clue], values: np.ndarray, row: FeatureTable) -> tuple[list[Clue], np.ndarray]:
-    """Where a script has no spaces, the signs that stand together and speak alike are taken for one word."""
-    places = {each[:2]: at for at, each in enumerate(clues) if each.is_word and UNSPACED_SIGN.fullmatch(each.value)}
+def joined_characters(
+    features: list[Feature], values: np.ndarray, row: FeatureTable
+) -> tuple[list[Feature], np.ndarray]:
+    """Where a script has no spaces, the characters that stand together and speak alike are taken for one word."""
+    places = {
+        each[:2]: at for at, each in enumerate(features) if each.is_word and UNSPACED_CHARACTER.fullmatch(each.value)
+    }
     places = {key: at for key, at in places.items() if key[0] in row.texts}
     if not places:
-        return clues, values
+        return features, values
     texts = {name: WORD.findall(word_of(row.texts[name][0])) for name in {name for name, _ in places}}
-    clues, values, free = list(clues), values.copy(), set(places.values())
+    features = list(features)
+    values = values.copy()
+    free = set(places.values())
     for peak in by_falling(np.abs(values)):
         if peak not in free:
             continue
         free.remove(peak)
-        name, sign, _ = clues[peak]
+        name, character, _ = features[peak]
         spans = []
-        for start in (at for at, word in enumerate(texts[name]) if word == sign):
+        for start in (at for at, word in enumerate(texts[name]) if word == character):
             span = [peak]
             for step in (-1, 1):
                 at = start + step
@@ -136,7 +147,8 @@ def joined_signs(clues: list[Clue], values: np.ndarray, row: FeatureTable) -> tu
                     at += step
             spans.append(span)
         span = max(spans, key=len, default=[peak])
-        total, clues[peak] = values[span].sum(), Clue(name, "".join(clues[each].value for each in span), True)
+        total = values[span].sum()
+        features[peak] = Feature(name, "".join(features[each].value for each in span), True)
         values[span], values[peak] = 0, total
         free.difference_update(span)
-    return clues, values
+    return features, values

@@ -1,0 +1,85 @@
+"""From raw rows to the X of one learner."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn import config_context
+from sklearn.base import TransformerMixin
+
+from pymldr.core.capabilities import Features, InputKind
+from pymldr.core.columns.matching import conformed
+from pymldr.core.errors import show
+from pymldr.core.feature_table import FeatureTable
+from pymldr.core.schema import Attribute, Schema
+from pymldr.core.to_frames import table_frame
+from pymldr.encoding.encoder import Encoder, TableEncoder
+from pymldr.encoding.text import has_text
+from pymldr.learning.features import lone_text
+
+
+class Blanks(NamedTuple):
+    """For each row, whether its texts have no known word, and whether it gives nothing at all to go on."""
+
+    is_wordless: np.ndarray
+    is_blank: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """`features` are those that new rows must have. There is no `encoder` if the learner encodes them itself."""
+
+    kind: InputKind
+    features: tuple[Attribute, ...]
+    encoder: Encoder | None
+
+    @classmethod
+    def fit(cls, kind: InputKind, table: FeatureTable, text: TransformerMixin | None) -> tuple["Preparation", Features]:
+        """With the X of these rows."""
+        if kind in ("frame", "text"):
+            preparation = cls(kind, table.attributes, None)
+            return preparation, preparation(table)
+        schema = Schema.with_labels_last(table.attributes, [""])
+        encoder = (TableEncoder if kind == "table" else Encoder)(schema=schema, drop=[], text=text)
+        with config_context(transform_output="default"):
+            X = encoder.fit_transform(table)
+        return cls(kind, encoder.features_, encoder), _with_a_column(X)
+
+    @property
+    def has_words(self) -> bool:
+        return self.encoder is not None and self.encoder.has_words_
+
+    def __call__(self, rows: FeatureTable | pd.DataFrame) -> Features:
+        if self.encoder is not None:
+            with config_context(transform_output="default"):
+                return _with_a_column(self.encoder.transform(rows))
+        frame = table_frame(conformed(rows, self.features))
+        return lone_text(frame) if self.kind == "text" else frame
+
+    def blanks(self, table: FeatureTable) -> Blanks:
+        if self.encoder is None:
+            found = list(map(has_text, table.texts.values()))
+        else:
+            texts = self.encoder.texts_
+            found = [texts.recognises(name, table.texts[name]) for name in texts.fitted]
+        has_words = np.any(found, axis=0) if found else np.zeros(len(table), bool)
+        is_member = np.array([bool(each.member_of) for each in self.features], int)
+        is_plain = np.array([not (each.is_text or each.member_of) for each in self.features], int)
+        is_missing = table.matrix != table.matrix  # true for NaN
+        has_values = (is_missing @ is_plain < is_plain.sum()) | ((table.matrix > 0) @ is_member > 0)
+        return Blanks(~has_words & bool(found), ~has_words & ~has_values)
+
+
+def _with_a_column(X: Features) -> Features:
+    """A few texts may share no word, and no learner takes rows of nothing."""
+    return X if X.shape[1] else np.zeros((X.shape[0], 1))
+
+
+def refuse_infinite(table: FeatureTable, first_row: int = 0) -> None:
+    rows, places = (abs(table.matrix) == np.inf).nonzero()
+    if len(rows):
+        raise ValueError(
+            f"the column {show(table.attributes[places[0]].name)} holds an infinite number in row "
+            f"{first_row + rows[0] + 1:,} (counting from 1); correct it, or leave the cell empty."
+        )

@@ -1,0 +1,182 @@
+"""How good a fitted model is on rows that it has not seen, beside a baseline, and what it can promise."""
+
+import platform
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import scipy
+import sklearn
+from scipy.sparse import csr_array
+from sklearn.base import clone
+
+from pymldr.auto.estimator import AutoEnsemble
+from pymldr.classifiers.default import folds_to_choose_on
+from pymldr.core import version
+from pymldr.core.arrays import by_falling
+from pymldr.core.capabilities import capabilities_of
+from pymldr.core.columns.matching import source_columns
+from pymldr.core.data import Data
+from pymldr.core.errors import collected_warnings, show
+from pymldr.core.messages import Message, Remedy
+from pymldr.core.roles import carried_columns, stated_features
+from pymldr.metrics.comparison import Comparison, reaching
+from pymldr.metrics.evaluation import chosen_metrics, metric_values
+from pymldr.metrics.frequencies import Frequencies
+from pymldr.metrics.scoring import scoring_metric
+from pymldr.model.columns import likely_group
+from pymldr.model.fitting import Fit, fit, jobs_for_folds, thresholds_for
+from pymldr.model.folds import validation_of
+from pymldr.model.options import USUAL_SCORING, NotKept, TrainOptions, check_options
+from pymldr.model.parts import ModelParts
+from pymldr.model.profile import Profile
+from pymldr.model.promises import HeldOut
+from pymldr.model.record import Assessment, Families, Record
+from pymldr.model.roles import Roles, group_codes
+from pymldr.model.rules import Rules, without_rows
+from pymldr.model_selection.cutoffs import cross_decided
+from pymldr.model_selection.folds import make_folds
+from pymldr.model_selection.out_of_fold import OutOfFold, cross_predict
+
+HEADLINE = ("micro_fmeasure", "macro_fmeasure", "micro_precision", "micro_recall", "subset_accuracy", "hamming_loss")
+_LIBRARIES = {"pymldr": version, "scikit-learn": sklearn, "numpy": np, "scipy": scipy, "pandas": pd}
+_MIN_FAMILY_GAP = 0.05
+
+
+def trained(data: Data, options: TrainOptions, n_jobs: int | None) -> ModelParts:
+    """The parts of a model that is handed to a user."""
+    check_options(options)
+    if options.features is None and "features" in data.read_options:
+        options = replace(options, features=source_columns(stated_features(data).schema.features))
+    found = fit(data, options, Roles.of(data, options), n_jobs, with_folds=True)
+    parts = replace(found.parts, profile=Profile.of(found.validation.examples.table))
+    assessment = Assessment()
+    try:
+        with collected_warnings():  # the fit on all rows has given them
+            held_out = _held_out(found, options, n_jobs)
+    except ValueError as error:  # as when a fold has too few rows for this learner
+        note = f"It has no cross-validated scores, as an inner fold failed ({str(error).rstrip('.')})."
+        parts = replace(parts, notes=(*parts.notes, note))
+        held_out = None
+    if held_out is not None:
+        assessment = _assessed(parts, held_out, options)
+        assessment = replace(assessment, families=_families(data, found, assessment, n_jobs, options))
+        parts = replace(parts, notes=(*parts.notes, *_cautions(assessment, held_out.comparison)))
+        if capabilities_of(parts.learner).scores:
+            parts = replace(parts, held_out=HeldOut.of(held_out, found.validation.examples, options.random_state))
+    versions = {name: each.__version__ for name, each in _LIBRARIES.items()} | {"python": platform.python_version()}
+    today = datetime.now(UTC).date().isoformat()
+    return replace(parts, record=Record(today, data.name, _as_kept(options), versions, assessment))
+
+
+def baseline_tags(frequencies: Frequencies) -> np.ndarray:
+    """The commonest labels, as many as give the best micro F if every row gets them."""
+    order = by_falling(frequencies.counts)
+    given = frequencies.n_rows * np.arange(1, len(order) + 1)
+    return order[: np.argmax(np.cumsum(frequencies.counts[order]) / (given + frequencies.counts.sum())) + 1]
+
+
+def with_baseline(found: Comparison, labels: np.ndarray) -> Comparison:
+    """With these labels predicted for every row."""
+    n_rows, n_labels = found.truth.shape
+    always = csr_array(np.ones((n_rows, 1), bool)) @ csr_array(np.isin(np.arange(n_labels), labels)[None])
+    return found.replace(predicted=always, scores=None)
+
+
+def _held_out(found: Fit, options: TrainOptions, n_jobs: int | None) -> OutOfFold | None:
+    """With decisions that owe nothing to the rows that they are about."""
+    held_out = found.held_out
+    if held_out is None and found.validation.folds:
+        jobs = jobs_for_folds(found.learner, n_jobs)
+        return cross_predict(found.learner, found.validation, own_decisions=True, n_jobs=jobs)
+    if held_out is None or held_out.comparison.predicted is not None:
+        return held_out
+    predicted = cross_decided(held_out.comparison, held_out.folds, partial(thresholds_for, options))
+    return held_out.with_outputs(predicted=predicted)
+
+
+def _as_given(parts: ModelParts, held_out: OutOfFold) -> Comparison:
+    """With the tags that `predict` would give."""
+    found = held_out.comparison
+    scores = found.scores if capabilities_of(parts.learner).scores else None
+    predicted = Rules.of(parts.template).decisions(found.predicted, scores)
+    return found.replace(predicted=without_rows(predicted, held_out.is_blank), scores=scores)
+
+
+def _assessed(parts: ModelParts, held_out: OutOfFold, options: TrainOptions) -> Assessment:
+    metric, own = scoring_metric(options.scoring or USUAL_SCORING)
+    metrics = chosen_metrics(dict.fromkeys([metric.name, *HEADLINE]), own, with_training=True)
+    given = _as_given(parts, held_out)
+    scores = metric_values(given, metrics, own).dropna()
+    baseline = metric_values(with_baseline(given, baseline_tags(parts.frequencies)), metrics, own).dropna()
+    return Assessment(len(np.unique(held_out.rows)), scores.to_dict(), baseline.to_dict())
+
+
+def _families(
+    data: Data, found: Fit, assessment: Assessment, n_jobs: int | None, options: TrainOptions
+) -> Families | None:
+    """Folds that hold out whole families are scored with the model's own thresholds."""
+    examples = found.validation.examples
+    if options.group is not None or hasattr(options.cv, "split") or isinstance(found.learner, AutoEnsemble):
+        return None
+    not_groups = {name for name, reason in carried_columns(data).items() if reason in ("copy", "output")}
+    column = likely_group(data, examples, not_groups)
+    if column is None:
+        return None
+    examples = replace(examples, groups=group_codes(data, column), together=None).with_twins()
+    folds = make_folds(min(options.cv or 3, 5), examples, options.random_state, method="random")
+    validation = validation_of(examples, folds, found.parts.preparation.kind, options)
+    thresholds = found.parts.thresholds
+    try:
+        with collected_warnings():
+            places = folds_to_choose_on(validation)
+            jobs = jobs_for_folds(found.learner, n_jobs)
+            held_out = cross_predict(found.learner, validation, places, own_decisions=thresholds is None, n_jobs=jobs)
+    except ValueError:  # such a fold may lack what the learner needs
+        return None
+    if thresholds is not None:
+        held_out = held_out.with_outputs(predicted=reaching(held_out.comparison.scores, thresholds))
+    fmeasure = _micro_fmeasure(_as_given(found.parts, held_out))
+    return Families(column, fmeasure) if fmeasure < assessment.scores["micro_fmeasure"] - _MIN_FAMILY_GAP else None
+
+
+def _micro_fmeasure(found: Comparison) -> float:
+    return float(metric_values(found, chosen_metrics(USUAL_SCORING, {}, with_training=False), {}).iloc[0])
+
+
+def _cautions(assessment: Assessment, found: Comparison) -> list[str]:
+    notes: list[str] = []
+    scores = assessment.scores
+    luck = 0.5 / np.sqrt(assessment.n_rows)
+    shares = found.training.counts[found.training.counts > 0] / found.training.n_rows
+    of_every_tag = np.mean(2 * shares / (1 + shares))  # the macro F of giving them all
+    leads = (scores["micro_fmeasure"] - assessment.baseline["micro_fmeasure"], scores["macro_fmeasure"] - of_every_tag)
+    if max(leads) < luck:
+        notes.append(
+            "It is no better than giving every row the commonest tags, so do not rely on it. "
+            "Tag more rows, or add a column that tells the tags apart."
+        )
+    if (families := assessment.families) is not None:
+        cause = (
+            f"The rows seem to come in families by {show(families.column)}: on families that it has not seen, "
+            f"micro F is {families.fmeasure:.2f}, not {scores['micro_fmeasure']:.2f}."
+        )
+        notes.append(
+            Message(cause, Remedy("If new rows will be of new ones, pass {group}.", values={"group": families.column}))
+        )
+    return notes
+
+
+def _as_kept(options: TrainOptions) -> TrainOptions:
+    """Copies that nobody can change, and no value of a row."""
+    kept = {name: clone(getattr(options, name), safe=False) for name in ("learner", "sampler", "text", "cv")}
+    kept |= {
+        name: tuple(np.atleast_1d(names).tolist())
+        for name in ("features", "drop")
+        if not isinstance(names := getattr(options, name), str | slice | None)
+    }
+    if not isinstance(options.group, str | None):
+        kept["group"] = NotKept("a value for each row")
+    return replace(options, **kept)

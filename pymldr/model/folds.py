@@ -1,0 +1,38 @@
+"""The training rows with their inner folds, each of which encodes and resamples its own rows."""
+
+from dataclasses import replace
+from functools import partial
+
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from pymldr.core.capabilities import InputKind
+from pymldr.learning.examples import Examples
+from pymldr.learning.preparation import Preparation
+from pymldr.learning.seeding import seeded
+from pymldr.model.options import TrainOptions
+from pymldr.model_selection.folds import Fold
+from pymldr.model_selection.out_of_fold import CrossValidation, Prepared
+from pymldr.resampling.base import Sampler, resampled
+
+
+def validation_of(examples: Examples, folds: list[Fold], inputs: InputKind, options: TrainOptions) -> CrossValidation:
+    table = examples.table
+    if options.text is not None and inputs in ("frame", "text"):
+        raise ValueError("this learner encodes the text itself; put the transformer in it, or leave that out.")
+    if options.text is not None and not table.texts:
+        raise ValueError("a transformer for text is given, but no feature is free text; leave it out.")
+    text = None if options.text is None else seeded(options.text, options.random_state)
+    sampler = None if options.sampler is None else seeded(options.sampler, options.random_state)
+    return CrossValidation(examples, folds).then(partial(_prepared, inputs, text, sampler))
+
+
+def _prepared(
+    inputs: InputKind, text: TransformerMixin | None, sampler: BaseEstimator | None, examples: Examples
+) -> Prepared:
+    """Our samplers get the typed columns, and other people's the numbers."""
+    preparation, X = Preparation.fit(inputs, examples.table, text)
+    if isinstance(sampler, Sampler):
+        sample = resampled(sampler, examples)
+        return Prepared(replace(sample, X=preparation(sample.X)), preparation)
+    encoded = replace(examples, X=X)
+    return Prepared(encoded if sampler is None else resampled(sampler, encoded), preparation)

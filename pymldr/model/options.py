@@ -1,0 +1,113 @@
+"""A training run's options, which its model keeps."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from pymldr.core.capabilities import Learner, capabilities_of
+from pymldr.core.columns.matching import source_columns
+from pymldr.core.data import Data
+from pymldr.core.errors import listing, suggestion
+from pymldr.core.messages import Message
+from pymldr.core.roles import Names
+from pymldr.learning.parameters import ESTIMATOR, FOLDS, LEARNER, NONE, POSITIVE, Rule, check_values
+from pymldr.metrics.scoring import Scoring, scoring_metric
+from pymldr.model.catalog import parse_estimator
+from pymldr.model_selection.folds import Cv
+
+USUAL_SCORING = "micro_fmeasure"
+_SAMPLER = Rule("a sampler, such as MLROS()", lambda v: hasattr(v, "fit_resample") and not isinstance(v, type))
+_RULES = {"learner": LEARNER, "sampler": _SAMPLER, "text": ESTIMATOR, "cv": FOLDS, "time_budget": POSITIVE}
+
+
+@dataclass(frozen=True)
+class NotKept:
+    """Stands for an option that a model cannot keep, such as a group for each row, or a lambda."""
+
+    description: str
+
+    def __repr__(self) -> str:
+        return self.description
+
+
+@dataclass(frozen=True, eq=False)
+class TrainOptions:
+    """The arguments with which `train` made a model, under their names there. `Model.options` has them.
+
+    Examples
+    --------
+    >>> options = pymldr.train(pymldr.load("emotions"), "MLkNN(5)").options
+    >>> options.learner, options.cv
+    (MLkNN(n_neighbors=5), 3)
+    """
+
+    learner: Learner | None = None
+    scoring: Scoring | None = None
+    group: ArrayLike | None = None
+    sampler: BaseEstimator | None = None
+    text: TransformerMixin | None = None
+    features: Names | None = None
+    drop: Names | None = None
+    cv: Cv | None = 3
+    time_budget: float | None = None
+    random_state: int = 0
+
+
+def check_options(options: TrainOptions, who: str = "train") -> None:
+    check_values(who, {name: (getattr(options, name), NONE | rule) for name, rule in _RULES.items()})
+    if options.learner is not None and options.time_budget is not None:
+        raise ValueError(
+            Message("a time budget is for finding a learner;", "pass {time_budget} or a learner, not both.")
+        )
+    if options.cv is None and tunes_thresholds(options):
+        raise ValueError(Message("choosing a learner or its thresholds takes inner folds;", "pass {cv=3}."))
+    if options.scoring is not None:
+        wanted = scoring_metric(options.scoring)
+        own = options.learner.scoring if options.learner is not None and not tunes_thresholds(options) else None
+        if own is not None and scoring_metric(own) != wanted:
+            name = type(options.learner).__name__
+            raise ValueError(f"{name} tunes its own thresholds, for {own}; set its scoring, and leave out train's.")
+
+
+def tunes_thresholds(options: TrainOptions) -> bool:
+    """Whether the model decides by thresholds of its own, and not as its learner does."""
+    if options.learner is None:
+        return options.time_budget is None
+    return options.scoring is not None and not capabilities_of(options.learner).tunes_thresholds
+
+
+def options_for(data: Data, options: TrainOptions, changes: Mapping[str, Any]) -> TrainOptions:
+    """A model's own, to train again on these rows, which need not have the columns that were dropped."""
+    known = [each.name for each in fields(options)]
+    if foreign := sorted(changes.keys() - set(known)):
+        raise TypeError(f"there is no option {listing(foreign)}; {suggestion(foreign[0], known)}")
+    if isinstance(options.drop, str | tuple):
+        columns = {*data.schema.feature_names, *source_columns(data.schema.features)}
+        dropped = [options.drop] if isinstance(options.drop, str) else options.drop
+        options = replace(options, drop=[name for name in dropped if name in columns or not isinstance(name, str)])
+    options = replace(options, **changes)
+    for name, value in given_options(options):
+        if isinstance(value, NotKept):
+            raise ValueError(f"the model could not keep its {name}, {value}; pass {name}= again, or {name}=None.")
+    return replace(options, learner=parse_estimator(options.learner)) if isinstance(options.learner, str) else options
+
+
+def given_options(options: TrainOptions) -> Iterator[tuple[str, object]]:
+    pairs = ((each.name, getattr(options, each.name)) for each in fields(options))
+    return ((name, value) for name, value in pairs if value is not None)
+
+
+def described(value: object) -> str | float | list[str]:
+    """An option in JSON's types."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Real):
+        return int(value) if isinstance(value, Integral) else float(value)
+    if isinstance(value, list | tuple | np.ndarray):
+        return np.asarray(value).tolist()
+    return " ".join(repr(value).split())
