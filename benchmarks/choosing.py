@@ -25,7 +25,6 @@ def main() -> None:
             datasets,
             cv=3,
             metrics=METRICS,
-            absent_labels="skip",
             scoring=scoring,
             random_state=int(options.quick),
             store=RESULTS / "choosing",

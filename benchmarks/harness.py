@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -80,6 +81,13 @@ def paper_set(name: str) -> pymldr.MLD:
     if name in BUNDLED:
         return pymldr.load(name)
     return pymldr.read(shared("data/r/slashdot.rda" if name == "slashdot" else f"data/multilabel/{name}.arff.gz"))
+
+
+@cache
+def text_set(name: str) -> pymldr.MLD:
+    """One of the sets with a column of texts and one of tags. Any other column is only carried along."""
+    frame = pd.read_csv(shared(f"data/text/{name}.csv.xz")).rename(columns={"emotions": "tags"})
+    return pymldr.MLD(frame, tags="tags", features="text")
 
 
 def imbalanced_sets() -> dict[str, tuple[np.ndarray, np.ndarray]]:

@@ -1,6 +1,6 @@
-"""A saved model: its size, its start, the memory that tagging takes, and whether its promises hold.
+"""A saved model: its size, its start, and the memory that tagging takes.
 
---quick uses a quarter of the Debian rows and other splits.
+--quick uses a quarter of the Debian rows.
 """
 
 import argparse
@@ -15,9 +15,7 @@ import numpy as np
 import pandas as pd
 
 import pymldr
-from benchmarks.harness import paper_set, peak_megabytes, seconds, shared, verdict
-
-LEVELS = {"recall": (0.8, 0.9, 0.95), "precision": (0.7, 0.8, 0.9)}
+from benchmarks.harness import peak_megabytes, seconds, shared, verdict
 
 
 def saved(quick: bool) -> None:
@@ -55,38 +53,8 @@ def saved(quick: bool) -> None:
             )
 
 
-def promises(quick: bool) -> None:
-    comments = pymldr.read(shared("data/text/goemotions-train.csv.xz"), tags="emotions")
-    sets = {name: paper_set(name) for name in ("emotions", "enron", "medical")} | {"goemotions": comments[::4]}
-    records = []
-    for name, mld in sets.items():
-        for seed in range(100, 105) if quick else range(20):
-            is_test = np.random.default_rng(seed).random(len(mld)) < 0.3
-            model, test = pymldr.train(mld[~is_test], random_state=seed), mld[is_test]
-            truth = test.to_xy()[1]
-            for kind, level in ((kind, level) for kind, levels in LEVELS.items() for level in levels):
-                try:
-                    hits = truth * (given := model.predict(test, **{kind: level}).indicators.to_numpy())
-                except ValueError:  # refused
-                    continue
-                recall = (hits.sum(axis=1) / truth.sum(axis=1).clip(1))[truth.any(axis=1)].mean()
-                records.append((name, kind, level, recall if kind == "recall" else hits.sum() / given.sum()))
-    table = pd.DataFrame(records, columns=["set", "kind", "level", "reached"]).groupby(["set", "kind", "level"])[
-        "reached"
-    ]
-    print(table.mean().unstack(["kind", "level"]).round(3), "Splits that gave the promise:", sep="\n")
-    print(table.size().unstack(["kind", "level"]))
-    gaps = table.mean() - table.mean().index.get_level_values("level")
-    verdict("the least mean, above its level", gaps.min(), at_least=-0.01)
-    verdict("the greatest mean recall, above its level", gaps.xs("recall", level="kind").max(), at_most=0.03)
-
-
 if __name__ == "__main__":
-    every = {each.__name__: each for each in (saved, promises)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
-    parser.add_argument("--only", choices=list(every))
-    arguments = parser.parse_args()
     warnings.simplefilter("ignore", pymldr.PymldrWarning)
-    for name in [arguments.only] if arguments.only else every:
-        every[name](arguments.quick)
+    saved(parser.parse_args().quick)

@@ -186,3 +186,12 @@ def public_objects():
         for each in module.__all__:
             found[f"{module.__name__}.{each}"] = None if each == "converter" else getattr(module, each)
     return found
+
+
+def with_weights(mld, weights, folder):
+    """Only an ARFF file gives rows their weights."""
+    mld.write(path := Path(folder, "weighted.arff"))
+    head, rows = path.read_text().split("@data\n")
+    lines = [f"{row},{{{weight}}}" for row, weight in zip(rows.split("\n"), weights, strict=False)]
+    path.write_text("\n".join([f"{head}@data", *lines]))
+    return pymldr.read(path, like=mld)

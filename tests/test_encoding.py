@@ -61,7 +61,7 @@ def test_words_are_learned_inside_the_folds(posts):
     results = cross_validate(
         make_pipeline(posts.encoder(), BinaryRelevance()), *posts.to_frames(), cv=2, return_estimator=True
     )
-    assert ["text:word0" in each[0].get_feature_names_out() for each in results["estimator"]] == [False, True]
+    assert [each[0].texts_.recognises("text", ["word0"]).item() for each in results["estimator"]] == [False, True]
 
 
 def test_it_gives_to_xy_with_the_gaps_filled(tickets):

@@ -20,10 +20,16 @@ def test_it_is_scikit_learns_tf_idf(seed):
     known = ["".join(rng.choice(list("abcd"), rng.integers(2, 9))) for _ in range(60)]
     texts = [" ".join(rng.choice(known[: 50 if row < 80 else 60], rng.integers(0, 12))) for row in range(100)]
     words = Words().fit(texts[:80])
-    options = [{}, {"ngram_range": (2, 2), "min_df": 2}, {"analyzer": "char_wb", "ngram_range": (4, 4), "min_df": 2}]
+    options = [
+        {"min_df": 2},
+        {"ngram_range": (2, 2), "min_df": 2},
+        {"analyzer": "char_wb", "ngram_range": (4, 4), "min_df": 2},
+    ]
     for ours, own in zip(kinds(words, words.transform(texts)), options, strict=True):
         theirs = TfidfVectorizer(sublinear_tf=True, **own).fit(texts[:80]).transform(texts).toarray()
-        np.testing.assert_allclose(unit(ours), theirs, atol=1e-6)
+        assert ours.shape == theirs.shape
+        np.testing.assert_allclose(unit(ours) @ unit(ours).T, theirs @ theirs.T, atol=1e-6)
+        np.testing.assert_allclose(np.sort(unit(ours)), np.sort(theirs), atol=1e-6)  # digests stand elsewhere
 
 
 @pytest.mark.parametrize(
@@ -40,21 +46,30 @@ def test_it_is_scikit_learns_tf_idf(seed):
     ],
 )
 def test_what_a_word_is(text, expected):
-    assert expected <= set(Words().fit([text, text]).get_feature_names_out())
+    assert expected <= set(Words().fit([text, f"{text} more"]).get_feature_names_out())
 
 
 @pytest.mark.parametrize(
     ("known", "new"), [("invoice", "invoices"), ("환불을", "환불이"), ("réservation", "reservation")]
 )
 def test_an_unseen_form_is_like_the_word(known, new):
-    X = Words().fit([known, known, "other", "other"]).transform([known, "other", new]).toarray()
+    X = Words().fit([known, "other"] * 5).transform([known, "other", new]).toarray()
     assert X[2] @ X[0] > 0.1
     assert X[2] @ X[1] == 0
 
 
 def test_a_row_does_not_depend_on_the_others():
     texts = ["one two", "two one", "", " ", "one", "two", "x" * 100_000, "one two \ud83d"]
-    words = Words().fit(texts * 2)
+    words = Words().fit(texts * 5)
     together = words.transform(texts).toarray()
     np.testing.assert_array_equal(np.vstack([words.transform([each]).toarray() for each in texts]), together)
     assert not together[2:4].any()
+
+
+def test_what_only_one_text_has_is_not_readable_unless_it_is_a_stock_answer():
+    texts = ["ask zebulon now", "ask again now"] * 4 + ["too expensive"] * 5
+    words = Words().fit(texts)
+    assert [term for term in words.words_.terms if term[0] != "#"] == ["ask", "expensive", "now", "too"]
+    assert not [term for term in words.get_feature_names_out() if "ebul" in term]
+    assert words.transform(["zebulon", "again", "zebedee"]).sum(axis=1).astype(bool).tolist() == [True, True, False]
+    assert not len(words.pairs_.terms)

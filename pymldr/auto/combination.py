@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from pymldr.auto.algorithms import Range, Setting
 from pymldr.auto.schedule import Assignment, Schedule, new_study, tell
@@ -40,7 +41,7 @@ _METHODS: dict[str, dict[str, Setting]] = {
 }
 _MOST_FUSION_TRIALS = 100
 _FUSION_TRIAL = 0.03  # of the budget
-_STANDARD_ERRORS = 2  # by which a candidate must beat the first to replace it
+_MAX_CHANCE = 0.025  # that any of the candidates beats the first by luck
 
 
 @dataclass(frozen=True)
@@ -65,13 +66,14 @@ def chosen(candidates: list[Candidate]) -> int:
     None is taken that is worse than the start.
     """
     first = candidates[0]
+    standard_errors = -ndtri(_MAX_CHANCE / max(len(candidates) - 1, 1))
 
     def is_clearly_better(other: Candidate) -> bool:
         if -math.inf in (first.value, other.value):
             return False
         gains = other.verdict.resampled_values - first.verdict.resampled_values
         gains = gains[~np.isnan(gains)]
-        return len(gains) > 1 and other.value - first.value > _STANDARD_ERRORS * gains.std(ddof=1)
+        return len(gains) > 1 and other.value - first.value > standard_errors * gains.std(ddof=1)
 
     better = [place for place, each in enumerate(candidates) if place and is_clearly_better(each)]
     best = max(

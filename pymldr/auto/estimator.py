@@ -359,6 +359,7 @@ def fit_on_folds(model: AutoEnsemble, rows: CrossValidation, started: float) -> 
     model.classes_ = np.tile([0, 1], (rows.examples.labels.shape[1], 1))
     model.label_names_ = list(rows.examples.label_names or ())
     rows = model._search(rows, generator(model.random_state), started)
+    checked_features(model, rows.whole.examples.X, reset=True)
     held_out = model._kept_findings().held_out(model._chosen)
     objective = model._ensemble.objective
     predicted = cross_decided(

@@ -69,6 +69,7 @@ class LIFT(MultiLabelClassifier):
 
     @property
     def capabilities(self) -> Capabilities:
+        """What it can do."""
         return Capabilities(sparse_inputs=True, scores=self.estimator is None or capabilities_of(self.estimator).scores)
 
     def _conversion(self, X: Any) -> Callable[[Any], Any] | None:

@@ -39,6 +39,7 @@ class _NeighborClassifier(MultiLabelClassifier):
 
     @property
     def capabilities(self) -> Capabilities:
+        """What it can do."""
         return replace(super().capabilities, inputs="numbers" if self.nominal_distance == _ONE_HOT else "table")
 
     def _conversion(self, X: Any) -> Any:

@@ -55,6 +55,7 @@ class CalibratedLabelRanking(Wrapper):
 
     @property
     def capabilities(self) -> Capabilities:
+        """What it can do."""
         return replace(super().capabilities, scores=True)  # its votes, whatever the estimator gives
 
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:

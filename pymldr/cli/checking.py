@@ -29,7 +29,7 @@ def review(
     scores: Annotated[Path | None, typer.Option(help="Your own held-out probabilities, a column a label.")] = None,
     estimator: Annotated[str | None, typer.Option("--estimator", "-e", help="As in pymldr train.")] = None,
     group: Annotated[str | None, typer.Option(help="A column; rows with the same value stay in one fold.")] = None,
-    drop: Annotated[str | None, typer.Option(help="Columns to leave out: a,b,c. By default the identifiers.")] = None,
+    drop: Annotated[str | None, typer.Option(help="Columns to leave out beside the identifiers: a,b,c.")] = None,
     cv: Annotated[int | None, typer.Option(help="The number of folds; by default 5.")] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same suggestions.")] = None,
     jobs: Annotated[int | None, typer.Option(help="Cores to use; -1 for all.")] = None,

@@ -86,7 +86,7 @@ class MissingLabelsWarning(PymldrWarning):
 
 
 class AbsentLabelsWarning(PymldrWarning):
-    """Some labels never occur, which changes a measure or a macro average.
+    """Some labels never occur, which changes some measures.
 
     Examples
     --------

@@ -124,13 +124,15 @@ def _review_column(data: Data) -> int | None:
 
 def _own_output(data: Data) -> Iterator[str]:
     review = _review_column(data)
-    labels = {name.casefold() for name in data.schema.label_names}
+    labels = {name.removesuffix(" (tag)").casefold() for name in data.schema.label_names}
+    is_among_indicators = False
     for place, feature in enumerate(data.schema.features):
         column = feature.member_of[0] if feature.member_of else feature.name
-        has_prefix = column.startswith(PREDICTED)
-        stem = _stem(column) if has_prefix else column
-        is_added = stem in _OUTPUTS and (has_prefix or review is not None)
-        if place == review or is_added or (has_prefix and stem.casefold() in labels):
+        is_before_review = review is not None and place < review
+        may_be_ours = is_before_review or column.startswith(PREDICTED)
+        is_indicator = may_be_ours and _stem(column).casefold() in labels
+        is_among_indicators = is_before_review and (is_indicator or is_among_indicators) and len(feature.values) <= 2
+        if place == review or is_indicator or is_among_indicators or (may_be_ours and _stem(column) in _OUTPUTS):
             yield feature.name
 
 

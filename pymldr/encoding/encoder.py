@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pymldr.core import numeric
 from pymldr.core.arrays import Matrix, columns_of, dense, stack_columns, stored_counts
+from pymldr.core.capabilities import Capabilities
 from pymldr.core.columns.frames import typed_frame
 from pymldr.core.columns.matching import conformed
 from pymldr.core.columns.roles import identifiers, is_wordy
@@ -57,6 +58,8 @@ class Encoder(TransformerMixin, BaseEstimator):
     >>> pymldr.encoding.Encoder().fit_transform(rows)[1].tolist()
     [2.0, 1.0, 0.0, 0.0]
     """
+
+    capabilities = Capabilities(inputs="frame")
 
     def __init__(
         self,

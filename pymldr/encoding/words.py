@@ -5,6 +5,7 @@ Each distinct word is cut up only once, and a text's runs are then a product of 
 
 import re
 import unicodedata
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,7 +32,10 @@ _LONGEST_WORD = 30  # of a longer one, such as a hash, only the start is cut int
 _RUN = 4  # letters; other lengths beside it add time and no accuracy
 _MOST_TERMS = 2**17
 _MOST_PAIRS = 2**15
-_MIN_TEXTS = 2  # with a term, or it says little, and may be somebody's name or number
+_MIN_TEXTS = 2
+_FEW_TEXTS = 2000  # below which even the words of a single text help
+_DIGESTS = 2**18  # so few that each stands for many words of any dictionary
+_MIN_REPEATS = 5  # of one text, which is then a stock answer
 # The commonest runs say little and cost much. They go until a text has so many on average, or all have so many.
 _RUNS_OF_A_TEXT = 30
 _RUNS_OF_ALL = 300_000
@@ -99,18 +103,23 @@ class Terms:
     weights: np.ndarray
 
     @classmethod
-    def of(cls, terms: np.ndarray, counts: csr_array, most: int = _MOST_TERMS, room: float = np.inf) -> Self:
-        """The `most` commonest of those that several texts have, but only the rarest that fit into `room` values."""
-        n_texts = np.bincount(counts.indices, minlength=len(terms))
+    def of(
+        cls, terms: np.ndarray, counts: csr_array, is_common: np.ndarray, most: int = _MOST_TERMS, room: float = np.inf
+    ) -> Self:
+        """The `most` commonest of the common ones, but only the rarest that fit into `room` values."""
+        n_texts = _n_texts(counts)
         rising = np.sort(n_texts)
-        kept = np.flatnonzero((n_texts >= _MIN_TEXTS) & (n_texts <= rising[np.cumsum(rising) <= room].max(initial=0)))
+        kept = np.flatnonzero(is_common & (n_texts <= rising[np.cumsum(rising) <= room].max(initial=0)))
         kept = kept[np.argsort(terms[kept].astype(np.dtypes.StringDType()) if terms.dtype == object else terms[kept])]
         kept = kept[np.sort(by_falling(n_texts[kept])[:most])]
         return cls(terms[kept], (1 + np.log((1 + counts.shape[0]) / (1 + n_texts[kept]))).astype(np.float32))
 
     def places(self, terms: np.ndarray) -> np.ndarray:
         """-1 for a term that is not kept."""
-        return self._index.get_indexer(pd.Index(terms, terms.dtype))
+        found = self._index.get_indexer(pd.Index(terms, terms.dtype))
+        if self._has_digests:
+            found[found < 0] = self._index.get_indexer(pd.Index(_digests(terms[found < 0]), object))
+        return found
 
     def counts(self, tokens: Tokens) -> csr_array:
         """Texts × kept terms."""
@@ -132,6 +141,10 @@ class Terms:
     def _index(self) -> pd.Index:
         return pd.Index(self.terms, self.terms.dtype)
 
+    @cached_property
+    def _has_digests(self) -> bool:
+        return self.terms.dtype == object and any(term[0] == "#" and len(term) == 6 for term in self.terms)
+
 
 class Words(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """A letter's case and width do not count. A symbol or an emoji is a word, but plain punctuation is not."""
@@ -145,11 +158,19 @@ class Words(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # typ
         counts = tokens.counts()
         runs = tokens.runs()
         distinct = tokens.distinct_texts()
-        self.words_ = Terms.of(tokens.words, counts[distinct])
+        is_common = _is_common(counts, distinct, _MIN_REPEATS)
+        if len(distinct) < _FEW_TEXTS:
+            codes, terms = pd.factorize(np.where(is_common, tokens.words, _digests(tokens.words)))
+            merged = _counts(codes[tokens.codes], tokens.starts, len(terms))
+            self.words_ = Terms.of(terms, merged, np.ones(len(terms), bool))
+        else:
+            self.words_ = Terms.of(tokens.words, counts, is_common)
         pairs = tokens.pairs(self.words_.places(tokens.words))
-        self.pairs_ = Terms.of(pairs.words, pairs.counts()[distinct], _MOST_PAIRS)
-        room = max(_RUNS_OF_A_TEXT * len(distinct), _RUNS_OF_ALL)
-        self.runs_ = Terms.of(runs.words, counts[distinct] @ runs.counts(), room=room)
+        pair_counts = pairs.counts()
+        self.pairs_ = Terms.of(pairs.words, pair_counts, _is_common(pair_counts, distinct), _MOST_PAIRS)
+        run_counts = counts @ runs.counts()
+        room = max(_RUNS_OF_A_TEXT * counts.shape[0], _RUNS_OF_ALL)
+        self.runs_ = Terms.of(runs.words, run_counts, _is_common(run_counts, distinct, _MIN_REPEATS), room=room)
         return self._matrix(tokens, counts, pairs, runs)
 
     def transform(self, X: Texts) -> csr_array:
@@ -213,6 +234,22 @@ class Words(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # typ
             (counts @ self.runs_.counts(runs)).sorted_indices(),
         )
         return csr_array(stack_columns(list(map(Terms.weighted, kinds, found, _LENGTHS))))
+
+
+def _digests(words: np.ndarray) -> np.ndarray:
+    """What stands for words that must not be readable. No word or run looks like one."""
+    return np.array([f"#{zlib.crc32(word.encode(errors='replace')) % _DIGESTS:05x}" for word in words], object)
+
+
+def _n_texts(counts: csr_array) -> np.ndarray:
+    return np.bincount(counts.indices, minlength=counts.shape[1])
+
+
+def _is_common(counts: csr_array, distinct: np.ndarray, min_repeats: float = np.inf) -> np.ndarray:
+    """Of each term. What only one text has may be somebody's name, and its pairs would spell that text out."""
+    n_texts = _n_texts(counts)
+    n_distinct = n_texts if len(distinct) == counts.shape[0] else _n_texts(counts[distinct])
+    return (n_distinct >= _MIN_TEXTS) | (n_texts >= min_repeats)
 
 
 def pair_parts(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

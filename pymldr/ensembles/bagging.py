@@ -69,6 +69,7 @@ class _Bagging(Wrapper):
 
     @property
     def capabilities(self) -> Capabilities:
+        """What it can do."""
         return replace(super().capabilities, scores=True)  # its votes, whatever the estimator gives
 
     def _fit(self, X: Any, Y: np.ndarray, rng: np.random.Generator) -> None:

@@ -61,6 +61,7 @@ class SubsetEnsemble(WithPlainState, MultiLabelClassifier):
 
     @property
     def capabilities(self) -> Capabilities:
+        """What it can do."""
         return replace(super().capabilities, inputs=capabilities_of(self._tree() or self.estimator).inputs)
 
     def _base(self) -> Any:

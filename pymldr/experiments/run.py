@@ -81,7 +81,7 @@ class Run:
                 raise ValueError(
                     f"the store does not say how to measure {listing(sorted(unknown))}; run the comparison again."
                 )
-            rule = {"absent_labels": "skip" if self.content.get("skips_absent") else "count"}
+            rule = {} if self.content.get("skips_absent") else {"absent_labels": "count"}
             measured[dataset] = {
                 column: (name, folds[0].metrics[name].own_options(rule) | options)
                 for column, (name, options) in columns.items()

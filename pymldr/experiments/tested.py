@@ -57,6 +57,6 @@ def measured_among(known: Mapping[str, Metric], metrics: Iterable[Any] | None, s
         )
         measured[f"{name}({settings})" if settings else name] = (
             name,
-            known[name].own_options({"absent_labels": "skip" if skips_absent else "count"}) | options,
+            known[name].own_options({} if skips_absent else {"absent_labels": "count"}) | options,
         )
     return measured

@@ -10,7 +10,7 @@ from shutil import copyfileobj
 
 from pymldr.core.errors import FormatError, listing
 from pymldr.core.messages import Message
-from pymldr.formats.limits import Limits
+from pymldr.formats.limits import Limits, check_limit
 
 
 def is_archive(path: Path) -> bool:
@@ -36,7 +36,7 @@ def unpacked(path: Path, wanted: str | None, is_data: Callable[[Path], object], 
                     if each.filename.lower().endswith(".xml") or PurePosixPath(each.filename) == chosen
                 ]
                 size = sum(each.file_size for each in members)
-                limits._check("decompressed_bytes", size, f"it unpacks to {size:,} bytes")
+                check_limit(limits, "decompressed_bytes", size, f"it unpacks to {size:,} bytes")
                 for member in members:
                     with archive.open(member) as source, Path(folder, Path(member.filename).name).open("wb") as target:
                         copyfileobj(source, target)

@@ -39,13 +39,14 @@ class Limits:
             if not isinstance(value := getattr(self, field.name), Real) or not float(value) > 0:
                 raise ValueError(f"the limit {field.name} must be a number above 0, got {show(value)}.")
 
-    def _check(self, name: str, value: float, what: str, line: int | None = None) -> None:
-        if value > (limit := getattr(self, name)):
-            remedy = Remedy(
-                "If the file is sound, pass limits=Limits({0}=...).",
-                name,
-                shell="If the file is sound, pass --limit {0}=NUMBER.",
-                r="If the file is sound, pass limits=list({0}=...).",
-                gui="If the file is sound, start the GUI with --limit {0}=NUMBER.",
-            )
-            raise FormatError(Message(f"{what}, past the limit of {limit:,.0f}.", remedy), line=line)
+
+def check_limit(limits: Limits, name: str, value: float, what: str, line: int | None = None) -> None:
+    if value > (limit := getattr(limits, name)):
+        remedy = Remedy(
+            "If the file is sound, pass limits=Limits({0}=...).",
+            name,
+            shell="If the file is sound, pass --limit {0}=NUMBER.",
+            r="If the file is sound, pass limits=list({0}=...).",
+            gui="If the file is sound, start the GUI with --limit {0}=NUMBER.",
+        )
+        raise FormatError(Message(f"{what}, past the limit of {limit:,.0f}.", remedy), line=line)

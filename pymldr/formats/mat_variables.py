@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from pymldr.core.errors import FormatError
-from pymldr.formats.limits import Limits
+from pymldr.formats.limits import Limits, check_limit
 
 _HEADER = 128
 _BYTE_ORDERS = {b"\0\1IM": "<", b"\1\0MI": ">"}
@@ -47,12 +47,12 @@ def _unpacked(raw: bytes, order: str, limits: Limits) -> io.BytesIO:
             stream = zlib.decompressobj()
             kind, size = struct.unpack(f"{order}II", stream.decompress(body, 8))
             total = file.tell() + size
-            limits._check("decompressed_bytes", total, f"it unpacks to {total:,} bytes or more")
+            check_limit(limits, "decompressed_bytes", total, f"it unpacks to {total:,} bytes or more")
             body = memoryview(stream.decompress(stream.unconsumed_tail, size + 8))
             if not stream.eof:
                 raise ValueError
         values += _count_values(body, order)
-        limits._check("decompressed_bytes", 8 * values, f"its values take {8 * values:,} bytes or more")
+        check_limit(limits, "decompressed_bytes", 8 * values, f"its values take {8 * values:,} bytes or more")
         file.write(struct.pack(f"{order}II", kind, len(body)))
         file.write(body)
     file.seek(0)

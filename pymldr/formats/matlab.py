@@ -13,6 +13,7 @@ from pymldr.core.errors import FormatError, LossWarning, PymldrWarning, counted,
 from pymldr.core.indicators import Gaps, settle_labels
 from pymldr.core.messages import Message, Remedy
 from pymldr.core.schema import Attribute, Schema
+from pymldr.formats.limits import check_limit
 from pymldr.formats.mat_variables import variables
 from pymldr.formats.registry import reader
 from pymldr.formats.source import Source
@@ -40,7 +41,9 @@ def read_matlab(
         cause = f"its parts differ in their number of features or labels: {_inventory(found)};"
         raise FormatError(Message(cause, 'read one at a time, as with {object_name="train"}.'))
     n_features, n_labels = (matrix.shape[1] for matrix in parts[0])
-    source.limits._check("attributes", n_features + n_labels, f"it has {n_features + n_labels:,} features and labels")
+    check_limit(
+        source.limits, "attributes", n_features + n_labels, f"it has {n_features + n_labels:,} features and labels"
+    )
     features, labels = (stack_rows(list(map(own_copy, blocks))) for blocks in zip(*parts, strict=True))
     labels = sparse.csr_array(labels)
 

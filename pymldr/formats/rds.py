@@ -6,6 +6,7 @@ from pathlib import Path
 from pymldr.core.data import Data
 from pymldr.core.indicators import Gaps
 from pymldr.formats.files import COMPRESSIONS, write_whole
+from pymldr.formats.limits import check_limit
 from pymldr.formats.registry import reader, writer
 from pymldr.formats.source import Source
 
@@ -21,7 +22,9 @@ def read_r_file(source: Source, *, object_name: str | None = None, gaps: Gaps) -
     whole = parse(source.content(), source.encoding or earlier.get("encoding"), source.limits)
     name, value = chosen_part(whole, None if object_name is None else str(object_name))
     data = from_object(value, default_name=name or source.stem, gaps=gaps)
-    source.limits._check("attributes", len(data.schema.columns), f"it has {len(data.schema.columns):,} attributes")
+    check_limit(
+        source.limits, "attributes", len(data.schema.columns), f"it has {len(data.schema.columns):,} attributes"
+    )
     return data
 
 

@@ -20,7 +20,7 @@ from pymldr.core.errors import FormatError, PymldrWarning, show, warn
 from pymldr.core.messages import Message
 from pymldr.core.template import Template
 from pymldr.formats.files import COMPRESSIONS, uncompressed_name
-from pymldr.formats.limits import Limits
+from pymldr.formats.limits import Limits, check_limit
 
 STANDARD_STREAM = Path("-")
 
@@ -147,7 +147,9 @@ class Source:
             try:
                 while raw := stream.read(_BLOCK):
                     unpacked += len(raw) * (opener is not None)
-                    self.limits._check("decompressed_bytes", unpacked, f"it unpacks to {unpacked:,} bytes or more")
+                    check_limit(
+                        self.limits, "decompressed_bytes", unpacked, f"it unpacks to {unpacked:,} bytes or more"
+                    )
                     done(file.tell() / size if size else 0)
                     yield raw
             except _BROKEN_COMPRESSION as error:
@@ -209,12 +211,12 @@ def decompressed(raw: bytes, suffix: str, limits: Limits) -> bytes:
     stream: BinaryIO = COMPRESSIONS[suffix](packed, "rb")
     while chunk := stream.read(_CHUNK):
         size += len(chunk)
-        limits._check("decompressed_bytes", size, f"it unpacks to {size:,} bytes or more")
+        check_limit(limits, "decompressed_bytes", size, f"it unpacks to {size:,} bytes or more")
         if size <= _KEPT_ON_TRUST:
             chunks.append(chunk)
         elif (expected := size / packed.tell() * len(raw)) > 2 * limits.decompressed_bytes:
-            limits._check(
-                "decompressed_bytes", expected, f"at the rate of its start it unpacks to {expected:,.0f} bytes"
+            check_limit(
+                limits, "decompressed_bytes", expected, f"at the rate of its start it unpacks to {expected:,.0f} bytes"
             )
     return b"".join(chunks) if size <= _KEPT_ON_TRUST else COMPRESSIONS[suffix](io.BytesIO(raw), "rb").read()
 

@@ -68,6 +68,7 @@ class OnDenseRows(BaseEstimator):
 
     def fit(self, X: Matrix, y: Matrix, **options: np.ndarray) -> Self:
         self.estimator.fit(dense(X), y, **options)
+        self.n_features_in_ = X.shape[1]
         return self
 
     def predict(self, X: Matrix) -> np.ndarray:

@@ -146,6 +146,7 @@ class WithInnerFolds(MultiLabelClassifier):
 
     @property
     def capabilities(self) -> Capabilities:
+        """What it can do."""
         return replace(super().capabilities, groups=True)
 
     @borrowing()
@@ -169,6 +170,7 @@ class WithWeights(WithInnerFolds):
 
     @property
     def capabilities(self) -> Capabilities:
+        """What it can do."""
         return replace(super().capabilities, weights=True, unknown_labels=True, sparse_labels=True)
 
     @borrowing(WithInnerFolds.fit)
@@ -200,6 +202,7 @@ class Wrapper(MultiLabelClassifier):
 
     @property
     def capabilities(self) -> Capabilities:
+        """What it can do."""
         return replace(super().capabilities, scores=capabilities_of(self._base()).scores)
 
     def _base(self) -> Learner:

@@ -32,6 +32,7 @@ class BinaryRelevance(Wrapper):
 
     @property
     def capabilities(self) -> Capabilities:
+        """What it can do."""
         return replace(super().capabilities, unknown_labels=True)
 
     @property

@@ -41,7 +41,7 @@ def _set_seed(part: BaseEstimator, seed: int) -> None:
     name = next((each for each in _SEED_NAMES if each in known), None)
     if name is None or any(given.get(each) is not None for each in _SEED_NAMES):
         return
-    if not seed and not type(part).__module__.startswith(("sklearn.", "pymldr.")):
+    if not seed and not getattr(type(part).__init__, "__module__", "").startswith(("sklearn.", "pymldr.")):
         seed = _SEEDS - 1  # some refuse 0, or take it for no seed
     if hasattr(part, "set_params"):
         part.set_params(**{name: seed})

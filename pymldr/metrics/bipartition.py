@@ -90,9 +90,10 @@ def of_counts(name: str, formula: Callable[..., np.ndarray], average: Average, *
         rule = "ignore" if options.get("undefined_value") == "ignore" else "na"
         return comparison.mean(formula(comparison.counts(average), **options), average, rule, among)
 
-    def over_labels(comparison: Comparison, *, absent_labels: str = "skip", **options: Any) -> float:
+    def over_labels(comparison: Comparison, *, absent_labels: str | None = None, **options: Any) -> float:
         tp, fp, _, fn = comparison.counts("macro")
-        return compute(comparison, counted_labels(absent_labels, tp + fp + fn > 0), **options)
+        has_value = options.get("undefined_value", "diagnose") != "diagnose"
+        return compute(comparison, counted_labels(absent_labels, tp + fp + fn > 0, has_value), **options)
 
     description = f"{formula.__doc__}, {_AVERAGED[average]}."
     function: Any = over_labels if average == "macro" else compute

@@ -20,7 +20,7 @@ undefined_value : float, str or function
     MULAN's ``"diagnose"``, which is 1 if nothing was wrong and else 0, or a function of (tp, fp, tn, fn).
 absent_labels : {"skip", "count"}
     Whether a label that is neither true nor predicted is left out, or counts as in mldr. For an area, one that is never
-    true.
+    true. By default it is left out, unless `undefined_value` says what it is worth.
 beta : float
     How many times as much recall weighs as precision.
 k : int

@@ -52,10 +52,15 @@ def log_discounts(comparison: Comparison, k: int) -> np.ndarray:
     return 1 / np.log2(np.arange(checked_k(comparison, k)) + 2)
 
 
-def _over_labels(comparison: Comparison, values: np.ndarray, undefined_value: Any, absent_labels: str) -> float:
-    return comparison.mean(
-        values, "macro", undefined_value, counted_labels(absent_labels, comparison.by_label.n_true > 0)
-    )
+def _over_labels(
+    comparison: Comparison,
+    values: np.ndarray,
+    usual: float,
+    undefined_value: float | str | None,
+    absent_labels: str | None,
+) -> float:
+    counted = counted_labels(absent_labels, comparison.by_label.n_true > 0, undefined_value is not None)
+    return comparison.mean(values, "macro", usual if undefined_value is None else undefined_value, counted)
 
 
 @of_scores(minimize=True, example=0.33)
@@ -100,9 +105,9 @@ def example_auc(comparison: Comparison, *, undefined_value: Any = 0.5) -> float:
 
 
 @of_scores(example=0.69)
-def macro_auc(comparison: Comparison, *, undefined_value: Any = 0.5, absent_labels: str = "skip") -> float:
+def macro_auc(comparison: Comparison, *, undefined_value: Any = None, absent_labels: str | None = None) -> float:
     """Area under the ROC curve, per label, averaged."""
-    return _over_labels(comparison, comparison.by_label.auc, undefined_value, absent_labels)
+    return _over_labels(comparison, comparison.by_label.auc, 0.5, undefined_value, absent_labels)
 
 
 @of_scores(example=0.62)
@@ -112,9 +117,9 @@ def micro_auc(comparison: Comparison, *, undefined_value: Any = 0.5) -> float:
 
 
 @of_scores(example=0.71)
-def macro_auprc(comparison: Comparison, *, undefined_value: Any = 0.0, absent_labels: str = "skip") -> float:
+def macro_auprc(comparison: Comparison, *, undefined_value: Any = None, absent_labels: str | None = None) -> float:
     """Area under the steps of the precision-recall curve, per label, averaged."""
-    return _over_labels(comparison, comparison.by_label.auprc, undefined_value, absent_labels)
+    return _over_labels(comparison, comparison.by_label.auprc, 0.0, undefined_value, absent_labels)
 
 
 @of_scores(example=0.67)

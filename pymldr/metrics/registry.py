@@ -139,8 +139,10 @@ def list_metrics() -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("metric")
 
 
-def counted_labels(absent_labels: str, is_present: np.ndarray) -> Any:
-    """Those that a mean over the labels takes in."""
+def counted_labels(absent_labels: str | None, is_present: np.ndarray, has_value: bool) -> np.ndarray:
+    """Those that a mean over the labels takes in. A value that the user gave for 0/0 is meant for the absent ones."""
+    if absent_labels is None:
+        return is_present | has_value
     if absent_labels not in ("count", "skip"):
         raise ValueError(f"absent_labels must be 'count' or 'skip', got {show(absent_labels)}.")
     return is_present | (absent_labels == "count")

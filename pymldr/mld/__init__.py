@@ -180,7 +180,7 @@ class MLD(HoldsData):
 
     @property
     def weights(self) -> np.ndarray | None:
-        """The instance weights, if the file had any. They are kept and written, but no measure uses them."""
+        """The instance weights, if the file had any. `train` and `evaluate` use them, but no measure does."""
         return None if self._data.weights is None else self._data.weights.copy()
 
     @property

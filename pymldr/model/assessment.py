@@ -65,7 +65,7 @@ def trained(data: Data, options: TrainOptions, n_jobs: int | None) -> ModelParts
         assessment = replace(assessment, families=_families(data, found, assessment, n_jobs, options))
         parts = replace(parts, notes=(*parts.notes, *_cautions(assessment, held_out.comparison)))
         if capabilities_of(parts.learner).scores:
-            parts = replace(parts, held_out=HeldOut.of(held_out, found.validation.examples, options.random_state))
+            parts = replace(parts, held_out=HeldOut.of(held_out, found.validation, options.random_state))
     versions = {name: each.__version__ for name, each in _LIBRARIES.items()} | {"python": platform.python_version()}
     today = datetime.now(UTC).date().isoformat()
     return replace(parts, record=Record(today, data.name, _as_kept(options), versions, assessment))

@@ -38,7 +38,7 @@ def doubtful_columns(examples: Examples) -> list[str]:
     places = [
         place
         for place, each in enumerate(table.attributes)
-        if not (each.is_text or each.member_of) and (is_narrow or len(each.values) > 2)
+        if not each.member_of and (_has_few_texts(table, each) if each.is_text else is_narrow or len(each.values) > 2)
     ]
     places.sort(key=lambda place: -len(table.attributes[place].values))
     rows = _unlike_rows(examples)
@@ -67,6 +67,10 @@ def likely_group(data: Data, examples: Examples, passed_over: set[str]) -> str |
     return max(clear, key=lambda name: found[name].share, default=None)
 
 
+def _has_few_texts(table: FeatureTable, feature: Attribute) -> bool:
+    return 2 * len(set(table.texts[feature.name])) < len(table)
+
+
 def _may_group(feature: Attribute) -> bool:
     if feature.kind == "numeric":
         return is_named_as_id(feature.name)
@@ -83,7 +87,7 @@ def _unlike_rows(examples: Examples) -> np.ndarray:
 def _codes(table: FeatureTable, place: int, *, rounded: bool) -> np.ndarray:
     feature = table.attributes[place]
     values = pd.Series(table.texts[feature.name] if feature.is_text else dense(table.matrix[:, [place]]).ravel())
-    if rounded and not feature.values:
+    if rounded and not (feature.values or feature.is_text):
         values = np.ceil(5 * values.rank(pct=True))
     return pd.factorize(values, use_na_sentinel=False)[0]
 

@@ -278,7 +278,7 @@ class Model:
             With ``row``, ``label``, ``feature`` and ``contribution``, the strongest reason for a tag first; ``column``
             and ``value`` give the feature in two parts. With ``"(others)"`` and ``"(baseline)"``, the score of an empty
             row, a tag's contributions add up to its score. ``attrs["method"]`` names the method. Without rows there is
-            no ``row``, and a contribution is what that feature alone adds to an empty row's score.
+            no ``row``, and a contribution is what that feature adds to the score of a row that says nothing.
 
         Examples
         --------

@@ -32,7 +32,6 @@ from pymldr.model_selection.thresholds import threshold_metric
 _MIN_COUNT = 10  # of a label's rows, for a threshold of its own
 _MIN_COLUMN_GAIN = 0.004
 _MAX_ROWS_FOR_COLUMNS = 20_000  # beyond them a column of noise does little harm, and each trial is slow
-METHOD = "random"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +56,8 @@ def fit(data: Data, options: TrainOptions, roles: Roles, n_jobs: int | None = No
     if isinstance(learner, AutoEnsemble):
         folds = search_folds(learner.cv, examples, seed)
     elif options.cv is not None and (tunes_thresholds(options) or (with_folds and len(data) > 1)):
-        # Stratified folds would flatter: no rare label would be new to them, and none more or less common than before.
-        folds = make_folds(options.cv, examples, seed, method=METHOD)  # type: ignore[arg-type]
+        # Stratified folds would flatter the promises: no label would be more or less common than in training.
+        folds = make_folds(options.cv, examples, seed, method="random")
     validation = validation_of(examples, folds, inputs, options)
 
     held_out = None
@@ -132,6 +131,8 @@ def _chosen(
     for column in doubtful_columns(validation.examples) if len(validation.examples) <= _MAX_ROWS_FOR_COLUMNS else ():
         table = validation.examples.table
         others = table.take([place for place, each in enumerate(table.attributes) if each.name != column])
+        if options.text is not None and not others.texts:
+            continue
         without = validation_of(replace(validation.examples, X=others), list(validation.folds), "numbers", options)
         held_out = cross_predict(default.choice.build(options.random_state, n_jobs), without)
         if _merit(scoring, held_out.comparison) > _merit(scoring, default.held_out.comparison) + _MIN_COLUMN_GAIN:

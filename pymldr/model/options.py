@@ -37,7 +37,7 @@ class NotKept:
 
 @dataclass(frozen=True, eq=False)
 class TrainOptions:
-    """The arguments with which `train` made a model, under their names there. `Model.options` has them.
+    """The arguments with which `train` made a model, under their names there. `Model.options` gives one.
 
     Examples
     --------
@@ -102,12 +102,12 @@ def given_options(options: TrainOptions) -> Iterator[tuple[str, object]]:
     return ((name, value) for name, value in pairs if value is not None)
 
 
-def described(value: object) -> str | float | list[str]:
+def described(value: object) -> str | float | list[object]:
     """An option in JSON's types."""
     if isinstance(value, str):
         return value
     if isinstance(value, Real):
         return int(value) if isinstance(value, Integral) else float(value)
     if isinstance(value, list | tuple | np.ndarray):
-        return np.asarray(value).tolist()
+        return list(map(described, value))
     return " ".join(repr(value).split())

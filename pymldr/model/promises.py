@@ -9,11 +9,10 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import Matrix, top_of_rows, values_at
+from pymldr.core.arrays import Matrix, entries_where, top_of_rows, values_at
 from pymldr.core.messages import Message, Remedy
-from pymldr.learning.examples import Examples
 from pymldr.model.rules import CHOSEN, Candidates, Rules, without_rows
-from pymldr.model_selection.out_of_fold import OutOfFold
+from pymldr.model_selection.out_of_fold import CrossValidation, OutOfFold
 
 LEVELS = (0.7, 0.8, 0.9, 0.95, 0.99)
 _MAX_ROWS = 5000
@@ -52,9 +51,12 @@ class HeldOut:
     scores: Matrix
     is_blank: np.ndarray
     weights: np.ndarray  # in rows that are independent evidence, so that each of two twins has a half
+    n_unseen: np.ndarray  # each row's tags that its fit had no example of, which `truth` lacks: no cut could find them
+    counts_tags: bool = True  # whether recall must also hold over all tags together
 
     @classmethod
-    def of(cls, held_out: OutOfFold, examples: Examples, seed: int) -> Self:
+    def of(cls, held_out: OutOfFold, validation: CrossValidation, seed: int) -> Self:
+        examples = validation.examples
         # In a random order, so that a file does not tell which row is which.
         rows = np.random.default_rng(seed).permutation(len(held_out.rows))[:_MAX_ROWS]
         part = held_out.comparison.part(rows)
@@ -64,27 +66,27 @@ class HeldOut:
         own = held_out.rows[rows]
         units = examples.units[own] if examples.groups is None else own
         weights = weights * weights.sum() / (np.bincount(units, weights) ** 2).sum()  # Kish's effective size
-        is_blank = held_out.is_blank[rows]
-        return cls(
-            csr_array(part.truth, dtype=bool), part.unknown, csr_array(part.predicted), scores, is_blank, weights
-        )
+        truth = csr_array(part.truth, dtype=bool)
+        is_learned = np.array([examples.labels[fold.train].sum(axis=0) > 0 for fold in validation.folds])
+        seen = entries_where(truth, is_learned[held_out.folds[rows].repeat(np.diff(truth.indptr)), truth.indices])
+        n_unseen = np.diff(truth.indptr) - np.diff(seen.indptr)
+        return cls(seen, part.unknown, csr_array(part.predicted), scores, held_out.is_blank[rows], weights, n_unseen)
 
     def promise(self, kind: str, level: float, rules: Rules) -> Promise:
         found = _candidates(kind, self.chosen, self.scores, rules)
-        # A label that a fold never saw scores 0, and stands for those that the model will never have seen.
-        found = found.take(~self.is_blank[found.rows] & (found.merits > 0))
+        found = found.take(~self.is_blank[found.rows])
         if self.unknown is not None:
             found = found.take(~_at(self.unknown, found))
         found = found.take(np.argsort(-found.merits, kind="stable"))
         ends = np.flatnonzero(found.merits != np.append(found.merits[1:], np.nan))
         hits = self.weights[found.rows] * _at(self.truth, found)
-        sizes = self.truth.sum(axis=1)
+        sizes = self.truth.sum(axis=1) + self.n_unseen
         if kind == "recall":
             # Conformal risk control (Angelopoulos et al. 2024): the row to come counts as one that is wholly missed.
             n_rows = self.weights @ (sizes > 0)
             of_a_row = np.cumsum(hits / sizes[found.rows].clip(1))
             of_all_tags = np.cumsum(hits) * n_rows / max(self.weights @ sizes, 1e-9)
-            reached = np.minimum(of_a_row, of_all_tags)[ends] / (n_rows + 1)
+            reached = (np.minimum(of_a_row, of_all_tags) if self.counts_tags else of_a_row)[ends] / (n_rows + 1)
         else:
             reached = _sure_share(np.cumsum(hits)[ends], np.cumsum(self.weights[found.rows])[ends])
         fitting = np.flatnonzero(reached >= level)
@@ -110,7 +112,9 @@ class HeldOut:
                 table.loc[level, "tags_a_row"] = given.nnz / given.shape[0]
             else:
                 table.loc[level, "rows_left_to_model"] = np.mean(~(promise.unsure(given, usual) | self.is_blank))
-                table.loc[level, "tags_found"] = given.multiply(self.truth).sum() / max(self.truth.nnz, 1)
+                table.loc[level, "tags_found"] = given.multiply(self.truth).sum() / max(
+                    self.truth.nnz + self.n_unseen.sum(), 1
+                )
         return table
 
 

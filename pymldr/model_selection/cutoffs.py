@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.stats import rankdata
 
 from pymldr.core.arrays import Matrix, dense, stack_rows
 from pymldr.metrics.comparison import Average, Comparison, Counts, reaching
@@ -13,6 +14,7 @@ from pymldr.metrics.registry import Metric
 _SWEEPS = 3
 # A label's own threshold is trusted as far as n / (n + this), n being the rows with its rarer value.
 _PRIOR_ROWS = 10
+_MIN_Z = 2
 
 
 def cardinality_threshold(held_out: Comparison) -> float:
@@ -50,8 +52,19 @@ def label_thresholds(held_out: Comparison, metric: Metric, options: Mapping[str,
             candidates, values = _curve(true, scores, own, others, metric, options)
             trust = evidence[label] / (evidence[label] + _PRIOR_ROWS)
             thresholds[label] = shared + trust * (_best(candidates, values, shared) - shared)
+            if _is_given_at_random(true, scores, thresholds[label]) and not sparse.issparse(held_out.scores):
+                thresholds[label] = min(scores.min(), scores.min() / 2)
             totals[:, part] = others + _cells(true, scores >= thresholds[label], own, average)
     return thresholds
+
+
+def _is_given_at_random(true: np.ndarray, scores: np.ndarray, threshold: float) -> bool:
+    """To most rows, by scores that tell nothing. Those lie so close that another fit's may all fall just short."""
+    is_given = scores >= threshold
+    if 2 * is_given.sum() <= len(scores) or true.all() or not true.any():
+        return False
+    ranks = rankdata(scores)
+    return bool((ranks[true].mean() - ranks[~true].mean()) * true.std() * np.sqrt(len(true)) <= _MIN_Z * ranks.std())
 
 
 def cross_decided(held_out: Comparison, folds: np.ndarray, thresholds_of: Callable[[Comparison], np.ndarray]) -> Matrix:

@@ -87,6 +87,7 @@ class ThresholdTuner(WithInnerFolds):
 
     @property
     def capabilities(self) -> Capabilities:
+        """What it can do."""
         inner = capabilities_of(for_several_labels(self.estimator))
         return replace(
             super().capabilities,

@@ -33,7 +33,9 @@ def case(model, emotions):
 def test_scores_intervals_and_baseline(case, model, emotions):
     report, truth, given, _, _ = case
     assert report.scores["value"].equals(model.evaluate(emotions[1::2], metrics=list(report.scores.index)))
-    always = np.tile(emotions[::2].labels["count"].rank(ascending=False) <= 2, (len(truth), 1))
+    learned, ranks = emotions[::2].to_xy()[1], emotions[::2].labels["count"].rank(ascending=False)
+    best = max(range(1, 7), key=lambda n: f1_score(learned, np.tile(ranks <= n, (len(learned), 1)), average="micro"))
+    always = np.tile(ranks <= best, (len(truth), 1))
     for average in ("micro", "macro"):
         row = report.scores.loc[f"{average}_fmeasure"]
         assert row["baseline"] == pytest.approx(f1_score(truth, always, average=average))

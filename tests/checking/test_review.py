@@ -12,8 +12,9 @@ from sklearn.model_selection import KFold, ShuffleSplit
 from sklearn.naive_bayes import GaussianNB
 
 import pymldr
-from pymldr.checking.review import context, suspects, twins
+from pymldr.checking.review import context, suspects
 from pymldr.classifiers import BinaryRelevance, LabelTree, LinearClassifier
+from pymldr.encoding import twins
 
 
 def drawn(rows=1500, labels=6, seed=0):
@@ -58,7 +59,7 @@ def test_the_scores_are_held_out():
 def test_a_group_is_never_scored_by_its_own_rows():
     rng = np.random.default_rng(0)
     X, Y, groups = rng.normal(size=(60, 30)), rng.integers(2, size=(60, 3)), np.repeat(range(60), 4)
-    mld = pymldr.MLD.from_arrays(X[groups], Y[groups])
+    mld = pymldr.MLD.from_arrays(X[groups] + rng.normal(0, 0.4, (240, 30)), Y[groups])
     assert pymldr.review(mld, "KNeighborsClassifier").labels["auc"].mean() > 0.8
     assert pymldr.review(mld, "KNeighborsClassifier", group=groups).labels["auc"].mean() < 0.6
 
@@ -171,7 +172,7 @@ def test_twins_are_those_that_brute_force_finds():
     marks, kinds = sparse.csr_array([[word in each for word in range(300)] for each in sets]), rng.integers(3, size=503)
     best = {}
     for a, b in itertools.permutations(range(500), 2):
-        if kinds[a] != kinds[b] and (likeness := len(sets[a] & sets[b]) / len(sets[a] | sets[b])) >= 0.8:
+        if kinds[a] != kinds[b] and (likeness := len(sets[a] & sets[b]) / len(sets[a] | sets[b])) >= twins.MIN_LIKENESS:
             best[a] = max(likeness, best.get(a, 0))
     found = twins.nearest_twins(marks, kinds)
     assert all(each.likeness <= best[each.row] and kinds[each.row] != kinds[each.twin] for each in found.itertuples())

@@ -80,7 +80,7 @@ def test_the_weights_give_the_margins_of_unscaled_features():
     assert (model.predict(X) == Y).mean() > 0.97
 
 
-@pytest.mark.parametrize(("kind", "slack"), [(LinearClassifier, 0.1), (LabelTree, 0.25)])  # its nodes are, one by one
+@pytest.mark.parametrize(("kind", "slack"), [(LinearClassifier, 0.08), (LabelTree, 0.25)])  # its nodes are, one by one
 def test_probabilities_are_calibrated(words, kind, slack):
     X, Y, X_test, Y_test = words
     scores, truth = kind(random_state=0).fit(X, Y).predict_proba(X_test).ravel(), Y_test.toarray().ravel()
@@ -94,7 +94,7 @@ def test_noise_gets_the_share_of_each_label():
     rng = np.random.default_rng(0)
     X, Y = sparse.random_array((1500, 3000), density=0.01, rng=rng, format="csr"), rng.random((1500, 2)) < [0.1, 0.6]
     scores = LinearClassifier(C=10, random_state=0).fit(X[:1000], Y[:1000]).predict_proba(X[1000:])
-    np.testing.assert_allclose(np.quantile(scores, [0.1, 0.9], axis=0), [[0.1, 0.6]] * 2, atol=0.12)
+    np.testing.assert_allclose(np.quantile(scores, [0.1, 0.9], axis=0), [[0.1, 0.6]] * 2, atol=0.1)
 
 
 @pytest.mark.parametrize("model", [LinearClassifier(), LabelTree(leaf_size=16), LabelTree(leaf_size=16, n_trees=2)])
@@ -165,7 +165,7 @@ def test_gamma_is_relative_to_the_mean_distance():
     np.testing.assert_allclose(Kernel.of("rbf", 2.5, X)(X[:5]), rbf_kernel(X[:5], X, gamma=2.5 / mean))
 
 
-def test_the_surest_tags_are_not_much_too_sure():
+def test_the_surest_tags_are_right_as_often_as_they_say():
     """A cause that is always there, and often a false alarm, makes the logit level off."""
     rng = np.random.default_rng(0)
     cues = rng.random((24_000, 12)) < 0.03
@@ -174,4 +174,4 @@ def test_the_surest_tags_are_not_much_too_sure():
     X = sparse.csr_array(np.hstack([strengths, (rng.random((24_000, 150)) < 0.05) * 0.3]))
     scores = LinearClassifier(scale=False, random_state=0).fit(X[:8000], Y[:8000]).predict_proba(X[8000:])
     surest = scores > np.quantile(scores, 0.99)
-    assert scores[surest].mean() == pytest.approx(Y[8000:][surest].mean(), abs=0.15)  # without a bend, 0.26 over
+    assert scores[surest].mean() == pytest.approx(Y[8000:][surest].mean(), abs=0.1)

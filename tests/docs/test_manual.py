@@ -1,4 +1,4 @@
-"""The README and the pages of docs/: their code runs. Building the site checks their links."""
+"""The code of the README and the manual runs, as it is now and as it was released. Building the site checks links."""
 
 import importlib.util
 import os
@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from pymldr.cli import main
-from tests.support import ROOT, code_blocks, require, require_rpy2
+from tests.support import ROOT, TESTS, code_blocks, require, require_rpy2
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted((TESTS / "docs/released").glob("*.md"))]
 # A new Python takes seconds to start. The first shows that `import pymldr` is enough, and the others change a process.
 IN_A_NEW_PYTHON = ("README.md", "architecture.md", "experiments.md")
 
@@ -31,7 +31,16 @@ def run(*command):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if code_blocks(page, "python")], ids=lambda page: page.name)
+def pages_with(language, names=None):
+    """A released page whose code has not changed is run once."""
+    by_code = {}
+    for page in PAGES:
+        if names is None or page.name in names:
+            by_code.setdefault(tuple(code_blocks(page, language)), page)
+    return [pytest.param(page, id=f"{page.parent.name}/{page.name}") for code, page in by_code.items() if code]
+
+
+@pytest.mark.parametrize("page", pages_with("python"))
 def test_a_pages_python_runs_from_top_to_bottom(page):
     code = "\n".join(code_blocks(page, "python"))
     if "rpy2" in code:
@@ -44,10 +53,10 @@ def test_a_pages_python_runs_from_top_to_bottom(page):
         exec(compile(code, page.name, "exec"), {})
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/command-line.md"])
+@pytest.mark.parametrize("page", pages_with("sh", ["README.md", "command-line.md"]))
 def test_the_commands_run(page, tmp_path, capsys):
     """But for those that install and test, which brought us here."""
-    for command in re.findall(r"(?<!\.)\bpymldr [^&\n]+", "\n".join(code_blocks(ROOT / page, "sh"))):
+    for command in re.findall(r"(?<!\.)\bpymldr [^&\n]+", "\n".join(code_blocks(page, "sh"))):
         if re.search("[<>|]", command):
             run("sh", "-c", command)
         else:

@@ -189,12 +189,14 @@ def test_noise_is_not_mistaken_for_signal():
     assert model.ensembles_.query("chosen")["score"].item() < 0.7
 
 
-def test_groups_keep_twins_together():
+def test_twins_and_groups_stay_together():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(100, 8)).repeat(2, axis=0), rng.integers(2, size=100).repeat(2)
     model = AutoEnsemble(n_trials=3, scoring="auc", algorithms=["kernel ridge"], random_state=0)
-    assert model.fit(X, y).leaderboard_["score"].max() > 0.9
-    assert model.fit(X, y, groups=np.arange(200) // 2).leaderboard_["score"].max() < 0.7
+    assert model.fit(X, y).leaderboard_["score"].max() < 0.7
+    relatives = X + rng.normal(0, 0.3, X.shape)
+    assert model.fit(relatives, y).leaderboard_["score"].max() > 0.8
+    assert model.fit(relatives, y, groups=np.arange(200) // 2).leaderboard_["score"].max() < 0.7
 
 
 def test_a_splitter_that_leaves_rows_unscored():
@@ -240,7 +242,7 @@ def test_a_small_ensemble_keeps_the_best_trials_not_the_most_often_drawn(algorit
     folds, objective = [(None, np.arange(start, 200, 2)) for start in range(2)], SimpleNamespace(minds_the_rare=False)
     for seed in range(30):
         truth = (rng := np.random.default_rng(seed)).random((200, 3)) < 0.3
-        problem = SimpleNamespace(truth=truth, seed=seed, objective=objective, fusion_splits=folds)
+        problem = SimpleNamespace(truth=truth, seed=seed, objective=objective, fusion_folds=folds)
         members = Selector(list(map(trial, algorithms)), problem, most, lambda _: True).blend().members
         assert sum(algorithms[each] == "a" for each in members) == min(most, algorithms.count("a"))
 
@@ -289,7 +291,7 @@ def test_it_starts_from_the_choice_of_train_and_ends_no_worse():
 
 
 def test_of_very_many_labels_the_commonest_are_searched_for(monkeypatch):
-    monkeypatch.setattr("pymldr.auto.opening._SEARCHED_CELLS", 1)
+    monkeypatch.setattr("pymldr.auto.start._SEARCHED_CELLS", 1)
     X, Y = tagged_words(1500, 150, seed=0)
     model = AutoEnsemble(n_trials=3, scoring="micro_fmeasure", random_state=0).fit(X[:1000], Y[:1000])
     start = AutoEnsemble(n_trials=1, scoring="micro_fmeasure", random_state=0).fit(X[:1000], Y[:1000])

@@ -6,9 +6,6 @@ import numpy as np
 import optuna
 import pandas as pd
 import pytest
-from pymldr.auto.calibration import calibration
-from pymldr.auto.learners import Forest, KernelRidge
-from pymldr.auto.table import Compactor, SearchTable
 from scipy import sparse
 from scipy.special import expit, softmax
 from sklearn.kernel_ridge import KernelRidge as TheirKernelRidge
@@ -17,15 +14,24 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from pymldr.auto.algorithms import ALGORITHMS
 from pymldr.auto.combination import Candidate, chosen
-from pymldr.auto.member import FittedMember
+from pymldr.auto.member import learner_of
+from pymldr.auto.objective import Objective
 from pymldr.auto.portfolio import portfolio
+from pymldr.auto.run import compact_folds, problem_of
 from pymldr.auto.selection import Selection, cluster_leaders, greedy
 from pymldr.auto.space import TRANSFORMATIONS, SearchSpace
 from pymldr.auto.tasks import quietly
+from pymldr.classifiers.calibration import calibration
+from pymldr.classifiers.kernel_ridge import KernelRidgeClassifier
+from pymldr.encoding.compact import CompactEncoder
 from pymldr.ensembles import diversity
+from pymldr.ensembles.projection_forest import ProjectionForest
+from pymldr.learning.examples import Examples
+from pymldr.model_selection.folds import Fold, make_folds
+from pymldr.model_selection.out_of_fold import CrossValidation, cross_predict
 
 
-def table_of(kind, is_sparse=False, n_rows=150):
+def problem_with(kind, is_sparse=False, n_rows=150):
     rng = np.random.default_rng(0)
     signal = rng.normal(size=(n_rows, 3)) - [0, 0.8, 1.2]
     if is_sparse:
@@ -36,47 +42,49 @@ def table_of(kind, is_sparse=False, n_rows=150):
         )
     truth = {"labels": signal > 0, "classes": np.eye(3, dtype=bool)[signal.argmax(axis=1)]}
     truth["binary"] = np.column_stack([signal[:, 2] <= 0, signal[:, 2] > 0])
-    reader = Compactor(X)
-    return SearchTable(reader(X), truth[kind], kind == "labels", reader.category_widths)
+    rows = CrossValidation(Examples(X, sparse.csr_array(truth[kind])), [Fold(np.arange(110), np.arange(110, 150))])
+    objective = Objective.of("macro_fmeasure", kind == "labels", truth[kind].shape[1])
+    return problem_of(rows, compact_folds(rows), None, None, objective, 0)
 
 
-def assert_sound(table, configuration):
+def assert_sound(problem, configuration):
     with quietly():
-        scores = FittedMember(table, configuration, np.arange(110)).scores(table.X[110:])
-    assert scores.shape == (40, table.n_outputs), configuration
+        held_out = cross_predict(learner_of(configuration, problem.shape), problem.folds_for(configuration))
+    scores = held_out.comparison.scores
+    assert scores.shape == (40, problem.shape.n_outputs), configuration
     assert 0 <= scores.min() <= scores.max() <= 1 + 1e-6, configuration
-    return roc_auc_score(table.truth[110:], scores)
+    return roc_auc_score(problem.truth, scores)
 
 
 @pytest.mark.parametrize("is_sparse", [False, True])
 @pytest.mark.parametrize("kind", ["labels", "classes", "binary"])
 def test_every_algorithm_learns_and_random_configurations_run(kind, is_sparse):
-    table = table_of(kind, is_sparse)
-    space = SearchSpace(table, None)
+    problem = problem_with(kind, is_sparse)
+    space = SearchSpace(problem.shape, None)
     aucs = {
-        name: assert_sound(table, space.usual(name, {"min_leaf": 3, "rate": 0.01 if name == "perceptron" else None}))
+        name: assert_sound(problem, space.usual(name, {"min_leaf": 3, "rate": 0.01 if name == "perceptron" else None}))
         for name in space.algorithms
     }
     assert {name: auc for name, auc in aucs.items() if auc < 0.6} == {}
     study = optuna.create_study(sampler=optuna.samplers.RandomSampler(0))
-    quick = SearchSpace(table, ["kernel ridge", "ridge", "linear SVM", "nearest neighbours", "decision tree"])
+    quick = SearchSpace(problem.shape, ["kernel ridge", "ridge", "linear SVM", "nearest neighbours", "decision tree"])
     for _ in range(40):
-        assert_sound(table, quick.suggested(study.ask()))
+        assert_sound(problem, quick.suggested(study.ask()))
 
 
 def test_the_space_for_labels_holds_this_packages_learners():
-    table = table_of("labels")
-    space = SearchSpace(table, None)
+    problem = problem_with("labels")
+    space = SearchSpace(problem.shape, None)
     assert {"MLkNN", "undersampling ensemble"} <= space.algorithms.keys() <= ALGORITHMS.keys()
     for name in TRANSFORMATIONS:
         configuration = space.usual("logistic regression", {"transformation": name})
         assert configuration.transformation == name
-        assert assert_sound(table, configuration) > 0.9
+        assert assert_sound(problem, configuration) > 0.9
 
 
 def test_the_portfolio_follows_the_data():
     def first(*arguments):
-        return [each.algorithm for each in portfolio(SearchSpace(table_of(*arguments), None))]
+        return [each.algorithm for each in portfolio(SearchSpace(problem_with(*arguments).shape, None))]
 
     assert first("labels", True)[0] == "linear SVM"
     assert "undersampling ensemble" in first("binary")
@@ -86,33 +94,30 @@ def test_the_portfolio_follows_the_data():
 
 def test_how_the_features_came_does_not_matter(genbase):
     X = genbase.drop(features=["protein"]).to_xy()[0]
-    read = Compactor(X)(X)
+    read = CompactEncoder().fit(X).transform(X)
     assert sparse.issparse(read)
     assert read.shape[1] == (X.std(axis=0) > 0).sum()
-    assert (Compactor(sparse.csr_array(X))(sparse.csr_array(X)) != read).nnz == 0
+    assert (CompactEncoder().fit(sparse.csr_array(X)).transform(sparse.csr_array(X)) != read).nnz == 0
 
 
-def test_kernel_ridge_is_scikit_learns_and_leaves_one_out_exactly():
-    table = table_of("labels", n_rows=30)
-    model = KernelRidge(True, "rbf", 2.0, 0.3).fit(table.X, table.truth, None)
-    gram = 1 + rbf_kernel(table.X, gamma=1 / table.X.var(axis=0).sum())
-
-    def theirs(train, test):
-        fitted = TheirKernelRidge(0.3, kernel="precomputed").fit(gram[train][:, train], table.truth[train] * 1.0)
-        return expit(4 * fitted.predict(gram[test][:, train]) - 2)
-
-    np.testing.assert_allclose(model.scores(table.X), theirs(slice(None), slice(None)))
+def test_kernel_ridge_is_scikit_learns():
+    rng = np.random.default_rng(0)
+    X, truth = rng.normal(size=(30, 4)), rng.random((30, 3)) < 0.4
+    gram = 1 + rbf_kernel(X, gamma=1 / X.var(axis=0).sum())
+    theirs = TheirKernelRidge(0.3, kernel="precomputed").fit(gram, truth * 1.0).predict(gram)
     np.testing.assert_allclose(
-        model.held_out_scores(table.truth), [theirs(~row, row)[0] for row in np.eye(30, dtype=bool)]
+        KernelRidgeClassifier("rbf", 2.0, 0.3).fit(X, truth).predict_proba(X), expit(4 * theirs - 2)
     )
 
 
-def test_out_of_bag_scores_do_not_see_their_rows():
+def test_a_forests_held_out_scores_do_not_see_their_rows():
     rng = np.random.default_rng(0)
     X, truth = rng.normal(size=(300, 4)), rng.random((300, 20)) < 0.3
-    forest = Forest(True, "random", 30, 0.5, 1, "bootstrap").fit(X, truth, rng)
-    assert roc_auc_score(truth, forest.scores(X)) > 0.99
-    assert roc_auc_score(truth, forest.held_out_scores(truth)) == pytest.approx(0.5, abs=0.04)
+    forest = ProjectionForest(30, feature_power=0.5, random_state=0)
+    assert roc_auc_score(truth, forest.fit(X, truth).predict_proba(X)) > 0.99
+    examples = Examples(X, sparse.csr_array(truth))
+    held_out = cross_predict(forest, CrossValidation(examples, make_folds(3, examples, 0))).by_row()
+    assert roc_auc_score(truth, held_out.comparison.scores) == pytest.approx(0.5, abs=0.04)
 
 
 def test_calibration_recovers_the_probabilities():

@@ -212,9 +212,10 @@ def test_a_table_with_deviations_and_ranks():
     ]
 
 
-def test_a_learner_of_one_label_is_named_wherever_it_is_in_the_way(emotions, tmp_path):
-    with pytest.warns(pymldr.PymldrWarning, match="wrap it in BinaryRelevance"):
-        results = compare([MLkNN(), BRkNN(), GaussianNB()], {"a": emotions[::9], "b": emotions[1::9]}, cv=2)
+def test_a_learner_that_fails_is_named_wherever_it_is_in_the_way(emotions, tmp_path):
+    learners = {"MLkNN": MLkNN(), "BRkNN": BRkNN(), "GaussianNB": GaussianNB(priors=[1])}
+    with pytest.warns(pymldr.PymldrWarning, match="the first being GaussianNB"):
+        results = compare(learners, {"a": emotions[::9], "b": emotions[1::9]}, cv=2)
     with pytest.raises(ValueError, match="missing for 'GaussianNB'"):
         results.to_latex(ranks=True)
     with pytest.raises(ValueError, match="leave out 'std'"):

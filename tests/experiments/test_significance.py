@@ -28,7 +28,9 @@ PAPER = {
 @pytest.mark.parametrize("metric", PAPER)
 def test_the_papers_twelve_results(metric):
     table = pd.read_csv(TESTS / "reference/evolutionary-paper.csv").set_index("metric").loc[metric]
-    r_plus, r_minus, p = wilcoxon(table["evolutionary"], table["rakel"], minimize=metric == "hamming_loss")
+    r_plus, r_minus, p = wilcoxon(
+        table["evolutionary"], table["rakel"], minimize=metric == "hamming_loss", method="normal"
+    )
     assert (r_plus, r_minus, round(p, 3)) == PAPER[metric]
 
 
@@ -38,7 +40,11 @@ def test_the_exact_test_counts_all_signs(seed):
     ranks = stats.rankdata(np.abs(leads))
     distances = [abs(ranks @ signs) for signs in itertools.product([-1, 1], repeat=8)]
     expected = np.mean(np.array(distances) >= abs(ranks @ np.sign(leads)))
-    assert wilcoxon(leads, np.zeros(8), method="exact").p == pytest.approx(expected)
+    assert wilcoxon(leads, np.zeros(8)).p == pytest.approx(expected)
+
+
+def test_five_sets_cannot_be_significant():
+    assert wilcoxon([1, 2, 3, 4, 5], np.zeros(5)).p == 0.0625
 
 
 def test_equal_results_and_gaps():

@@ -8,19 +8,20 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
-from pymldr.model.tuning import TrainingRows
 
 import pymldr
 from pymldr import resampling
 from pymldr.core.arrays import dense
 from pymldr.encoding import Encoder
+from pymldr.experiments import problems
 from pymldr.gui.messages import told
 from pymldr.gui.work import learning, preparing, tidying
 from pymldr.gui.work.desk import Desk
 from pymldr.gui.work.exports import Export
 from pymldr.gui.work.opening import bundled
 from pymldr.gui.work.workflow import Change, Holdout, Workflow
-from pymldr.model.fitted import Model
+from pymldr.model import fitted as model_module
+from pymldr.model.roles import Roles
 from pymldr.resampling.base import Sampler
 from tests.support import helpdesk_frame
 
@@ -63,17 +64,18 @@ def test_no_order_of_steps_lets_a_test_row_into_a_fit(seed, monkeypatch):
 
     watch(Encoder, "_fit", lambda _, table: getattr(table, "matrix", table))
     watch(Sampler, "_run", lambda _, data: data.features)
-    watch(TrainingRows, "fit", lambda self, *_: self.data.features)
-    compared = Model._compared
+    watch(Roles, "examples", lambda _, data, *__: data.features)
+    evaluated = model_module.evaluated
 
-    def scoring(self, test, *more):
+    def scoring(decider, test):
         """Also within a comparison: what is scored was in no fit since the last scoring, and is no copy."""
         marks = set(test.features[:, 0])
         leaks.append(len(marks & since_scoring) + len(marks - originals) + len(test) - len(marks))
         since_scoring.clear()
-        return compared(self, test, *more)
+        return evaluated(decider, test)
 
-    monkeypatch.setattr(Model, "_compared", scoring)
+    for module in (model_module, problems):
+        monkeypatch.setattr(module, "evaluated", scoring)
     mld, pick = marked_rows(seed), random.Random(seed)
     desk, originals = Desk(Workflow.of("marked", mld, None)), set(mld._data.features[:, 0])
 
@@ -140,9 +142,8 @@ def test_resampling_does_not_flatter_a_comparison():
     leaky = pymldr.experiments.compare(
         [pymldr.classifiers.LinearClassifier()],
         desk.work.resampled,
-        cv=3,
+        cv=pymldr.model_selection.IterativeStratifiedKFold(3, random_state=0),
         scoring="macro_fmeasure",
-        absent_labels="skip",
     )
     assert desk.compared.table()["macro_fmeasure"].item() < leaky.table(statistic="pooled").iloc[0, 0] - 0.08
 

@@ -27,7 +27,8 @@ def test_mldrs_numbers(case):
         together = pymldr.evaluate(truth, scores, threshold=case["threshold"], absent_labels="count", **options)
         for name, value in expected.items():
             given = scores if metrics.list_metrics().loc[name, "needs"] == "scores" else scores >= case["threshold"]
-            assert getattr(metrics, name)(truth, given, **options) == pytest.approx(value, abs=1e-12), name
+            rule = {"absent_labels": "count"} if name.startswith("macro_") else {}
+            assert getattr(metrics, name)(truth, given, **options, **rule) == pytest.approx(value, abs=1e-12), name
             assert together[name] == pytest.approx(value, abs=1e-12), name
 
 
@@ -95,13 +96,15 @@ def test_random_ties_are_seeded_and_lie_between_the_extremes():
 def test_undefined_values():
     truth, predicted = [[1, 0, 1], [0, 0, 1]], [[0, 0, 1], [0, 0, 1]]
     values = [metrics.macro_precision(truth, predicted, undefined_value=v) for v in ("diagnose", "ignore", 0.25)]
-    assert values == [2 / 3, 1, 0.5]
+    assert values == [0.5, 1, 0.5]
+    assert metrics.macro_precision(truth, predicted, absent_labels="count") == 2 / 3
     assert np.isnan(metrics.macro_precision(truth, predicted, undefined_value="na"))
     assert metrics.macro_precision(truth, predicted, undefined_value=lambda tp, fp, tn, fn: tn / 10) == pytest.approx(
         1.3 / 3
     )
     scores = [[0.9, 0, 0], [0.1, 0, 0]]
-    assert (metrics.macro_auc(truth, scores), metrics.macro_auc(truth, scores, undefined_value="ignore")) == (2 / 3, 1)
+    rules = [{}, {"absent_labels": "count"}, {"undefined_value": 0.5}, {"undefined_value": "ignore"}]
+    assert [metrics.macro_auc(truth, scores, **each) for each in rules] == [0.75, 2 / 3, 2 / 3, 1]
 
 
 def test_perfectly_wrong_scores_have_an_auc_of_zero():

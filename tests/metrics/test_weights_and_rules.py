@@ -5,7 +5,7 @@ from scipy import sparse
 from sklearn import metrics as theirs
 
 import pymldr
-from pymldr import AbsentLabelsWarning, metrics
+from pymldr import metrics
 from pymldr.classifiers import MLkNN
 from pymldr.metrics import ranks
 from tests.support import random_labels
@@ -53,9 +53,8 @@ def test_sparse_scores_and_small_blocks_change_nothing(seed, ties_method, monkey
 def test_the_rules_for_a_label_that_is_nowhere():
     truth = np.array([[1, 0, 0, 1], [1, 0, 0, 0], [0, 0, 0, 0]])
     scores = np.array([[0.9, 0.1, 0.6, 0.2], [0.4, 0.1, 0.2, 0.1], [0.1, 0.2, 0.3, 0.3]])
-    with pytest.warns(AbsentLabelsWarning, match="move macro_fmeasure from 0.222 to 0.417"):
-        assert pymldr.evaluate(truth, scores)["macro_fmeasure"] == pytest.approx((2 / 3 + 1) / 4)
-    skipped = pymldr.evaluate(truth, scores, absent_labels="skip")
+    assert pymldr.evaluate(truth, scores, absent_labels="count")["macro_fmeasure"] == pytest.approx((2 / 3 + 1) / 4)
+    skipped = pymldr.evaluate(truth, scores)
     assert skipped[["macro_fmeasure", "macro_precision", "macro_auc"]].tolist() == pytest.approx([2 / 9, 1 / 3, 0.75])
     for value in (0, 1):
         for name, average in (("macro_fmeasure", "macro"), ("fmeasure", "samples")):

@@ -24,7 +24,10 @@ def test_the_three_commands_give_what_python_does(capsys, helpdesk_model):
     helpdesk_frame().to_excel("tickets.xlsx", index=False)
     (new := helpdesk_frame(30, 1).drop(columns="Tags")).to_excel("new.xlsx", index=False)
     assert main(["train", "tickets.xlsx", "--tags", "Tags"]) == 0
-    assert "Left out 'Ticket No', which only names the row.\n" in capsys.readouterr().out
+    assert (
+        "Left out 'Ticket No', which only names the row. To learn from it, name it in --features.\n"
+        in capsys.readouterr().out
+    )
     assert main(["predict", "tickets.pymldr", "new.xlsx", "-o", "tagged.xlsx", "--at-least", "1"]) == 0
     expected = helpdesk_model.predict(new, at_least=1).tags.map("; ".join)
     assert pd.read_excel("tagged.xlsx")["tags"].tolist() == expected.tolist()

@@ -9,10 +9,13 @@ from sklearn.preprocessing import MaxAbsScaler
 
 import pymldr
 from pymldr import MLD, train
-from pymldr.auto.start import Choice, Chooser, first_choices
 from pymldr.classifiers import LabelTree, LinearClassifier
+from pymldr.classifiers.default import Choice, Chooser, first_choices
 from pymldr.experiments import compare
+from pymldr.learning.examples import Examples
 from pymldr.model_selection import ThresholdTuner
+from pymldr.model_selection.folds import Fold
+from pymldr.model_selection.out_of_fold import CrossValidation
 from tests.support import tagged_words
 
 
@@ -36,17 +39,25 @@ def test_the_shape_decides_what_is_tried(shape, n_labels, has_words, expected):
     assert [each.kind.__name__ for each in found] == expected
 
 
+class ScoresItsC:
+    def __init__(self, C, random_state, n_jobs):
+        self.C = C
+
+    def fit(self, X, Y):
+        return self
+
+    def predict_proba(self, X):
+        return np.full((len(X), 1), self.C)
+
+
 @pytest.mark.parametrize("best", [0.02, 0.2, 0.5, 12.0])
 def test_the_climb_finds_the_peak(best):
-    splits = [(np.arange(3), np.arange(3) + 3 * fold) for fold in range(3)]
-    chooser = Chooser(
-        splits,
-        lambda choice, _, test: np.full((len(test), 1), choice.settings["C"]),
-        lambda _, scores: -abs(np.log(scores.mean() / best)),
-    )
-    start = chooser.start([Choice(LinearClassifier, {"C": 0.5})])
-    assert start.choice.settings == {"C": best}
-    np.testing.assert_array_equal(start.scores, np.full((9, 1), best))
+    folds = [Fold(np.arange(3), np.arange(3) + 3 * fold) for fold in range(3)]
+    validation = CrossValidation(Examples(np.eye(9), sparse.csr_array(np.ones((9, 1), bool))), folds)
+    chooser = Chooser(validation, lambda held_out: -abs(np.log(held_out.scores.mean() / best)), seed=0)
+    found = chooser.choose([Choice(ScoresItsC, C=0.5)])
+    assert found.choice.settings == {"C": best}
+    np.testing.assert_array_equal(found.held_out.comparison.scores, np.full((9, 1), best))
 
 
 def test_a_small_table_gets_something_non_linear():
@@ -84,7 +95,7 @@ def test_scores_stay_sparse(many, learner):
     assert peak < 9000 * 6000 * 4
     assert all(isinstance(each, pd.SparseDtype) for each in found.scores.dtypes)
     assert scores["head_fmeasure"] > scores["tail_fmeasure"] > 0
-    again = pymldr.evaluate(many, found.scores, y_pred=found.indicators, y_train=many[:3000], absent_labels="skip")
+    again = pymldr.evaluate(many, found.scores, y_pred=found.indicators, y_train=many[:3000])
     pd.testing.assert_series_equal(again, scores)
 
 

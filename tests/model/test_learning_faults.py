@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 import tracemalloc
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import pymldr
-from pymldr import MLD, AbsentLabelsWarning, PymldrWarning, metrics, train
+from pymldr import MLD, PymldrWarning, metrics, train
 from pymldr.classifiers import BinaryRelevance, ClassifierChain, MLkNN, StackedBinaryRelevance
 from pymldr.core.errors import show
 from pymldr.encoding import Encoder, predict_labels
@@ -52,7 +53,9 @@ def test_compare_does_not_learn_from_a_running_id():
     assert "Left out 'Ticket No'" in repr(with_id)
 
 
-@pytest.mark.parametrize("wrapper", [ClassifierChain, StackedBinaryRelevance])
+@pytest.mark.parametrize(
+    "wrapper", [ClassifierChain, partial(StackedBinaryRelevance, cv=IterativeStratifiedKFold(3, random_state=0))]
+)
 def test_an_encoder_inside_a_chain_keeps_the_labels(helpdesk, wrapper):
     X, Y = helpdesk.to_frames()
     Y = Y.assign(again=Y["billing"])
@@ -210,16 +213,16 @@ def test_predictions_are_not_ranked(emotions, learner):
         metrics.scorer("macro_auc")(model.learner, *emotions.to_xy())
 
 
-def test_folds_that_lack_labels_warn_and_are_pooled(genbase, tmp_path):
-    with pytest.warns(AbsentLabelsWarning, match="macro_fmeasure of MLkNN on"):
-        results = compare([MLkNN()], genbase, cv=10, store=tmp_path, metrics="macro_fmeasure")
-    folds = IterativeStratifiedKFold(10, random_state=0).split(genbase)
+def test_folds_that_lack_labels_are_pooled(genbase, tmp_path):
+    cv = IterativeStratifiedKFold(10, random_state=0)
+    results = compare([MLkNN()], genbase, cv=cv, store=tmp_path, metrics="macro_fmeasure", absent_labels="count")
+    folds = cv.split(genbase)
     parts = [train(genbase[a], MLkNN()).predict(genbase[b]).indicators.set_axis(b) for a, b in folds]
     pooled = metrics.macro_fmeasure(genbase, pd.concat(parts).sort_index())
     assert results.table(statistic="pooled").iloc[0, 0] == pytest.approx(pooled)
     assert results.table().iloc[0, 0] > pooled + 0.2
     pd.testing.assert_frame_equal(read_results(tmp_path).pooled, results.pooled)
-    skipped = compare([MLkNN()], genbase, cv=10, store=tmp_path, metrics="macro_fmeasure", absent_labels="skip")
+    skipped = compare([MLkNN()], genbase, cv=cv, store=tmp_path, metrics="macro_fmeasure")
     assert pooled < skipped.table().iloc[0, 0] < results.table().iloc[0, 0] - 0.02
     assert skipped.cells.equals(results.cells)
 

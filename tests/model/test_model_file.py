@@ -12,7 +12,7 @@ import pytest
 import sklearn
 import skops.io
 from packaging.version import Version
-from pymldr.auto.table import SearchTable
+from scipy import sparse
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -24,9 +24,14 @@ from sklearn.preprocessing import FunctionTransformer
 import pymldr
 from pymldr import FormatError
 from pymldr.auto.algorithms import ALGORITHMS
-from pymldr.auto.member import FittedMember
-from pymldr.auto.space import Configuration
+from pymldr.auto.member import learner_of
+from pymldr.auto.shape import Shape
+from pymldr.auto.space import Configuration, Treatment
 from pymldr.classifiers import LabelTree, MLkNN
+from pymldr.encoding.compact import CompactEncoder
+from pymldr.learning.adapter import fit_learner
+from pymldr.learning.examples import Examples
+from pymldr.metrics.outputs import label_scores
 from pymldr.model.catalog import own_estimators
 from pymldr.model.storage import foreign
 from tests.model import model_fixtures
@@ -105,22 +110,29 @@ TREATMENTS = [
 @pytest.mark.filterwarnings("ignore")
 def test_whatever_a_search_may_choose_is_trusted(emotions):
     X, Y = emotions[:80].to_xy()
-    table = SearchTable(X[:, :5], Y[:, :2] > 0, True, np.ones(5, int), None)
+    examples = Examples(X[:, :5], sparse.csr_array(Y[:, :2] > 0))
+    encoder = CompactEncoder("levels").fit(examples.X)
+    shape = Shape.of(examples, encoder, True)
+    assert np.array_equal(foreign.loaded(skops.io.dumps(encoder), set())(examples.X), encoder(examples.X))
     for place, (name, entry) in enumerate(ALGORITHMS.items()):
         settings = {key: each[0] if isinstance(each, list) else each.usual for key, each in entry.settings.items()}
         settings |= {key: 3 for key in ("n_estimators", "max_iter") if key in settings}
-        way = "binary relevance" if entry.kind == "classes" else None
+        way = "binary relevance" if entry.learns == "classes" else None
         treatment = TREATMENTS[-1 if "naive" in name.lower() else place % 4]
-        member = FittedMember(table, Configuration(name, settings, treatment, way))
-        assert np.array_equal(foreign.loaded(skops.io.dumps(member), set()).scores(table.X), member.scores(table.X))
+        member = fit_learner(learner_of(Configuration(name, settings, Treatment(**treatment), way), shape), examples)
+        loaded = foreign.loaded(skops.io.dumps(member), set())
+        assert np.array_equal(label_scores(loaded, examples.X), label_scores(member, examples.X))
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 @pytest.mark.parametrize("name", ["default", "LabelTree", "KernelClassifier", "MLkNN", "RAkEL"])
-def test_files_of_version_1_open(name):
-    expected = json.loads((TESTS / "model/model-v1/expected.json").read_text())[name]
-    found = model_fixtures.outcome(pymldr.load_model(TESTS / f"model/model-v1/{name}.pymldr"))
+@pytest.mark.parametrize("version", [1, 2])
+def test_files_of_every_version_open(name, version):
+    folder = TESTS / f"model/model-v{version}"
+    expected = json.loads((folder / "expected.json").read_text())[name]
+    found = model_fixtures.outcome(pymldr.load_model(folder / f"{name}.pymldr"))
     np.testing.assert_allclose(found.pop("scores"), expected.pop("scores"), atol=1e-4)  # processors round float32 apart
+    expected["summary"] = {"baseline": {}, "families": None} | expected["summary"]  # which version 1 did not measure
     assert found == expected
 
 
@@ -227,7 +239,7 @@ def test_refusals(members, tmp_path, helpdesk_model):
         return str(caught.value)
 
     assert "past the limit" in refusal("m.pymldr", limits=pymldr.Limits(decompressed_bytes=1000))
-    newer = members["model.json"].replace(b'"version": 1', b'"version": 2')
+    newer = members["model.json"].replace(b'"version": 2', b'"version": 3')
     assert "upgrade pymldr" in refusal(zipped(members | {"model.json": newer}))
     assert "too large" in refusal(zipped(members | {"0.npy": bytes(10**8)}))
     np.save(buffer := io.BytesIO(), np.array([print], object))
@@ -268,3 +280,51 @@ def test_cross_validated_scores_are_those_of_folds(emotions):
     assert summary.scores["micro_fmeasure"] == pytest.approx(expected)
     assert summary.to_dict()["options"]["learner"] == "MLkNN()"
     assert summary.to_dict()["labels"] == emotions.labels["count"].to_dict()
+
+
+def readable_in(path):
+    """Every text of the file, in any of the ways in which it may be stored."""
+    contents = list(members_of(path).values())
+    contents += [inner for each in contents if each[:2] == b"PK" for inner in members_of(io.BytesIO(each)).values()]
+    return b" ".join(contents).replace(b"\0", b"").decode("latin-1").lower()
+
+
+@pytest.mark.filterwarnings("ignore::pymldr.PymldrWarning")
+@pytest.mark.parametrize(
+    "options", [{}, {"learner": "MLkNN"}, {"learner": "RAkEL"}, {"time_budget": 0.01}], ids=lambda each: str(each)
+)
+def test_it_holds_nothing_that_is_one_persons(options):
+    frame = helpdesk_frame(120)
+    frame["Body"] = frame["Body"] + [f" surname{n}x" for n in range(120)]
+    frame.loc[:2, "Body"] = "my landlord zebulon quarrington keeps billing me"
+    frame["Agent"] = [f"agent{n % 59}@example.org" for n in range(120)]
+    frame["Customer"] = [f"client{n // 4}@example.org" for n in range(120)]
+    frame["Ref"] = [f"SECRET-{n}" for n in range(120)]
+    frame["Reply"] = ["thank you for writing to us about this", "we have passed this on to the team"] * 60
+    pymldr.train(pymldr.MLD(frame, tags="Tags"), drop="Agent", group="Customer", **options).save("m.pymldr")
+    found = readable_in("m.pymldr")
+    assert "invoice" in found
+    for secret in ("example.org", "secret-", "surname", "quarrington", "thank you for writing"):
+        assert secret not in found
+
+
+@pytest.mark.parametrize("field", ["left_child", "right_child", "feature"])
+def test_a_tree_that_points_outside_is_refused(emotions, field):
+    pymldr.train(emotions[:60], ExtraTreesClassifier(2), cv=None).save("m.pymldr")
+    members = members_of("m.pymldr")
+    file = json.loads(members["model.json"])["model"]["learner"]["file"]
+    inner = members_of(io.BytesIO(members[file]))
+    arrays = {name: np.load(io.BytesIO(each)) for name, each in inner.items() if name.endswith(".npy")}
+    name, nodes = next((name, each) for name, each in arrays.items() if field in (each.dtype.names or ()))
+    nodes[field][0] = 10**8
+    np.save(buffer := io.BytesIO(), nodes)
+    forged = zipped(inner | {name: buffer.getvalue()}, io.BytesIO()).getvalue()
+    with pytest.raises(FormatError, match="trees do not fit"):
+        pymldr.load_model(zipped(members | {file: forged}))
+
+
+@pytest.mark.parametrize("learner", [None, "RAkEL", "MLkNN"])
+def test_scikit_learns_setting_for_frames_changes_nothing(helpdesk, learner):
+    expected = pymldr.train(helpdesk[::2], learner).predict(helpdesk).scores
+    with sklearn.config_context(transform_output="pandas"):
+        assert pymldr.train(helpdesk[::2], learner).predict(helpdesk).scores.equals(expected)

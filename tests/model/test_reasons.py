@@ -39,11 +39,7 @@ def test_the_planted_cause_comes_first_and_the_parts_add_up(helpdesk, way):
         assert own["contribution"].sum() == pytest.approx(found.scores.loc[row, tag], abs=1e-5)
         if tag in rows.loc[row, "Tags"] and tag != "weekend":
             assert own["feature"].iloc[0] == causes[tag]
-    signs = model.explain()
-    # The tree has never seen a text without other words, and gives any such text the score 1.
-    firsts = (
-        signs[~((way == "tree") & (signs["label"] == "login") & (signs["value"] == "invoice"))].groupby("label").first()
-    )
+    firsts = model.explain().groupby("label").first()
     assert firsts["feature"][["billing", "login", "mobile"]].to_dict().items() <= causes.items()
     assert firsts.loc["mobile", "value"] == "app"
 

@@ -21,7 +21,7 @@ from pymldr.ensembles import ECC, RAkEL
 from pymldr.experiments import compare
 from pymldr.gui.work.desk import Desk
 from pymldr.gui.work.workflow import Workflow
-from pymldr.model_selection import IterativeStratifiedKFold, ThresholdTuner, split
+from pymldr.model_selection import ThresholdTuner, split
 from pymldr.resampling import MLROS, MLSMOTE
 from tests.support import helpdesk_frame, shared
 
@@ -64,9 +64,9 @@ def test_plain_fit_gives_the_same(emotions, helpdesk):
 
 
 def test_train_and_compare_agree(helpdesk):
-    folds = list(IterativeStratifiedKFold(2, random_state=0).split(helpdesk))
+    results = compare([BinaryRelevance()], helpdesk, cv=2)
+    folds = [(np.setdiff1d(np.arange(240), test), test) for test in results.folds("helpdesk")]
     by_hand = pd.concat([train(helpdesk[a], BinaryRelevance()).evaluate(helpdesk[b]) for a, b in folds], axis=1)
-    results = compare([BinaryRelevance()], helpdesk, cv=2, absent_labels="skip")
     pd.testing.assert_frame_equal(
         results.frame.pivot_table("value", "metric", "fold").loc[by_hand.index],
         by_hand.set_axis([0, 1], axis=1),
@@ -268,7 +268,7 @@ def test_refusals(helpdesk, call, words):
 
 
 def test_an_identifier_can_be_kept(helpdesk):
-    assert "Ticket No" in train(helpdesk, MLkNN(), drop=[]).feature_names
+    assert "Ticket No" in train(helpdesk, MLkNN(), features=["Ticket No", "Body"]).feature_names
 
 
 def test_birds_as_published():

@@ -36,8 +36,9 @@ def test_no_single_threshold_can_be_bettered(name, monkeypatch):
 
 def test_labels_with_a_handful_of_instances_keep_the_global_threshold():
     truth, scores = noisy(0, [0.3, 0.01, 0, 0.4])
-    shared = cutoffs.global_threshold(Comparison(truth, scores=scores), METRICS["macro_fmeasure"], {})
-    thresholds = cutoffs.label_thresholds(Comparison(truth, scores=scores), METRICS["macro_fmeasure"], {}, 10)
+    tuning = Comparison(truth, scores=scores), METRICS["macro_fmeasure"], {"absent_labels": "count"}
+    shared = cutoffs.global_threshold(*tuning)
+    thresholds = cutoffs.label_thresholds(*tuning, 10)
     assert (thresholds == shared).tolist() == [False, True, True, False]
 
 

@@ -68,7 +68,7 @@ class ModelReport(Page, Worded):
     >>> emotions = pymldr.load("emotions")
     >>> report = pymldr.train(emotions[::2], pymldr.classifiers.MLkNN()).report(emotions[1::2])
     >>> report.scores.loc["micro_fmeasure", ["value", "baseline"]].round(1).tolist()
-    [0.6, 0.3]
+    [0.6, 0.5]
     >>> report.save("model.html")
     """
 

@@ -12,6 +12,9 @@ from pymldr.classifiers.linear import descent
 from pymldr.classifiers.linear.lanes import LANES, lane_table
 from pymldr.learning.seeding import draw_seed
 
+_FEW_ROWS = 5000
+_LOSS_BY_PRUNE = 3  # the share of the margins' variance that may go, as a multiple of `prune`
+
 
 class Block(NamedTuple):
     """`counts` says how many of the `values`, each with its lane, belong to each of the `features`."""
@@ -60,7 +63,9 @@ class Solver:
 
     def fit(self, rows: Rows, chosen: np.ndarray | None, positive: csc_array, unknown: Any, seed: int) -> Block:
         """A model for each column of `positive`, on the `chosen` rows, which are sorted, or on all."""
-        rows, rng = rows if chosen is None else rows.take(chosen), np.random.default_rng(seed)
+        is_small = len(rows.costs) < _FEW_ROWS
+        rows = rows if chosen is None else rows.take(chosen)
+        rng = np.random.default_rng(seed)
         n_rows, n_lanes = len(rows.costs), positive.shape[1]
         known = np.full(n_rows, 2**n_lanes - 1, np.uint64)
         targets = _bits(positive, chosen, n_rows), known if unknown is None else known & ~_bits(unknown, chosen, n_rows)
@@ -78,18 +83,28 @@ class Solver:
             descent.tally(rows.stored, held_out, targets, weights, state[1], lane_table(1), (tallies, BIN_WIDTH))
             evidence.add(tallies[:n_lanes], np.diff(positive.indptr) - _sums(targets[0][held_out])[:n_lanes])
         n_sweeps = self._solve(rows, np.arange(n_rows), problem, state, rng)  # from where the last fold left off
-        return Block(*self._pruned(rows, state[1]), evidence, n_sweeps)
+        features, counts, lanes, values, bias = self._pruned(rows, state[1], is_small)
+        return Block(features, counts, lanes, values, bias, evidence, n_sweeps)
 
     def _solve(self, rows: Rows, chosen: np.ndarray, problem: Any, state: Any, rng: np.random.Generator) -> int:
         order = np.empty_like(chosen)
         return descent.solve(rows.stored, chosen, order, problem, state, self.tol, self.max_iter, draw_seed(rng))
 
-    def _pruned(self, rows: Rows, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Any]:
+    def _pruned(self, rows: Rows, weights: np.ndarray, is_small: bool) -> tuple[np.ndarray, ...]:
         counts, sums, squares = rows.moments[1]
         # Between a weight's effect on a row that has the feature, and its effect on all rows together.
         effects = np.sqrt(squares / np.maximum(counts, 1) ** 0.75)
+        limits = self.prune / np.maximum(effects, 1e-30)
+        if is_small and self.prune:
+            # With few rows all weights may be small. To drop them would change the margins that were calibrated.
+            parts = weights[:-1] ** 2 * squares[:, None].astype(np.float32)
+            totals = parts.sum(axis=0)
+            shares = parts[:, totals > 0] / totals[totals > 0]
+            sizes = np.abs(weights[:-1, totals > 0])
+            while shares[sizes <= limits[:, None]].sum() > _LOSS_BY_PRUNE * self.prune * shares.shape[1]:
+                limits /= 2
         kept = np.empty(len(counts), np.uint64)
-        descent.mark_kept(weights, self.prune / np.maximum(effects, 1e-30), sums / len(rows.costs), kept)
+        descent.mark_kept(weights, limits, sums / len(rows.costs), kept)
         sizes = np.bitwise_count(kept)
         lanes, values = np.empty(sizes.sum(), np.uint8), np.empty(sizes.sum(), np.float32)
         descent.pack(weights, kept, lanes, values)

@@ -54,6 +54,7 @@ class _Linear(WithWeights):
 
     @property
     def capabilities(self) -> Capabilities:
+        """What it can do."""
         return replace(super().capabilities, sparse_scores=self._sparse_scores)
 
     @borrowing()

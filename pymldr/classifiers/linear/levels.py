@@ -69,8 +69,8 @@ class Level:
         features, counts, lanes, values, bias = list(zip(*blocks, strict=True))[:5]
         ends = [np.cumsum([0, *map(len, parts)]) for parts in (features, values)]
         joined = map(np.concatenate, (features, counts, lanes, values))
-        arrays: list[Any] = [np.ascontiguousarray(parents), *ends, *joined, nodes, np.stack(bias), *curves]
-        return cls(*[*arrays, KNEE])
+        arrays: list[Any] = [np.ascontiguousarray(parents), *ends, *joined, nodes, np.stack(bias), *curves, KNEE]
+        return cls(*arrays)
 
     def weights(self, shape: tuple[int, int]) -> csr_array:
         """Nodes × features."""

@@ -47,7 +47,7 @@ def is_named_as_id(name: str) -> bool:
 
 def is_wordy(feature: Attribute) -> bool:
     """Whether a nominal's values are sentences that happen to repeat, so that new rows will have others."""
-    if feature.kind != "nominal" or len(feature.values) < 3:
+    if feature.kind != "nominal" or not feature.values:
         return False
     words = np.mean([len(each.split()) + len(_UNSPACED.findall(each)) / 2 for each in feature.values[:1000]])
     return bool(words > 3 + 2 * (len(feature.values) < 6))

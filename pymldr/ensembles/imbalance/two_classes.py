@@ -87,6 +87,7 @@ class TwoClassesOrLabels(MultiLabelClassifier):
 
     @property
     def capabilities(self) -> Capabilities:
+        """What it can do."""
         return replace(super().capabilities, inputs="numbers")
 
     def __sklearn_tags__(self) -> Any:

@@ -9,7 +9,7 @@ from pymldr.core.columns import date_patterns
 from pymldr.core.errors import FormatError, listing, show
 from pymldr.core.schema import Attribute
 from pymldr.formats.arff.tokens import quote, quote_name, split, unquote
-from pymldr.formats.limits import Limits
+from pymldr.formats.limits import Limits, check_limit
 
 Lines = Iterator[tuple[int, str]]
 
@@ -108,7 +108,7 @@ def _read_attributes(
         attributes.append(attribute)
         declared_on[name] = number
         if len(attributes) > limits.attributes:
-            limits._check("attributes", len(attributes), f"it has {len(attributes):,} attributes or more", number)
+            check_limit(limits, "attributes", len(attributes), f"it has {len(attributes):,} attributes or more", number)
     raise FormatError(f"the file ends before {closing}; it may have been cut short.", attribute=inside)
 
 

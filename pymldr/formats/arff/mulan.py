@@ -11,7 +11,7 @@ from pymldr.core.errors import FormatError, show
 from pymldr.core.messages import Message
 from pymldr.core.schema import Attribute
 from pymldr.formats.files import uncompressed_name
-from pymldr.formats.limits import Limits
+from pymldr.formats.limits import Limits, check_limit
 from pymldr.formats.source import Source
 
 _SPLIT_SUFFIX = re.compile(r"[-_.](?:train|test)$", re.IGNORECASE)
@@ -59,7 +59,7 @@ def _parents(events: Iterable[tuple[str, Any]], limits: Limits) -> dict[str, str
         if event == "end":
             enclosing.pop()
             continue
-        limits._check("xml_depth", len(enclosing), f"its elements nest {len(enclosing):,} deep or more")
+        check_limit(limits, "xml_depth", len(enclosing), f"its elements nest {len(enclosing):,} deep or more")
         name = enclosing[-1]
         if element.tag.rpartition("}")[2].lower() == "label":
             if (name := element.get("name")) is None:

@@ -13,6 +13,7 @@ from pymldr.core.indicators import Gaps
 from pymldr.core.messages import Message
 from pymldr.core.schema import Attribute, Schema
 from pymldr.formats.libsvm.rows import A_ROW, ParsedLines, parse_block
+from pymldr.formats.limits import check_limit
 from pymldr.formats.registry import reader
 from pymldr.formats.source import Source
 
@@ -84,7 +85,9 @@ def read_libsvm(
 
 
 def _check_size(source: Source, n_features: int, n_labels: int) -> None:
-    source.limits._check("attributes", n_features + n_labels, f"it has {n_features + n_labels:,} features and labels")
+    check_limit(
+        source.limits, "attributes", n_features + n_labels, f"it has {n_features + n_labels:,} features and labels"
+    )
 
 
 def _joined(blocks: list[ParsedLines], n_rows: int | None) -> ParsedLines:

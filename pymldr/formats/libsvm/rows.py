@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pymldr.core.errors import FormatError, show
+from pymldr.formats.limits import check_limit
 from pymldr.formats.source import Source
 from pymldr.formats.words import SplitText
 
@@ -61,7 +62,7 @@ def parse_block(block: str, first_line: int, source: Source, *, keeps_blank_line
     refuse(wrong, ~is_value, "cannot read {}; labels and features are numbered from 0 or 1, without signs or decimals.")
     if whole.size:
         line = first_line + int(lines[~is_value][whole.argmax()])
-        source.limits._check("sparse_index", whole.max(), f"it has the index {whole.max():,.0f}", line)
+        check_limit(source.limits, "sparse_index", whole.max(), f"it has the index {whole.max():,.0f}", line)
         refuse(whole >= 2**31, ~is_value, "the index in {} is too large to store; number the features and labels anew.")
 
     features, values, rows = numbers[is_index].astype(np.int32), numbers[is_value], lines[is_index]

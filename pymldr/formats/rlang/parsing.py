@@ -17,7 +17,7 @@ from rdata.parser._xdr import ParserXDR
 from pymldr.core.errors import FormatError, PymldrWarning, show, warn
 from pymldr.core.memory import require_memory
 from pymldr.core.messages import Message
-from pymldr.formats.limits import Limits
+from pymldr.formats.limits import Limits, check_limit
 from pymldr.formats.rlang.runs import Runs, Vector, packed
 from pymldr.formats.rlang.stream import Stream
 from pymldr.formats.rlang.values import AS_CHARACTER, RValue, Strings
@@ -162,7 +162,7 @@ def _info(kind: RObjectType) -> RObjectInfo:
 def _sequence(limits: Limits, state: RObject) -> tuple[RObjectInfo, Any]:
     """rdata cuts a falling sequence such as 5:1 short."""
     size, start, step = state.value
-    limits._check("decompressed_bytes", 8 * size, f"it holds a sequence that unpacks to {8 * size:,.0f} bytes")
+    check_limit(limits, "decompressed_bytes", 8 * size, f"it holds a sequence that unpacks to {8 * size:,.0f} bytes")
     return _info(RObjectType.INT), (start + step * np.arange(int(size))).astype(np.int32)
 
 

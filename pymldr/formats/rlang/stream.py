@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pymldr.core.memory import require_memory
 from pymldr.formats.files import COMPRESSIONS
-from pymldr.formats.limits import Limits
+from pymldr.formats.limits import Limits, check_limit
 from pymldr.formats.source import _Sips
 
 _SUFFIXES = {b"\x1f\x8b": ".gz", b"BZh": ".bz2", b"\xfd7zXZ": ".xz"}
@@ -47,11 +47,11 @@ def _unpacked(raw: bytes, suffix: str, limits: Limits, *, is_counted: bool = Fal
     stream = COMPRESSIONS[suffix](packed, "rb")
     while chunk := stream.read(_CHUNK):
         size += len(chunk)
-        limits._check("decompressed_bytes", size, f"it unpacks to {size:,} bytes or more")
+        check_limit(limits, "decompressed_bytes", size, f"it unpacks to {size:,} bytes or more")
         expected = size / packed.tell() * len(raw) if size >= _SAMPLE else 0
         if expected > 2 * limits.decompressed_bytes:
-            limits._check(
-                "decompressed_bytes", expected, f"at the rate of its start it unpacks to {expected:,.0f} bytes"
+            check_limit(
+                limits, "decompressed_bytes", expected, f"at the rate of its start it unpacks to {expected:,.0f} bytes"
             )
         if expected > limits.decompressed_bytes and not is_counted:  # counting is quicker than parsing
             is_counted = all(_unpacked(raw, suffix, limits, is_counted=True))

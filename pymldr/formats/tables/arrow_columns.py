@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from pymldr.core.errors import FormatError, show
 from pymldr.core.tags.matrix import as_json
 from pymldr.core.to_frames import sparse_column
-from pymldr.formats.limits import Limits
+from pymldr.formats.limits import Limits, check_limit
 
 _SPARK_VECTOR = ["type", "size", "indices", "values"]
 
@@ -93,7 +93,7 @@ def _spark_vector(name: str, column: Any, limits: Limits) -> Iterator[tuple[str,
     widths = np.unique(np.where(is_dense, lengths, sizes.fill_null(0).to_numpy()))
     if len(widths) > 1:
         raise FormatError("its vectors are missing or differ in size; give every row one of the same.", attribute=name)
-    limits._check("attributes", width := int(widths.sum()), f"its column {show(name)} has {width:,} values")
+    check_limit(limits, "attributes", width := int(widths.sum()), f"its column {show(name)} has {width:,} values")
     starts = np.append(0, np.cumsum(lengths))
     places = np.arange(starts[-1]) - np.repeat(starts[:-1], lengths)
     places[np.repeat(~is_dense, lengths)] = pc.list_flatten(indices.filter(pa.array(~is_dense))).to_numpy()

@@ -18,6 +18,7 @@ from pymldr.core.errors import FormatError, listing, show, suggestion
 from pymldr.core.indicators import Gaps
 from pymldr.core.messages import Message
 from pymldr.formats.label_choice import LabelChoice
+from pymldr.formats.limits import check_limit
 from pymldr.formats.registry import batch_reader, reader
 from pymldr.formats.source import Source
 from pymldr.formats.tables.batches import Batch, Reading, Spelling
@@ -93,7 +94,7 @@ def _opened(
     try:
         with zipfile.ZipFile(file) as archive:
             size = sum(member.file_size for member in archive.infolist())
-            source.limits._check("decompressed_bytes", size, f"it unpacks to {size:,} bytes")
+            check_limit(source.limits, "decompressed_bytes", size, f"it unpacks to {size:,} bytes")
             with warnings.catch_warnings(action="ignore"):  # of styles and charts
                 book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
             for each in book.worksheets:
@@ -178,7 +179,7 @@ def _check_rectangle(markup: Iterator[bytes], source: Source) -> None:
         last, n_rows = max([last, *_FAR_RIGHT.findall(piece)]), n_rows + piece.count(b"<row ")
     if last:
         size = 16 * n_rows * column_index_from_string(last.decode())
-        source.limits._check("decompressed_bytes", size, f"a sheet's cells unpack to {size:,} bytes")
+        check_limit(source.limits, "decompressed_bytes", size, f"a sheet's cells unpack to {size:,} bytes")
 
 
 def sheet_names(source: Source) -> list[str]:

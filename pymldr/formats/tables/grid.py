@@ -15,7 +15,7 @@ from pymldr.core.columns.numbers import is_number
 from pymldr.core.errors import FormatError, PymldrWarning, counted, listing, show, warn
 from pymldr.core.indicators import marked
 from pymldr.core.messages import Message
-from pymldr.formats.limits import Limits
+from pymldr.formats.limits import Limits, check_limit
 from pymldr.formats.tables.margins import data_rows, has_units
 
 Row = tuple[int, list[str]]  # its line, and its cells
@@ -90,7 +90,7 @@ def grids_of(
     else:
         start = 1 + (_header_place(leading, wanted, ragged) if header is None or header is True else 0)
         line, titles = leading[start - 1]
-    limits._check("attributes", len(titles), f"it has {len(titles):,} columns", line)
+    check_limit(limits, "attributes", len(titles), f"it has {len(titles):,} columns", line)
     if line and not ragged and _lacks_row_names(titles, leading[start:], has_quoted_header):
         titles = ["", *titles]
     width = max(_filled_width(cells) for _, cells in leading[max(0, start - 1) :])

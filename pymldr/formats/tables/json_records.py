@@ -18,6 +18,7 @@ from pymldr.core.indicators import Gaps
 from pymldr.core.memory import require_memory
 from pymldr.formats.files import write_whole
 from pymldr.formats.label_choice import LabelChoice
+from pymldr.formats.limits import check_limit
 from pymldr.formats.registry import batch_reader, batch_writer, reader, writer
 from pymldr.formats.source import Source
 from pymldr.formats.tables.batches import Batch, OwnCells, Reading, Spelling, in_lists
@@ -69,7 +70,7 @@ def _grid(records: Iterable[_Record], tags: Collection[str], source: Source, kno
         except (ValueError, RecursionError) as error:
             raise _unreadable(error, line) from None
         lines.append(line)
-        source.limits._check("attributes", len(columns), f"it has {len(columns):,} keys or more", line)
+        check_limit(source.limits, "attributes", len(columns), f"it has {len(columns):,} keys or more", line)
     if not columns:
         raise FormatError(f"it holds no data; {_ONE_A_ROW}.")
     size = f"{len(lines):,} rows of {len(columns):,} keys"

@@ -19,7 +19,7 @@ from pymldr.core.errors import FormatError, listing, show
 from pymldr.core.indicators import Gaps, settle_labels
 from pymldr.core.messages import Message
 from pymldr.core.schema import Attribute, Kind, Schema
-from pymldr.formats.limits import Limits
+from pymldr.formats.limits import Limits, check_limit
 from pymldr.formats.tables.writing import check_tag_column
 
 KEY = b"pymldr"
@@ -145,7 +145,7 @@ def data_of(table: Any, metadata: bytes, limits: Limits, gaps: Gaps) -> Data:
     if stored["checksum"] != _checksum(description):
         raise ValueError("its schema does not match its checksum")
     size, layout = len(description["features"]) + len(description["labels"]), description["columns"]
-    limits._check("attributes", size, f"it has {size:,} features and labels")
+    check_limit(limits, "attributes", size, f"it has {size:,} features and labels")
     features, labels = (tuple(map(_attribute, description[part])) for part in ("features", "labels"))
     schema = Schema(features, labels, tuple(description["label_positions"]))
     expected = {each.name for each in features if each.is_text or not layout["indices"]}

@@ -19,6 +19,7 @@ from pymldr.core.label_hints import LabelsNeeded
 from pymldr.core.messages import Message, Remedy
 from pymldr.formats.files import write_whole
 from pymldr.formats.label_choice import LabelChoice
+from pymldr.formats.limits import check_limit
 from pymldr.formats.registry import batch_reader, reader, writer
 from pymldr.formats.source import Source
 from pymldr.formats.tables.arrow_columns import frame_of
@@ -120,7 +121,7 @@ def _opened(raw: Any, source: Source) -> tuple[Any, int]:
     options = {"page_checksum_verification": True, "coerce_int96_timestamp_unit": "ms"}
     file = pq.ParquetFile(raw, buffer_size=2**16, pre_buffer=False, **options)
     footer = file.metadata
-    source.limits._check("attributes", footer.num_columns, f"it has {footer.num_columns:,} columns")
+    check_limit(source.limits, "attributes", footer.num_columns, f"it has {footer.num_columns:,} columns")
     groups = [footer.row_group(place) for place in range(footer.num_row_groups)]
     # On a damaged footer Arrow's `column` ends the process, whereas reading no rows raises an error.
     for place in range(footer.num_row_groups if footer.num_columns else 0):
@@ -131,14 +132,14 @@ def _opened(raw: Any, source: Source) -> tuple[Any, int]:
     # A run of equal values takes next to no bytes until it is read, so the values count too.
     values = sum(chunk.num_values * max(4, footer.schema.column(place).length) for _, place, chunk in chunks)
     size = max(values, sum(group.total_byte_size for group in groups))
-    source.limits._check("decompressed_bytes", size, f"it unpacks to {size:,} bytes or more")
+    check_limit(source.limits, "decompressed_bytes", size, f"it unpacks to {size:,} bytes or more")
 
     texts = [each for each in chunks if each[2].physical_type == "BYTE_ARRAY" and each[2].has_dictionary_page]
     if sum(each.num_values * each.total_uncompressed_size for *_, each in texts) > source.limits.decompressed_bytes:
         coded = pq.ParquetFile(raw, read_dictionary=list({each.path_in_schema for *_, each in texts}))
         for group, place, _ in texts:
             size += _decoded_size(coded.reader.read_row_group(group, [place], use_threads=False).column(0))
-            source.limits._check("decompressed_bytes", size, f"it unpacks to {size:,} bytes or more")
+            check_limit(source.limits, "decompressed_bytes", size, f"it unpacks to {size:,} bytes or more")
     return file, size
 
 

@@ -26,6 +26,7 @@ from pymldr.core.tags.long_tables import Columns
 from pymldr.core.tags.splitting import TagSeparator
 from pymldr.core.template import Template
 from pymldr.formats.label_choice import LabelChoice
+from pymldr.formats.limits import check_limit
 from pymldr.formats.source import Source
 from pymldr.formats.tables.features import typed_cells
 from pymldr.formats.tables.grid import Grid
@@ -158,7 +159,7 @@ def data_of(grid: Grid, source: Source, choice: LabelChoice, options: TableOptio
     else:
         raise LabelsNeeded.among(LabelHints.of({name: cells[:SAMPLE_ROWS].tolist() for name, cells in columns}))
     size = len(data.schema.columns)
-    source.limits._check("attributes", size, f"it has {size:,} columns and tags")
+    check_limit(source.limits, "attributes", size, f"it has {size:,} columns and tags")
     return replace(data, read_options={**data.read_options, "skipped": skipped})
 
 

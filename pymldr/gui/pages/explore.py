@@ -10,6 +10,7 @@ from pymldr.gui.displays import plot_panel, serve_plot, serve_table, table_panel
 from pymldr.gui.tab import Sent, Tab
 from pymldr.gui.widgets import button, pair, panel, part, row
 from pymldr.gui.work.tidying import REMEDIES
+from pymldr.mld import MLD
 from pymldr.plots.kinds import KINDS
 from pymldr.report import rendering
 from pymldr.report.summaries import LABELSET_BARS
@@ -51,7 +52,7 @@ def page() -> Any:
 def _drawing(tab: Tab, kind: str, **options: Any) -> Any:
     """Under the file's name, which the data's own may not be."""
     options.setdefault("title", f"{tab.desk.work.name}: {KINDS[kind][1].subject}")
-    return partial(tab.summaries().mld.plot, kind, **options)
+    return partial(MLD._of(tab.summaries().data).plot, kind, **options)
 
 
 def serve(tab: Tab) -> None:
@@ -74,7 +75,7 @@ def serve(tab: Tab) -> None:
 
     @tab.on("report")
     def _report(_: Sent) -> None:
-        mld = summaries().mld
+        mld = MLD._of(summaries().data)
         tab.desk.download("-report.html", lambda path: mld.report().save(path))
 
 

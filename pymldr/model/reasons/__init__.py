@@ -17,12 +17,11 @@ from pymldr.learning.parameters import NONE, check_values, whole
 from pymldr.model.decisions import Decider
 from pymldr.model.parts import ModelParts
 from pymldr.model.reasons import linear, shapley
-from pymldr.model.reasons.features import Contributions, Feature, empty_row, joined_characters
+from pymldr.model.reasons.features import Contributions, Feature, joined_characters
 from pymldr.model.reasons.lone import lone_features
 
 _COLUMNS = ["row", "label", "feature", "contribution", "column", "value"]
 _ROWS_AT_ONCE = 500
-_USUAL_WORDS = 100
 _FEW, _TELLING = 3, 0.2  # features in a sentence, and their least share of the strongest
 
 
@@ -80,15 +79,11 @@ def strongest_features(parts: ModelParts, wanted: Wanted) -> pd.DataFrame:
     """What each word or value adds to the score of a row that has nothing else."""
     names = parts.template.schema.label_names
     labels = np.arange(len(names)) if wanted.labels is None else wanted.labels
-    baselines: dict[str | None, np.ndarray] = {None: dense(parts.scores(empty_row(parts)))[0, labels]}
     features = list[Feature]()
     found = list[pd.DataFrame]()
-    for text, some, table, commonness in lone_features(parts):
-        scores = csr_array(parts.scores(table)[:, labels])
-        if text not in baselines:  # a model may never have seen an empty text, and give it any score
-            baselines[text] = np.minimum(baselines[None], np.median(dense(scores[:_USUAL_WORDS]), axis=0))
-        scores = scores.astype(float).tocoo()
-        gains = scores.data - baselines[text][scores.col]
+    for some, table, without, commonness in lone_features(parts):
+        scores = csr_array(parts.scores(table)[:, labels]).astype(float).tocoo()
+        gains = scores.data - dense(parts.scores(without))[0, labels][scores.col]
         odds = np.subtract(*logit(np.clip([scores.data, scores.data - gains], 1e-3, 1 - 1e-15)))  # as scores near 1 tie
         cells = {"place": scores.col, "feature": len(features) + scores.row, "gain": gains}
         found = [*found, pd.DataFrame(cells | {"strength": odds * commonness[scores.row]})[gains > 0]]

@@ -11,7 +11,7 @@ from typing import Any
 
 from pymldr.core.errors import FormatError, show
 from pymldr.formats.files import write_whole
-from pymldr.formats.limits import Limits
+from pymldr.formats.limits import Limits, check_limit
 from pymldr.formats.source import Source
 from pymldr.model.parts import ModelParts
 from pymldr.model.storage import foreign, version1
@@ -42,7 +42,7 @@ def load(path: Path, trusted: Iterable[Any], limits: Limits) -> ModelParts:
     if not path.is_file():
         raise FileNotFoundError(f"there is no file {path}; check the name and the working directory.")
     try:
-        limits._check("decompressed_bytes", size := path.stat().st_size, f"it has {size:,} bytes")
+        check_limit(limits, "decompressed_bytes", size := path.stat().st_size, f"it has {size:,} bytes")
         with Source(path, limits=limits).seekable() as file:
             if (start := file.read(2)) != b"PK":
                 raise _no_model(start)
@@ -88,7 +88,7 @@ def _read(archive: zipfile.ZipFile, size: int, trusted: set[str], limits: Limits
 
 def _check_size(archive: zipfile.ZipFile, size: int, limits: Limits) -> None:
     unpacked = sum(member.file_size for member in archive.infolist())
-    limits._check("decompressed_bytes", unpacked, f"it unpacks to {unpacked:,} bytes")
+    check_limit(limits, "decompressed_bytes", unpacked, f"it unpacks to {unpacked:,} bytes")
     if unpacked > max(_SMALL, _MOST_SHRINKING * size):
         raise FormatError(f"its {size:,} bytes unpack to {unpacked:,}, too large for a model; get or save it again.")
 

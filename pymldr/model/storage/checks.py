@@ -23,6 +23,7 @@ def check_parts(parts: ModelParts) -> None:
     _require(parts.profile is not None and parts.profile.quantiles.shape == (5, n_features), "columns")
     if (held_out := parts.held_out) is not None:
         shapes = {each.shape for each in (held_out.truth, held_out.chosen, held_out.scores)}
+        shapes |= {(*each.shape, n_labels) for each in (held_out.is_blank, held_out.weights, held_out.n_unseen)}
         _require(shapes == {(len(held_out.is_blank), n_labels)}, "held-out scores")
     if isinstance(parts.learner, LinearClassifier | LabelTree):
         _require(len(parts.learner.classes_) == n_labels, "labels")

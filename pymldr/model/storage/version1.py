@@ -57,7 +57,10 @@ _MOVED |= {
     f"auto.{name}": "model.storage.version1.Stored"
     for name in ("opening.Opening", "start.Choice", "treatment.Treatment")
 }
-_ADDED: dict[str, dict[str, float | None]] = {"level": {"knee": _KNEE}, "held out": {"weights": None}}
+_ADDED: dict[str, dict[str, float | None]] = {
+    "level": {"knee": _KNEE},
+    "held out": {"weights": None, "n_unseen": None, "counts_tags": False},
+}
 _RENAMED = {
     Encoder: ("_features", "_head", "_dates", "_texts", "_has_words"),
     CompactEncoder: ("_encoder", "_gaps", "_kept", "_flipped", "_is_sparse"),
@@ -97,7 +100,9 @@ def upgraded(parts: ModelParts) -> ModelParts:
     given = {name: _option(name, each, parts) for name, each in old["options"].items()}
     options = replace(TrainOptions(cv=None), **given)
     record = Record(old["trained"], old["data"]["name"], options, old["versions"], assessment)
-    held_out = parts.held_out and replace(parts.held_out, weights=np.ones(len(parts.held_out.is_blank)))
+    if (held_out := parts.held_out) is not None:
+        n_rows = len(held_out.is_blank)
+        held_out = replace(held_out, weights=np.ones(n_rows), n_unseen=np.zeros(n_rows, int))
     return replace(parts, record=record, held_out=held_out)
 
 
