@@ -17,7 +17,6 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 from cleanlab.multilabel_classification.rank import get_label_quality_scores
-from pymldr.model.preparation import Preparation
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, log_loss
@@ -30,6 +29,7 @@ from benchmarks.harness import RESULTS, paper_set, seconds, shared, verdict
 from pymldr.auto.start import first_choices
 from pymldr.classifiers import BinaryRelevance, LinearClassifier
 from pymldr.core.arrays import dense
+from pymldr.learning.preparation import Preparation
 
 REPORTED, FOR_SETTINGS = ["emotions", "scene", "yeast", "medical", "enron"], ["birds", "flags", "cal500", "plant"]
 KINDS = ("dropped", "added", "swapped")
@@ -162,7 +162,7 @@ def speed(quick: bool) -> None:
         return run
 
     with ExitStack() as stack:
-        for name in ("fit", "refitted", "__call__"):
+        for name in ("fit", "__call__"):
             stack.enter_context(patch.object(Preparation, name, timed(getattr(Preparation, name))))
         whole = seconds(lambda: pymldr.review(mld, group="source"), 1)
     times = f"{whole:.1f} s less {sum(encoding):.1f} s of encoding, over one fit of {fit:.1f} s"

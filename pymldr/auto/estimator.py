@@ -313,7 +313,7 @@ class AutoEnsemble(WithPlainState, OwnClassifier):
         self._start = None if found.start is None or found.problem.labels is None else found.start.learner
         self.searched_labels_ = found.problem.labels
         self.fusion_ = result.ensemble.fusion
-        self.thresholds_ = result.thresholds
+        self.thresholds_ = result.thresholds()
         self.held_out_rows_ = found.problem.held_out.rows
         self.held_out_scores_ = {each.number: each.outcome.scores for each in found.trials if each.outcome}
         self.leaderboard_ = summary.leaderboard(found.trials, result.ensemble)

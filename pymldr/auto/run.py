@@ -34,7 +34,7 @@ from pymldr.model_selection.out_of_fold import CrossValidation, OutOfFold
 _LAST_MOMENT = 1.06  # of the planned time, when members that are still refitting are given up
 _PLACE_OF_START = 1  # among the candidates
 _FUSION_FOLDS = 5
-_TUNINGS_AFTER = 5  # how often thresholds are tuned once the search is over
+_TUNINGS_AFTER = 4  # how often thresholds are tuned once the search is over
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,7 @@ class Findings:
     was_interrupted: bool
     learned_rows: np.ndarray | None  # if there was no time for all
     digest: str  # of those rows
+    start_thresholds: np.ndarray | None  # if only some labels are searched for
 
     def held_out(self, place: int) -> OutOfFold:
         """Of a candidate, and of all labels. Its members and fusion were chosen without the rows that they score."""
@@ -86,7 +87,19 @@ class Result:
     findings: Findings
     chosen: int
     ensemble: Ensemble
-    thresholds: np.ndarray
+
+    def thresholds(self) -> np.ndarray:
+        """Of all labels."""
+        found = self.findings
+        if found.start is None or found.start_thresholds is None:
+            return self.ensemble.cutoffs
+        if self.chosen == _PLACE_OF_START:
+            return found.start_thresholds
+        return self.ensemble.objective.cutoffs(found.start.held_out.comparison.truth, self.scores())
+
+    def scores(self) -> Matrix:
+        """Of all labels, for the held-out rows."""
+        return self.findings.with_other_labels(self.ensemble.fusion.predict_proba(profiles_of(self.ensemble.trials)))
 
 
 def search(rows: CrossValidation, plan: Plan, rng: np.random.Generator, bar: tqdm, *, with_start: bool) -> Result:
@@ -97,8 +110,9 @@ def search(rows: CrossValidation, plan: Plan, rng: np.random.Generator, bar: tqd
     problem = problem_of(rows, indicators, start, labels, plan.objective, draw_seed(rng))
 
     started = time.monotonic()
+    thresholds = None
     if start is not None and labels is not None:
-        plan.objective.cutoffs(start.held_out.comparison.truth, start.held_out.comparison.scores)
+        thresholds = plan.objective.cutoffs(start.held_out.comparison.truth, start.held_out.comparison.scores)
     left = (plan.deadline - time.monotonic() - _TUNINGS_AFTER * (time.monotonic() - started)) / _LAST_MOMENT
     with StoppableWorkers((problem,), plan.n_jobs, timed=left < np.inf) as workers:
         schedule = Schedule(workers, max(left, 0), bar)
@@ -108,7 +122,7 @@ def search(rows: CrossValidation, plan: Plan, rng: np.random.Generator, bar: tqd
             searcher.open_with(start.choice, scores, start.held_out.seconds, OnLabels(start.learner, labels))
         trials = searcher.run(plan.n_trials)
         findings = Findings(
-            problem, start, trials, [], [], schedule.interrupted, rows.learned_rows, _digest(indicators)
+            problem, start, trials, [], [], schedule.interrupted, rows.learned_rows, _digest(indicators), thresholds
         )
         combine = partial(_combine, findings, searcher.models, plan, schedule, draw_seed(rng))
         try:
@@ -160,11 +174,7 @@ def problem_of(
 
 
 def _adopted(found: Findings, place: int, models: dict[int, Learner]) -> Result:
-    ensemble = Ensemble.of(found.candidates[place], found.pool, models, found.problem)
-    if found.start is None or found.problem.labels is None:
-        return Result(found, place, ensemble, ensemble.cutoffs)
-    scores = found.with_other_labels(ensemble.fusion.predict_proba(profiles_of(ensemble.trials)))
-    return Result(found, place, ensemble, ensemble.objective.cutoffs(found.start.held_out.comparison.truth, scores))
+    return Result(found, place, Ensemble.of(found.candidates[place], found.pool, models, found.problem))
 
 
 def _digest(validation: CrossValidation) -> str:
@@ -217,11 +227,10 @@ def _is_behind_start(result: Result, start: Start) -> bool:
     if len(found.pool) == 1 or not isinstance(ensemble.fusion, Average):
         return len(found.pool) == 1
     first = start.held_out.comparison
-    scores = found.with_other_labels(ensemble.fusion.predict_proba(profiles_of(ensemble.trials)))
+    scores = result.scores()
     if found.problem.labels is None:
         return not ensemble.objective.tuned_value(found.problem.truth, scores) >= found.trials[0].value
-    ours, theirs = (ensemble.objective.tuned_value(first.truth, each) for each in (scores, first.scores))
-    return not ours >= theirs
+    return not ensemble.objective.merit(first.replace(scores=scores)) >= ensemble.objective.merit(first)
 
 
 def _nothing_finished(trials: list[Trial], schedule: Schedule) -> BaseException:

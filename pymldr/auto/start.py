@@ -25,6 +25,7 @@ from pymldr.model_selection.out_of_fold import CrossValidation, OutOfFold
 _SEARCHED_CELLS = 2_000_000
 _MIN_SEARCHED = 20
 _FOR_TUNING = 0.3  # of the time that is left
+_FOR_FITS = 0.75  # the rest is for the thresholds
 _PILOT_ROWS = 2000
 _FITS_OF_A_START = 3  # one fold, the last fit and the thresholds, in the time of one fit on all rows
 
@@ -41,7 +42,8 @@ class Start:
     ) -> Self:
         now = time.monotonic()
         firsts = _first_choices(validation)
-        chooser = Chooser(validation, objective.merit, seed, n_jobs, now + _FOR_TUNING * (deadline - now), deadline)
+        left = deadline - now
+        chooser = Chooser(validation, objective.merit, seed, n_jobs, now + _FOR_TUNING * left, now + _FOR_FITS * left)
         choice, held_out, _ = chooser.choose(firsts)
         return cls(choice, held_out.by_row(), fit_learner(choice.build(seed, n_jobs), validation.whole.examples))
 
@@ -96,7 +98,7 @@ def in_time(validation: CrossValidation, deadline: float, seed: int, n_jobs: int
         affordable = int(size * allowed / seconds)
         if affordable >= len(order):
             return validation
-        if 8 * seconds > allowed or 6 * size > len(order):  # a larger pilot would cost more than it could tell
+        if 4 * seconds > allowed or 4 * size > len(order):  # a larger pilot would cost more than it could tell
             return validation.on_rows(np.sort(order[: max(affordable, size)]))
         size *= 3
         seconds = seconds_for(size)

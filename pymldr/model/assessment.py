@@ -31,7 +31,6 @@ from pymldr.model.fitting import Fit, fit, jobs_for_folds, thresholds_for
 from pymldr.model.folds import validation_of
 from pymldr.model.options import USUAL_SCORING, NotKept, TrainOptions, check_options
 from pymldr.model.parts import ModelParts
-from pymldr.model.profile import Profile
 from pymldr.model.promises import HeldOut
 from pymldr.model.record import Assessment, Families, Record
 from pymldr.model.roles import Roles, group_codes
@@ -51,7 +50,7 @@ def trained(data: Data, options: TrainOptions, n_jobs: int | None) -> ModelParts
     if options.features is None and "features" in data.read_options:
         options = replace(options, features=source_columns(stated_features(data).schema.features))
     found = fit(data, options, Roles.of(data, options), n_jobs, with_folds=True)
-    parts = replace(found.parts, profile=Profile.of(found.validation.examples.table))
+    parts = found.parts
     assessment = Assessment()
     try:
         with collected_warnings():  # the fit on all rows has given them

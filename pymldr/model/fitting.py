@@ -23,6 +23,7 @@ from pymldr.model.columns import doubtful_columns
 from pymldr.model.folds import validation_of
 from pymldr.model.options import USUAL_SCORING, TrainOptions, tunes_thresholds
 from pymldr.model.parts import ModelParts
+from pymldr.model.profile import Profile
 from pymldr.model.roles import Roles, inputs_of
 from pymldr.model_selection.cutoffs import label_thresholds, merit
 from pymldr.model_selection.folds import make_folds
@@ -52,6 +53,7 @@ def fit(data: Data, options: TrainOptions, roles: Roles, n_jobs: int | None = No
     examples = roles.examples(data, inputs).with_twins()
     if learner is not None:
         refuse_unsuited(learner, examples)
+    profile = Profile.of(examples.table) if with_folds else None  # now, so that a time budget counts it
     folds = []
     if isinstance(learner, AutoEnsemble):
         folds = search_folds(learner.cv, examples, seed)
@@ -82,7 +84,8 @@ def fit(data: Data, options: TrainOptions, roles: Roles, n_jobs: int | None = No
     preparation = validation.whole.transform
     assert isinstance(preparation, Preparation)
     template = _template(data, preparation)
-    parts = ModelParts(template, preparation, fitted, thresholds, Frequencies.of(data.labels), (*notes, *roles.notes))
+    frequencies = Frequencies.of(data.labels)
+    parts = ModelParts(template, preparation, fitted, thresholds, frequencies, (*notes, *roles.notes), profile=profile)
     return Fit(parts, validation, learner, held_out)
 
 

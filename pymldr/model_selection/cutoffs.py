@@ -12,6 +12,7 @@ from pymldr.metrics.comparison import Average, Comparison, Counts, reaching
 from pymldr.metrics.registry import Metric
 
 _SWEEPS = 3
+_MANY_LABELS = 1000  # of which each hardly moves the best threshold of another
 # A label's own threshold is trusted as far as n / (n + this), n being the rows with its rarer value.
 _PRIOR_ROWS = 10
 _MIN_Z = 2
@@ -42,8 +43,10 @@ def label_thresholds(held_out: Comparison, metric: Metric, options: Mapping[str,
     evidence = np.minimum(tp + fn, fp + tn) / weights.mean()
     average: Average = "example" if metric.average == "example" else "micro"
     totals = np.array(start.counts(average), float)
-    for _ in range(1 if metric.average == "macro" else _SWEEPS):  # only macro metrics leave the labels independent
-        for label, rows, true, scores in _columns(held_out, np.flatnonzero(evidence >= max(min_count, 1))):
+    labels = np.flatnonzero(evidence >= max(min_count, 1))
+    are_independent = metric.average == "macro" or len(labels) > _MANY_LABELS
+    for _ in range(1 if are_independent else _SWEEPS):
+        for label, rows, true, scores in _columns(held_out, labels):
             own = weights[rows]
             part = rows if average == "example" else slice(None)
             others = totals[:, part] - _cells(true, scores >= thresholds[label], own, average)
