@@ -3,11 +3,12 @@
 import copy
 import time
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
@@ -24,7 +25,7 @@ from pymldr.core.errors import PymldrWarning, show, warn
 from pymldr.core.extras import require_extra
 from pymldr.ensembles import diversity
 from pymldr.learning.base import OwnClassifier, checked_classes, checked_truth
-from pymldr.learning.examples import Examples
+from pymldr.learning.examples import Examples, Labels
 from pymldr.learning.features import checked_features
 from pymldr.learning.parallel import one_blas_thread
 from pymldr.learning.parameters import ESTIMATOR, FOLDS, NONE, POSITIVE, Rule, check_parameters, one_of, whole
@@ -152,7 +153,7 @@ class AutoEnsemble(WithPlainState, OwnClassifier):
         )
 
     @borrowing()
-    def fit(self, X: Any, y: Any, groups: ArrayLike | None = None) -> Self:
+    def fit(self, X: Features, y: Labels, groups: ArrayLike | None = None) -> Self:
         """Search, select and fuse. Ctrl-C ends the search, and the ensemble is made from the trials so far.
 
         Parameters
@@ -175,7 +176,7 @@ class AutoEnsemble(WithPlainState, OwnClassifier):
         return self
 
     @borrowing()
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Features) -> np.ndarray:
         """Score each label or class.
 
         Returns
@@ -186,7 +187,7 @@ class AutoEnsemble(WithPlainState, OwnClassifier):
         return dense(self._scores(X))
 
     @borrowing()
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Features) -> np.ndarray:
         """Decide at the thresholds that suit `scoring`.
 
         Returns
@@ -215,7 +216,7 @@ class AutoEnsemble(WithPlainState, OwnClassifier):
         return f"{text}\n{scope} The others keep the start's scores."
 
     @borrowing(fit)
-    def alternative(self, ensemble: int, X: Any, y: Any) -> Self:
+    def alternative(self, ensemble: int, X: Features, y: Labels) -> Self:
         """Make a fitted copy that uses another ensemble, such as a smaller one. It needs the X and y of `fit`.
 
         Parameters
@@ -262,11 +263,12 @@ class AutoEnsemble(WithPlainState, OwnClassifier):
         check_is_fitted(self, "fusion_")
         return draw_sizes(self.ensembles_, self._ensemble.objective.name, ax, title)
 
-    def _examples(self, X: Any, y: Any, groups: ArrayLike | None, *, reset: bool) -> Examples:
+    def _examples(self, X: Features, y: Labels, groups: ArrayLike | None, *, reset: bool) -> Examples:
         """Classes become labels of which each row has one."""
         X = checked_features(self, X, reset=reset)
         y = y if y is None or hasattr(y, "ndim") or isinstance(y, NamedLabels) else np.asarray(y)
-        is_table = getattr(y, "ndim", 0) == 2 and (y.shape[1] != 1 or np.isin(dense(y), (0, 1)).all())
+        shape = getattr(y, "shape", ())
+        is_table = len(shape) == 2 and (shape[1] != 1 or np.isin(dense(y), (0, 1)).all())
         if is_table or isinstance(y, NamedLabels):
             truth = checked_truth(self, X, y)[0]
             self.classes_ = np.tile([0, 1], (truth.shape[1], 1))
@@ -337,7 +339,7 @@ class AutoEnsemble(WithPlainState, OwnClassifier):
     def _sparse_scores(self, X: Features, use: Use) -> csr_array | None:
         return None if self.searched_labels_ is None else csr_array(self._scores(X))
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
         tags.target_tags.multi_output = tags.classifier_tags.multi_label = True

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pymldr.core.arrays import dense, shares
+from pymldr.core.arrays import Matrix, dense, shares
 from pymldr.metrics.classes import ClassComparison, class_metric_named
 from pymldr.metrics.comparison import Comparison, reaching
 from pymldr.metrics.frequencies import Frequencies
@@ -65,14 +65,14 @@ class Objective:
         scores = np.nan_to_num(raw).clip(0, 1)
         return scores if self.is_multi_label else shares(scores)
 
-    def tuned_value(self, truth: Any, scores: Any) -> float:
+    def tuned_value(self, truth: Matrix, scores: Matrix) -> float:
         return self.value(truth, scores, self.decide(scores, self.cutoffs(truth, scores)))
 
-    def _compared(self, truth: Any, scores: Any, predicted: Any = None) -> Comparison:
+    def _compared(self, truth: Matrix, scores: Matrix, predicted: Matrix | None = None) -> Comparison:
         frequencies = Frequencies.of(truth) if self.metric.needs_training else None
         return Comparison(truth, predicted=predicted, scores=scores, frequencies=frequencies)
 
-    def cutoffs(self, truth: Any, scores: Any) -> np.ndarray:
+    def cutoffs(self, truth: Matrix, scores: Matrix) -> np.ndarray:
         """For labels, thresholds. For classes, what their scores are divided by before the largest wins."""
         if self.metric.needs == "scores" or self.metric.needs_training:
             return Objective.of(_FOR_CUTOFFS, self.is_multi_label, self.n_outputs).cutoffs(truth, scores)
@@ -89,7 +89,7 @@ class Objective:
             return min((candidates[place] for place in best), key=lambda each: abs(each[1] - 0.5))
         return candidates[values.argmax()] / candidates[values.argmax()].sum()
 
-    def decide(self, scores: Any, cutoffs: np.ndarray) -> Any:
+    def decide(self, scores: Matrix, cutoffs: np.ndarray) -> Matrix:
         if self.is_multi_label:
             return reaching(scores, cutoffs)
         return (scores / cutoffs).argmax(axis=1)[:, None] == np.arange(scores.shape[1])

@@ -5,7 +5,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tqdm import TqdmWarning, tqdm
 
@@ -14,6 +14,9 @@ from pymldr.learning.sandbox import StoppableWorkers
 # Without a clock, a task is proposed knowing the results of all but the last so many, whatever the number of jobs.
 _LAG = 8
 _PATIENCE = 0.01  # of the budget: how long past a deadline the workers may take to report
+
+if TYPE_CHECKING:
+    import optuna
 
 
 class Assignment(NamedTuple):
@@ -72,7 +75,7 @@ class Schedule:
             job.finish(TimeoutError() if future in unfinished else future.exception() or future.result())
 
 
-def new_study(seed: int) -> Any:
+def new_study(seed: int) -> "optuna.Study":
     with warnings.catch_warnings(action="ignore", category=TqdmWarning):  # in a notebook, about a bar that we never use
         import optuna
 
@@ -84,7 +87,7 @@ def new_study(seed: int) -> Any:
         optuna.logging.set_verbosity(verbosity)
 
 
-def tell(study: Any, trial: Any, value: float | None) -> None:
+def tell(study: "optuna.Study", trial: "optuna.Trial", value: float | None) -> None:
     """A failure counts as pruned, which the sampler learns to avoid, as it would not from a failed trial."""
     from optuna.trial import TrialState
 

@@ -89,7 +89,7 @@ def own_columns(data: Data, rows: np.ndarray, taken: list[str]) -> tuple[dict[st
     return texts, {titles[name]: column for name, column in frame.items() if titles[name] not in texts}
 
 
-def _cut(text: Any) -> Any:
+def _cut(text: object) -> object:
     return f"{text[:_LONGEST_TEXT]}…" if isinstance(text, str) and len(text) > _LONGEST_TEXT else text
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pymldr.core import numeric
@@ -21,7 +22,7 @@ from pymldr.core.errors import listing
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.schema import Attribute, Schema
 from pymldr.encoding.dates import DateParts
-from pymldr.encoding.rows import named_rows
+from pymldr.encoding.rows import RawRows, named_rows
 from pymldr.encoding.text import TextColumns
 
 _MANY_VALUES = 100
@@ -66,7 +67,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         *,
         schema: Schema | None = None,
         drop: Sequence[str] | Literal["identifiers"] = "identifiers",
-        text: Any = None,
+        text: TransformerMixin | None = None,
         sparse_output: bool | None = None,
     ) -> None:
         self.schema = schema
@@ -74,7 +75,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         self.text = text
         self.sparse_output = sparse_output
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: RawRows, y: object = None) -> Self:
         """Learn the fills and the words.
 
         Parameters
@@ -92,7 +93,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         return self
 
     @borrowing(fit)
-    def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> Any:
+    def fit_transform(self, X: RawRows, y: object = None, **fit_params: object) -> Matrix:
         """Learn the fills and the words, and give the rows as numbers.
 
         Parameters
@@ -107,7 +108,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         return self._numbers(*self._fit(X))
 
     @borrowing(fit)
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: RawRows) -> Matrix:
         """Give rows as numbers.
 
         Returns
@@ -116,7 +117,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         """
         return self._numbers(*self._parts(X))
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """Name the columns, such as ``"colour=red"`` or, of text, ``"body:refund"`` and ``"body:[fund]"``.
 
         Parameters
@@ -139,7 +140,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         phases = [f"{name}:{part}" for name, each in self.dates_.items() for part in each.phase_names()]
         return np.array([*numeric.encoded_names(self.head_), *plain, *phases, *self.texts_.names()], dtype=object)
 
-    def _fit(self, X: Any) -> tuple[FeatureTable, list[Matrix]]:
+    def _fit(self, X: RawRows) -> tuple[FeatureTable, list[Matrix]]:
         rows = named_rows(X)
         self._by_name = rows is not None
         if rows is None:
@@ -188,7 +189,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         )
         return conformed(rows, self.features_)
 
-    def _parts(self, X: Any) -> tuple[FeatureTable, list[Matrix]]:
+    def _parts(self, X: RawRows) -> tuple[FeatureTable, list[Matrix]]:
         check_is_fitted(self)
         rows = named_rows(X) if self._by_name else None
         if rows is None:
@@ -222,13 +223,13 @@ class Encoder(TransformerMixin, BaseEstimator):
             encoded.eliminate_zeros()
         return encoded
 
-    def _array(self, X: Any, *, reset: bool) -> FeatureTable:
+    def _array(self, X: RawRows, *, reset: bool) -> FeatureTable:
         if self.schema is not None:
             raise TypeError("this Encoder finds its columns by name; pass a DataFrame, such as mld.to_frames()[0].")
         matrix = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=float, ensure_all_finite="allow-nan")
         return FeatureTable((), sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
         return tags

@@ -1,19 +1,25 @@
 """A plain scikit-learn model's predictions under the labels' names."""
 
+from collections.abc import Iterable
 from os import PathLike
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from pymldr.core.arrays import dense
+from pymldr.core.capabilities import Learner
 from pymldr.core.errors import show
-from pymldr.encoding.rows import as_frame
+from pymldr.encoding.rows import RawRows, as_frame
 from pymldr.metrics.outputs import label_names_in, label_scores
 
 
 def predict_labels(
-    model: Any, rows: Any, *, output: Literal["lists", "frame", "scores"] = "lists", label_names: Any = None
+    model: Learner,
+    rows: RawRows,
+    *,
+    output: Literal["lists", "frame", "scores"] = "lists",
+    label_names: Iterable[str] | None = None,
 ) -> list[list[str]] | pd.DataFrame:
     """Give a scikit-learn model's predictions under the labels' names. For a `pymldr.Model`, use its ``predict``.
 

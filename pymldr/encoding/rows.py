@@ -1,17 +1,20 @@
 """The ways in which users hand over rows with named columns."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TypeAlias
 
 import pandas as pd
 from scipy import sparse
 
+from pymldr.core.capabilities import Features
 from pymldr.core.data import HoldsData, data_of
 from pymldr.core.feature_table import FeatureTable
 from pymldr.core.to_frames import feature_frame
 
+RawRows: TypeAlias = Features | HoldsData | list[dict[str, object]]
 
-def named_rows(X: Any) -> FeatureTable | pd.DataFrame | None:
+
+def named_rows(X: RawRows) -> FeatureTable | pd.DataFrame | None:
     """From an MLD, a frame, a dict or a list of dicts. None for an array."""
     if isinstance(X, HoldsData | FeatureTable):
         return X if isinstance(X, FeatureTable) else data_of(X).feature_table
@@ -22,5 +25,5 @@ def named_rows(X: Any) -> FeatureTable | pd.DataFrame | None:
     return X.rename(columns=str) if isinstance(X, pd.DataFrame) else None
 
 
-def as_frame(X: Any) -> pd.DataFrame | None:
+def as_frame(X: RawRows) -> pd.DataFrame | None:
     return feature_frame(data_of(X)) if isinstance(X, HoldsData) else named_rows(X)  # type: ignore[return-value]

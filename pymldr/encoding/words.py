@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -149,11 +149,11 @@ class Terms:
 class Words(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """A letter's case and width do not count. A symbol or an emoji is a word, but plain punctuation is not."""
 
-    def fit(self, X: Sequence[str], y: Any = None) -> Self:
+    def fit(self, X: Sequence[str], y: object = None) -> Self:
         self.fit_transform(X)
         return self
 
-    def fit_transform(self, X: Sequence[str], y: Any = None, **fit_params: Any) -> csr_array:
+    def fit_transform(self, X: Sequence[str], y: object = None, **fit_params: object) -> csr_array:
         tokens = Tokens.of(X)
         counts = tokens.counts()
         runs = tokens.runs()
@@ -181,7 +181,7 @@ class Words(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # typ
         """What finds a text's words, as scikit-learn's vectorizers have it."""
         return WORD.findall
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         words = self.words_.terms
         first, second = pair_parts(self.pairs_.terms)
         return np.concatenate([words, words[first] + " " + words[second], "[" + self.runs_.terms + "]"])

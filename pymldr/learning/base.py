@@ -11,15 +11,15 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
-from sklearn.utils import assert_all_finite, check_consistent_length, column_or_1d, get_tags
+from sklearn.utils import Tags, assert_all_finite, check_consistent_length, column_or_1d, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from pymldr.core.arrays import Matrix, dense, require_same_rows
-from pymldr.core.capabilities import Capabilities, Learner, capabilities_of
+from pymldr.core.capabilities import Capabilities, Features, Learner, capabilities_of
 from pymldr.core.data import refuse_unknown
 from pymldr.core.docstrings import borrowing
-from pymldr.learning.examples import Examples
+from pymldr.learning.examples import Examples, Labels
 from pymldr.learning.features import as_numbers, checked_features, take_rows
 from pymldr.learning.members import Member
 from pymldr.learning.parallel import each_result
@@ -49,7 +49,7 @@ class MultiLabelClassifier(OwnClassifier, ABC):
         return Capabilities(inputs=inner.inputs, sparse_inputs=inner.sparse_inputs)
 
     @borrowing()
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Features, y: Labels) -> Self:
         """Learn the labels from the features.
 
         Returns
@@ -58,7 +58,9 @@ class MultiLabelClassifier(OwnClassifier, ABC):
         """
         return self._check_and_fit(X, y)
 
-    def _check_and_fit(self, X: Any, y: Any, groups: ArrayLike | None = None, weights: ArrayLike | None = None) -> Self:
+    def _check_and_fit(
+        self, X: Features, y: Labels, groups: ArrayLike | None = None, weights: ArrayLike | None = None
+    ) -> Self:
         check_parameters(self)
         X = checked_features(self, X, reset=True)
         Y, unknown = checked_truth(self, X, y)
@@ -78,7 +80,7 @@ class MultiLabelClassifier(OwnClassifier, ABC):
         return self
 
     @borrowing()
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Features) -> np.ndarray:
         """Score each label.
 
         Returns
@@ -89,7 +91,7 @@ class MultiLabelClassifier(OwnClassifier, ABC):
         return self._scores(self._features(X))
 
     @borrowing()
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Features) -> np.ndarray:
         """Decide on each label.
 
         Returns
@@ -127,7 +129,7 @@ class MultiLabelClassifier(OwnClassifier, ABC):
     def _prefers_threads(self) -> bool:
         return False
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
         if (estimator := getattr(self, "estimator", None)) is not None and isinstance(estimator, BaseEstimator):
@@ -150,7 +152,7 @@ class WithInnerFolds(MultiLabelClassifier):
         return replace(super().capabilities, groups=True)
 
     @borrowing()
-    def fit(self, X: Any, y: Any, groups: ArrayLike | None = None) -> Self:
+    def fit(self, X: Features, y: Labels, groups: ArrayLike | None = None) -> Self:
         """Learn the labels from the features.
 
         Parameters
@@ -174,7 +176,9 @@ class WithWeights(WithInnerFolds):
         return replace(super().capabilities, weights=True, unknown_labels=True, sparse_labels=True)
 
     @borrowing(WithInnerFolds.fit)
-    def fit(self, X: Any, y: Any, groups: ArrayLike | None = None, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: Features, y: Labels, groups: ArrayLike | None = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
         """Learn the labels from the features. NaN among the labels is unknown.
 
         Parameters
@@ -211,7 +215,9 @@ class Wrapper(MultiLabelClassifier):
     def _conversion(self, X: Any) -> Callable[[Any], Any] | None:
         return as_numbers(X, "standard") if self.estimator is None else None
 
-    def _for_each_column(self, X: Any, Y: np.ndarray, rng: np.random.Generator, extra: Any = None) -> list[Member]:
+    def _for_each_column(
+        self, X: Features | None, Y: np.ndarray, rng: np.random.Generator, extra: np.ndarray | None = None
+    ) -> list[Member]:
         unknown = self._examples.unknown
         known = [None] * Y.shape[1] if unknown is None else [np.flatnonzero(each) for each in ~dense(unknown).T]
         tasks = [
@@ -221,7 +227,7 @@ class Wrapper(MultiLabelClassifier):
         return self._each(Member, (X,), tasks)
 
 
-def checked_truth(estimator: Any, X: Any, y: Any) -> tuple[Matrix, Any]:
+def checked_truth(estimator: Learner, X: Features, y: Labels) -> tuple[Matrix, csr_array | None]:
     """The labels, and their unknown cells if there are any and the estimator honours them."""
     if y is None:
         raise ValueError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
@@ -241,7 +247,7 @@ def checked_truth(estimator: Any, X: Any, y: Any) -> tuple[Matrix, Any]:
     return Y, unknown
 
 
-def checked_classes(estimator: Any, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+def checked_classes(estimator: Learner, X: Features, y: Labels) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes of a target with one class per row, and each row's position among them."""
     if y is None:
         raise ValueError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")

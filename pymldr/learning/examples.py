@@ -2,17 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from pymldr.core.arrays import with_unknown
+from pymldr.core.arrays import Matrix, with_unknown
 from pymldr.core.capabilities import Features
 from pymldr.core.feature_table import FeatureTable
 from pymldr.encoding.twins import held_together
 from pymldr.learning.features import take_rows
 from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.frequencies import Frequencies
+from pymldr.metrics.inputs import NamedLabels
+
+Labels: TypeAlias = ArrayLike | Matrix | NamedLabels
 
 
 @dataclass(frozen=True, eq=False)

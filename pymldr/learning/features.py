@@ -11,6 +11,7 @@ from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, PowerTransformer, 
 from sklearn.utils.validation import validate_data
 
 from pymldr.core.arrays import Matrix, stack_columns, with_narrow_indices
+from pymldr.core.capabilities import Features, Learner
 from pymldr.core.data import HoldsData
 from pymldr.core.errors import listing
 from pymldr.core.feature_table import FeatureTable
@@ -30,7 +31,7 @@ _SCALERS = {
 }
 
 
-def checked_features(estimator: Any, X: Any, *, reset: bool, by_name: bool = False) -> Any:
+def checked_features(estimator: Learner, X: Any, *, reset: bool, by_name: bool = False) -> Any:
     """Frames, tables and texts stay as they are, for a base estimator that reads them; all else becomes numbers.
 
     What finds its columns `by_name` need not get the same ones as in `fit`.
@@ -56,7 +57,7 @@ def checked_features(estimator: Any, X: Any, *, reset: bool, by_name: bool = Fal
     return with_narrow_indices(X)
 
 
-def _is_texts(X: Any) -> bool:
+def _is_texts(X: Features) -> bool:
     is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
     return is_flat and isinstance(next(iter(X), None), str)
 
@@ -88,7 +89,7 @@ def with_columns(X: Any, extra: np.ndarray) -> Any:
     return stack_columns([X, extra]) if sparse.issparse(X) else np.hstack([X, extra])
 
 
-def encoding_of(X: Any) -> Callable[[Any], Matrix] | None:
+def encoding_of(X: Features) -> Callable[[Features], Matrix] | None:
     """What encodes and fills rows like these; None for numbers without gaps, which may be many."""
     is_plain = isinstance(X, np.ndarray) or sparse.issparse(X)
     return without_gaps if is_plain and not _has_gaps(X) else as_numbers(X, None)
@@ -105,7 +106,7 @@ def without_gaps(X: Any) -> Matrix:
     return X
 
 
-def scaling_of(estimator: Any, usual: Scaling) -> Scaling:
+def scaling_of(estimator: Learner, usual: Scaling) -> Scaling:
     """What its `scale` asks for, or `scaling`, which is another name for that in the learners for a rare class."""
     scale = estimator.scale
     scaling = getattr(estimator, "scaling", usual)
@@ -116,7 +117,7 @@ def scaling_of(estimator: Any, usual: Scaling) -> Scaling:
     return scale or None
 
 
-def as_numbers(X: Any, scaling: Scaling, one_hot_weight: float = 1) -> Callable[[Any], Matrix]:
+def as_numbers(X: Features, scaling: Scaling, one_hot_weight: float = 1) -> Callable[[Features], Matrix]:
     """What encodes, fills and scales rows like these. Sparse ones stay sparse, so they are scaled by their largest."""
     encoded = (encoder := Encoder().set_output(transform="default")).fit_transform(X)
     if not encoded.shape[1]:

@@ -1,6 +1,6 @@
 """The pictures of a model's report, each from one of its tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -100,7 +100,7 @@ def _unit_square(ax: Axes, across: str, up: str) -> None:
     ax.set(xlabel=across, ylabel=up, xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
 
 
-def _short(names: Any) -> list[str]:
+def _short(names: Iterable[str]) -> list[str]:
     return [style.shortened(name, _LETTERS) for name in names]
 
 

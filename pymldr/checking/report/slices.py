@@ -1,9 +1,8 @@
 """A column -> a few named slices of the rows."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from pymldr.core.data import Data
 from pymldr.core.errors import show
@@ -17,7 +16,7 @@ _MISSING = "(missing)"
 _OTHERS = "(others)"
 
 
-def slice_names(data: Data, by: Any) -> pd.Series:
+def slice_names(data: Data, by: ArrayLike) -> pd.Series:
     """For each row, as ordered categories. `by` is a feature's name, or a value for each row."""
     if isinstance(by, str):
         if any(each.member_of and each.member_of[0] == by for each in data.schema.features):

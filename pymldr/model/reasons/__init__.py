@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -33,14 +33,14 @@ class Wanted:
     top: int | None
 
     @classmethod
-    def of(cls, names: Sequence[str], labels: Any, top: int | None) -> Self:
+    def of(cls, names: Sequence[str], labels: Sequence[str] | str | None, top: int | None) -> Self:
         check_values("explain", {"top": (top, NONE | whole(1))})
         return cls(None if labels is None else named_positions(labels, names, "label"), top)
 
 
 def of_rows(decider: Decider, batches: Iterator[Batch], wanted: Wanted) -> pd.DataFrame:
     parts = decider.parts
-    records = list[tuple[Any, ...]]()
+    records = list[tuple[object, ...]]()
     n_before = 0
     method = linear if linear.suits(parts) else shapley
     names = parts.template.schema.label_names
@@ -107,7 +107,9 @@ def _asked(decider: Decider, table: FeatureTable, wanted: Wanted) -> list[np.nda
     return tags if scores is None else [own[by_falling(dense(scores[[row]])[0, own])] for row, own in enumerate(tags)]
 
 
-def _listed(contributions: Contributions, place: int, row: FeatureTable, top: int | None) -> Iterator[tuple[Any, ...]]:
+def _listed(
+    contributions: Contributions, place: int, row: FeatureTable, top: int | None
+) -> Iterator[tuple[object, ...]]:
     features, values = joined_characters(contributions.features, contributions.values[:, place], row)
     order = by_falling(values)
     against = order[values[order] < 0]
@@ -118,7 +120,7 @@ def _listed(contributions: Contributions, place: int, row: FeatureTable, top: in
     yield "(baseline)", contributions.baselines[place], None, None
 
 
-def _frame(records: list[tuple[Any, ...]], columns: list[str], method: str) -> pd.DataFrame:
+def _frame(records: list[tuple[object, ...]], columns: list[str], method: str) -> pd.DataFrame:
     frame = pd.DataFrame(records, columns=columns, dtype=object)
     frame = frame.assign(**{name: frame[name].infer_objects() for name in columns[:-2]}).astype({"contribution": float})
     frame.attrs["method"] = method
