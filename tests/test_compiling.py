@@ -88,6 +88,22 @@ def test_the_cache_does_not_hide_an_edit_to_a_callee(install):
     assert run(CALL.format(1e9), install) == ("3 3.5 0", [])
 
 
+@pytest.mark.parametrize(("suffix", "size"), [("nbi", 0), ("nbc", 0), ("nbc", 99)])
+def test_a_damaged_cache_is_renewed(install, suffix, size):
+    run(CALL.format(1e9), install)
+    for file in install.rglob(f"*.{suffix}"):
+        os.truncate(file, size)
+    assert run(CALL.format(1e9), install) == ("2 2.5 0", [])
+    assert run(CALL.format(1e9), install) == ("2 2.5 2", [])
+
+
+def test_a_cache_that_cannot_be_written_to_costs_only_time(install):
+    full_disk = "import resource, signal; signal.signal(signal.SIGXFSZ, signal.SIG_IGN); "
+    full_disk += "resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))\n"
+    pytest.importorskip("resource")
+    assert run(full_disk + CALL.format(1e9), install)[0] == "2 2.5 0"
+
+
 def test_compiled_code_uses_only_files_that_renew_the_cache():
     watched = compiling.sources()
     assert PACKAGE / "classifiers/c45/splits.py" in watched

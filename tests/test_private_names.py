@@ -7,12 +7,11 @@ import pytest
 from tests.support import ROOT
 
 PARTS = ("auto", "checking", "encoding", "learning", "model")
+OF_LIBRARIES = ("_replace", "_asdict", "_fields", "_exit", "_cache")
 
 
 def is_private(name):
-    return (
-        name.startswith("_") and not name.startswith("__") and name not in ("_replace", "_asdict", "_fields", "_exit")
-    )
+    return name.startswith("_") and not name.startswith("__") and name not in OF_LIBRARIES
 
 
 @pytest.mark.parametrize("part", PARTS)

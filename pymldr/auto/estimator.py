@@ -267,7 +267,7 @@ class AutoEnsemble(WithPlainState, OwnClassifier):
         """Classes become labels of which each row has one."""
         X = checked_features(self, X, reset=reset)
         y = y if y is None or hasattr(y, "ndim") or isinstance(y, NamedLabels) else np.asarray(y)
-        shape = getattr(y, "shape", ())
+        shape: tuple[int, ...] = getattr(y, "shape", ())
         is_table = len(shape) == 2 and (shape[1] != 1 or np.isin(dense(y), (0, 1)).all())
         if is_table or isinstance(y, NamedLabels):
             truth = checked_truth(self, X, y)[0]

@@ -1,14 +1,17 @@
 """All compiling goes through numba, here."""
 
+import pickle
 import sys
 import time
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numba
+from numba.core.caching import FunctionCache
 from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
@@ -37,11 +40,12 @@ def compiled(
         return register_jitable(**options)(function)
     # numba names the cache after this, and by itself would miss an edit to a callee or a constant in another file.
     function.__qualname__ += f"_{_checksum():08x}"
+    dispatcher = numba.njit(**options)(function)
     try:
-        return numba.njit(cache=True, **options)(function)
+        dispatcher._cache = _ForgivingCache(function)
     except RuntimeError:  # no folder is writable
         _Announcing.is_kept = False
-        return numba.njit(**options)(function)
+    return dispatcher
 
 
 def sources() -> list[Path]:
@@ -53,6 +57,22 @@ def sources() -> list[Path]:
 @cache
 def _checksum() -> int:
     return zlib.crc32(b"".join(file.read_bytes() for file in [Path(__file__), *sources()]))
+
+
+class _ForgivingCache(FunctionCache):
+    """A crash or a full disk leaves files empty or cut short. Then the function is compiled again."""
+
+    def load_overload(self, sig: object, target_context: object) -> object:
+        try:
+            return super().load_overload(sig, target_context)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: object, data: object) -> None:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            super().save_overload(sig, data)
 
 
 class _Announcing(Compiler):
