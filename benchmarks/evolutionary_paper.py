@@ -44,7 +44,10 @@ def main() -> None:
     table = table.join(paper.loc["macro_fmeasure"].add_prefix("paper's ")).loc[PAPER_SETS]
     print(pd.concat([table, table.mean().to_frame("mean").T]).round(3).to_string(), end="\n\n")
     tests = {
-        metric: {**results.table(metric).mean(), **results.significance(metric).iloc[0][["r_plus", "r_minus", "p"]]}
+        metric: {
+            **results.table(metric).mean(),
+            **results.significance(metric, method="normal").iloc[0][["r_plus", "r_minus", "p"]],
+        }
         for metric in (*paper.index.unique("metric"), PRESENT)
     }
     print(pd.DataFrame(tests).T.round(4).to_string())

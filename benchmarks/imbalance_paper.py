@@ -57,7 +57,7 @@ def main() -> None:
         print(f"\nThe best of each four splits\n{best_of_four(results).round(3).to_string()}")
     for metric in () if options.quick else METRICS if options.paper else ("gmean", "auc"):
         print(f"\n{metric}\n{results.table(metric).round(3).to_string()}")
-        print(results.significance(metric, control="MMEnsemble", method="exact").round(4).to_string())
+        print(results.significance(metric, control="MMEnsemble").round(4).to_string())
         if not options.paper:
             rival = means.loc["imblearn EasyEnsemble", metric]
             verdict(f"MMEnsemble's mean {metric}", means.loc["MMEnsemble", metric], at_least=rival)

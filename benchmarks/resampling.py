@@ -42,7 +42,15 @@ def effect() -> None:
     for model in (MLkNN(), RAkEL()):
         learners = {"none": model} | {name: make_pipeline(sampler, model) for name, sampler in samplers.items()}
         cv = RepeatedIterativeStratifiedKFold(5, n_repeats=1, random_state=0)
-        results = compare(learners, datasets, cv=cv, metrics="macro_fmeasure", store=RESULTS / "resampling", n_jobs=-1)
+        results = compare(
+            learners,
+            datasets,
+            cv=cv,
+            metrics="macro_fmeasure",
+            absent_labels="count",
+            store=RESULTS / "resampling",
+            n_jobs=-1,
+        )
         folds = results.frame.pivot_table("value", ["dataset", "fold"], "estimator")[list(learners)]
         gains = folds.sub(folds["none"], axis="index").groupby("dataset")
         # A change is marked where it is more than twice its standard error over the folds.

@@ -11,7 +11,15 @@ import pymldr
 project, release = "pymldr", pymldr.__version__
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.autosummary", "sphinx.ext.napoleon"]
 root_doc = "README"
-include_patterns = ["README.md", "docs/**.md", "docs/**.rst", "vignettes/*.ipynb", "data/README.md", "tests/README.md"]
+include_patterns = [
+    "README.md",
+    "CHANGELOG.md",
+    "docs/**.md",
+    "docs/**.rst",
+    "vignettes/*.ipynb",
+    "data/README.md",
+    "tests/README.md",
+]
 exclude_patterns = [".*", "docs/templates", "site"]
 templates_path = [str(Path(__file__).with_name("templates"))]
 suppress_warnings = ["config.cache"]  # the templates are given a function

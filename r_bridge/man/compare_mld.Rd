@@ -48,7 +48,7 @@ add_predictions(x, name, tables, threshold = 0.5)
 \code{\link{train_mld}} chooses.}
 \item{datasets}{An mldr object, or a list of them. A list of two in it is a published split, and so is a lone result of
 \code{\link{split_mld}}; it is kept, whatever \code{cv} is.}
-\item{...}{For \code{compare_mld}: \code{cv}, \code{seeds}, \code{metrics}, \code{absent_labels}, \code{group}, \code{drop},
+\item{...}{For \code{compare_mld}: \code{cv}, \code{seeds}, \code{metrics}, \code{absent_labels}, \code{group}, \code{features}, \code{drop},
 \code{scoring}, \code{store} and \code{n_jobs}. \code{cv} is a number of folds, or a list of each fold's test rows, as from
 \code{folds_mld} or caret's \code{createFolds}. For \code{format}: \code{digits}, \code{std} and \code{ranks}. For the tests:
 \code{control}, and \code{method}, \code{alpha}, \code{test_share}, \code{rope} or \code{digits}.}

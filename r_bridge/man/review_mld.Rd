@@ -17,7 +17,7 @@ apply_review(x, decisions, sheet = NULL, encoding = NULL)
 \arguments{
 \item{x}{An mldr object.}
 \item{learner}{A name, or a \code{\link{learner}()}. By default one is chosen.}
-\item{...}{\code{group}, \code{drop}, \code{cv} and \code{n_jobs}, as in \code{\link{train_mld}}.}
+\item{...}{\code{group}, \code{features}, \code{drop}, \code{cv} and \code{n_jobs}, as in \code{\link{train_mld}}.}
 \item{scores}{Your own probabilities instead, as a matrix or data.frame of rows by labels. Each must come from a fit that
 has not seen its row.}
 \item{test}{An mldr object whose rows are looked for among those of \code{x}.}

@@ -23,7 +23,7 @@ evaluate_model(object, test, ...)
 \arguments{
 \item{x}{An mldr object.}
 \item{learner, sampler}{A name, or a \code{\link{learner}()}.}
-\item{...}{For \code{train_mld}: \code{scoring}, \code{group}, \code{drop}, \code{cv}, \code{time_budget} and
+\item{...}{For \code{train_mld}: \code{scoring}, \code{group}, \code{features}, \code{drop}, \code{cv}, \code{time_budget} and
 \code{n_jobs}. For \code{evaluate_model}: \code{metrics}, \code{by_label}, for a file the options of \code{\link{read_mld}}, and the rules of
 \code{\link{predict.pymldr_model}}.}
 \item{seed}{By default drawn from R's generator, so that \code{\link{set.seed}} applies.}
