@@ -6,13 +6,16 @@
 import argparse
 import warnings
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from joblib import Memory, Parallel, delayed
 
 import pymldr
-from benchmarks.harness import PAPER_SETS, RESULTS, paper_set, text_set, verdict
+from benchmarks.harness import PAPER_SETS, RESULTS, paper_set, seconds, text_set, verdict
+from pymldr.encoding.twins import held_together
+from pymldr.encoding.words import Words
 
 LEVELS = {"recall": (0.8, 0.9, 0.95), "precision": (0.7, 0.8, 0.9)}
 SIZES = (100, 300, 1000)
@@ -105,8 +108,23 @@ def promises(quick: bool) -> None:
     verdict("the least mean of one set, where most splits promise", usual["mean"].min(), at_least=-0.01)
 
 
+def twins(quick: bool) -> None:
+    """Texts of 12 words, of which a tenth stand twice."""
+    rng = np.random.default_rng(0)
+    words = np.array([f"w{number}" for number in range(50_000)], object)
+    spent = {}
+    for n_rows in (10_000, 100_000) if quick else (100_000, 1_000_000):
+        texts = np.array(list(map(" ".join, words[rng.zipf(1.2, (n_rows, 12)) % len(words)])), object)
+        texts[: n_rows // 10] = texts[-(n_rows // 10) :]
+        spent[n_rows] = seconds(partial(held_together, texts), 1)
+    encoding = seconds(partial(Words().fit_transform, texts.tolist()), 1)
+    few, many = spent.values()
+    verdict(f"finding twins in {n_rows:,} texts ({many:.1f} s), over a tenth of them", many / few, at_most=15)
+    verdict("and over encoding them once", many / encoding, at_most=2)
+
+
 if __name__ == "__main__":
-    every = {each.__name__: each for each in (summaries, promises)}
+    every = {each.__name__: each for each in (summaries, promises, twins)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
     parser.add_argument("--only", choices=list(every))

@@ -72,7 +72,7 @@ def train(
     parent_separator: Annotated[str | None, typer.Option(help="With ::, the tag a::b brings the tag a.")] = None,
     sampler: Annotated[str | None, typer.Option(help="Resample the rows, such as with MLROS.")] = None,
     time_budget: Annotated[float | None, typer.Option(help="Search for a learner for so many seconds.")] = None,
-    cv: Annotated[int, typer.Option(help="The number of inner folds.")] = 3,
+    cv: Annotated[int | None, typer.Option(help="The number of inner folds: by default 3 or 5.")] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same model.")] = 0,
     jobs: Annotated[int | None, typer.Option(help="Cores to use; -1 for all.")] = None,
 ) -> None:
@@ -95,7 +95,8 @@ def train(
         "drop": split_names(drop),
         "time_budget": time_budget,
     }
-    options |= {"sampler": sampler and parse_estimator(sampler), "cv": cv, "random_state": seed, "n_jobs": jobs}
+    options |= {"sampler": sampler and parse_estimator(sampler), "random_state": seed, "n_jobs": jobs}
+    options["cv"] = "auto" if cv is None else cv
     model = pymldr.train(mld, estimator, **options)
     model.save(path)
     print(f"{worded(model.summary(), SHELL)}\n\nWrote {path}")

@@ -28,7 +28,7 @@ from pymldr.metrics.frequencies import Frequencies
 from pymldr.metrics.scoring import scoring_metric
 from pymldr.model.columns import likely_group
 from pymldr.model.fitting import Fit, fit, jobs_for_folds, thresholds_for
-from pymldr.model.folds import validation_of
+from pymldr.model.folds import inner_folds, validation_of
 from pymldr.model.options import USUAL_SCORING, NotKept, TrainOptions, check_options
 from pymldr.model.parts import ModelParts
 from pymldr.model.promises import HeldOut
@@ -36,7 +36,6 @@ from pymldr.model.record import Assessment, Families, Record
 from pymldr.model.roles import Roles, group_codes
 from pymldr.model.rules import Rules, without_rows
 from pymldr.model_selection.cutoffs import cross_decided
-from pymldr.model_selection.folds import make_folds
 from pymldr.model_selection.out_of_fold import OutOfFold, cross_predict
 
 HEADLINE = ("micro_fmeasure", "macro_fmeasure", "micro_precision", "micro_recall", "subset_accuracy", "hamming_loss")
@@ -125,7 +124,7 @@ def _families(
     if column is None:
         return None
     examples = replace(examples, groups=group_codes(data, column), together=None).with_twins()
-    folds = make_folds(min(options.cv or 3, 5), examples, options.random_state, method="random")
+    folds = inner_folds(examples, replace(options, cv=3))
     validation = validation_of(examples, folds, found.parts.preparation.kind, options)
     thresholds = found.parts.thresholds
     try:

@@ -20,13 +20,12 @@ from pymldr.metrics.comparison import Comparison
 from pymldr.metrics.frequencies import Frequencies
 from pymldr.metrics.scoring import Scoring, scoring_metric
 from pymldr.model.columns import doubtful_columns
-from pymldr.model.folds import validation_of
+from pymldr.model.folds import inner_folds, validation_of
 from pymldr.model.options import USUAL_SCORING, TrainOptions, tunes_thresholds
 from pymldr.model.parts import ModelParts
 from pymldr.model.profile import Profile
 from pymldr.model.roles import Roles, inputs_of
 from pymldr.model_selection.cutoffs import label_thresholds, merit
-from pymldr.model_selection.folds import make_folds
 from pymldr.model_selection.out_of_fold import CrossValidation, OutOfFold, cross_predict
 from pymldr.model_selection.thresholds import threshold_metric
 
@@ -58,8 +57,7 @@ def fit(data: Data, options: TrainOptions, roles: Roles, n_jobs: int | None = No
     if isinstance(learner, AutoEnsemble):
         folds = search_folds(learner.cv, examples, seed)
     elif options.cv is not None and (tunes_thresholds(options) or (with_folds and len(data) > 1)):
-        # Stratified folds would flatter the promises: no label would be more or less common than in training.
-        folds = make_folds(options.cv, examples, seed, method="random")
+        folds = inner_folds(examples, options)
     validation = validation_of(examples, folds, inputs, options)
 
     held_out = None
@@ -119,7 +117,8 @@ def jobs_for_folds(learner: Learner, n_jobs: int | None) -> int | None:
 def _named_learner(options: TrainOptions, n_jobs: int | None) -> Learner | None:
     learner = options.learner
     if options.time_budget is not None:
-        learner = AutoEnsemble(time_budget=options.time_budget, scoring=options.scoring or USUAL_SCORING, cv=options.cv)
+        cv = 3 if options.cv == "auto" else options.cv
+        learner = AutoEnsemble(time_budget=options.time_budget, scoring=options.scoring or USUAL_SCORING, cv=cv)
     return None if learner is None else with_jobs(seeded(learner, options.random_state), n_jobs)
 
 

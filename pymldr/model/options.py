@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,14 +15,20 @@ from pymldr.core.data import Data
 from pymldr.core.errors import listing, suggestion
 from pymldr.core.messages import Message
 from pymldr.core.roles import Names
-from pymldr.learning.parameters import ESTIMATOR, FOLDS, LEARNER, NONE, POSITIVE, Rule, check_values
+from pymldr.learning.parameters import ESTIMATOR, FOLDS, LEARNER, NONE, POSITIVE, Rule, check_values, one_of
 from pymldr.metrics.scoring import Scoring, scoring_metric
 from pymldr.model.catalog import parse_estimator
 from pymldr.model_selection.folds import Cv
 
 USUAL_SCORING = "micro_fmeasure"
 _SAMPLER = Rule("a sampler, such as MLROS()", lambda v: hasattr(v, "fit_resample") and not isinstance(v, type))
-_RULES = {"learner": LEARNER, "sampler": _SAMPLER, "text": ESTIMATOR, "cv": FOLDS, "time_budget": POSITIVE}
+_RULES = {
+    "learner": LEARNER,
+    "sampler": _SAMPLER,
+    "text": ESTIMATOR,
+    "cv": one_of("auto") | FOLDS,
+    "time_budget": POSITIVE,
+}
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ class TrainOptions:
     --------
     >>> options = pymldr.train(pymldr.load("emotions"), "MLkNN(5)").options
     >>> options.learner, options.cv
-    (MLkNN(n_neighbors=5), 3)
+    (MLkNN(n_neighbors=5), 'auto')
     """
 
     learner: Learner | None = None
@@ -53,7 +59,7 @@ class TrainOptions:
     text: TransformerMixin | None = None
     features: Names | None = None
     drop: Names | None = None
-    cv: Cv | None = 3
+    cv: Cv | Literal["auto"] | None = "auto"
     time_budget: float | None = None
     random_state: int = 0
 

@@ -1,6 +1,7 @@
 """`train`: tagged rows -> Model."""
 
 from numbers import Integral
+from typing import Literal
 
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -29,7 +30,7 @@ def train(
     text: TransformerMixin | None = None,
     features: Names | None = None,
     drop: Names | None = None,
-    cv: Cv | None = 3,
+    cv: Cv | Literal["auto"] | None = "auto",
     time_budget: float | None = None,
     random_state: RandomState = 0,
     n_jobs: int | None = None,
@@ -59,10 +60,10 @@ def train(
         output and copies of the tags.
     drop : list of str, optional
         More columns to leave out.
-    cv : int, splitter or None, default=3
-        The inner folds, in which repeated rows stay together unless it is a splitter.
-        They also give the scores in `Model.summary`, and back the promises of `Model.predict`. With None, a given
-        learner is fitted only once, and the model has neither.
+    cv : int, splitter, "auto" or None, default="auto"
+        The inner folds, in which repeated rows stay together unless it is a splitter. ``"auto"`` is 3, or 5 for the
+        default learner on up to 3,000 rows. They also give the scores in `Model.summary`, and back the promises of
+        `Model.predict`. With None, a given learner is fitted only once, and the model has neither.
     time_budget : float, optional
         Search for a learner with `pymldr.ensembles.AutoEnsemble`, for so many seconds.
     random_state : int, default=0
