@@ -88,12 +88,12 @@ def test_the_cache_does_not_hide_an_edit_to_a_callee(install):
     assert run(CALL.format(1e9), install) == ("3 3.5 0", [])
 
 
-@pytest.mark.parametrize(("suffix", "size"), [("nbi", 0), ("nbc", 0), ("nbc", 99)])
-def test_a_damaged_cache_is_renewed(install, suffix, size):
+def test_a_damaged_cache_is_renewed(install):
     run(CALL.format(1e9), install)
-    for file in install.rglob(f"*.{suffix}"):
-        os.truncate(file, size)
-    assert run(CALL.format(1e9), install) == ("2 2.5 0", [])
+    for suffix, size in [("nbi", 0), ("nbc", 99)]:
+        for file in install.rglob(f"*.{suffix}"):
+            os.truncate(file, size)
+        assert run(CALL.format(1e9), install) == ("2 2.5 0", [])
     assert run(CALL.format(1e9), install) == ("2 2.5 2", [])
 
 

@@ -135,7 +135,7 @@ class _RawRows(StudiedData):
             for each in (self._data, self._test)
             if each
         ]
-        return parts, self.roles.carried, self.roles.groups
+        return parts, self.roles.carried, self.roles.are_named, self.roles.groups
 
 
 class _Arrays(StudiedData):

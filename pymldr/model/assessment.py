@@ -4,6 +4,7 @@ import platform
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
+from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -117,7 +118,8 @@ def _families(
 ) -> Families | None:
     """Folds that hold out whole families are scored with the model's own thresholds."""
     examples = found.validation.examples
-    if options.group is not None or hasattr(options.cv, "split") or isinstance(found.learner, AutoEnsemble):
+    has_own_folds = not isinstance(options.cv, str | Integral) or isinstance(found.learner, AutoEnsemble)
+    if options.group is not None or has_own_folds:
         return None
     not_groups = {name for name, reason in carried_columns(data).items() if reason in ("copy", "output")}
     column = likely_group(data, examples, not_groups)

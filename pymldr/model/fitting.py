@@ -49,21 +49,23 @@ def fit(data: Data, options: TrainOptions, roles: Roles, n_jobs: int | None = No
     seed = options.random_state
     learner = _named_learner(options, n_jobs)
     inputs = inputs_of(learner)
-    examples = roles.examples(data, inputs).with_twins()
+    examples = roles.examples(data, inputs)
+    needs_folds = options.cv is not None and (tunes_thresholds(options) or (with_folds and len(data) > 1))
+    if needs_folds or (learner is not None and capabilities_of(learner).groups):
+        examples = examples.with_twins()
     if learner is not None:
         refuse_unsuited(learner, examples)
-    profile = Profile.of(examples.table) if with_folds else None  # now, so that a time budget counts it
     folds = []
     if isinstance(learner, AutoEnsemble):
         folds = search_folds(learner.cv, examples, seed)
-    elif options.cv is not None and (tunes_thresholds(options) or (with_folds and len(data) > 1)):
+    elif needs_folds:
         folds = inner_folds(examples, options)
     validation = validation_of(examples, folds, inputs, options)
 
     held_out = None
     notes: list[str] = []
     if learner is None:
-        validation, default, notes = _chosen(validation, options, n_jobs)
+        validation, default, notes = _chosen(validation, options, roles, n_jobs)
         learner = default.choice.build(seed, n_jobs)
         held_out = default.held_out
     elif tunes_thresholds(options):
@@ -74,6 +76,8 @@ def fit(data: Data, options: TrainOptions, roles: Roles, n_jobs: int | None = No
         name = scoring_metric(threshold_scoring(options))[0].name
         notes.append(f"Tuned the thresholds for {name} on {counted(len(folds), 'inner fold')}.")
 
+    # It comes before the last fit, so that a time budget counts it.
+    profile = Profile.of(validation.examples.table) if with_folds else None
     if isinstance(learner, AutoEnsemble):
         fitted = seeded(learner, seed)
         held_out, validation = fit_on_folds(fitted, validation, started)
@@ -123,21 +127,23 @@ def _named_learner(options: TrainOptions, n_jobs: int | None) -> Learner | None:
 
 
 def _chosen(
-    validation: CrossValidation, options: TrainOptions, n_jobs: int | None
+    validation: CrossValidation, options: TrainOptions, roles: Roles, n_jobs: int | None
 ) -> tuple[CrossValidation, DefaultLearner, list[str]]:
     """The default learner, on the columns that do it no harm."""
     scoring = options.scoring or USUAL_SCORING
     name = scoring_metric(scoring)[0].name
     default = default_learner(validation, scoring, options.random_state, n_jobs)
     harmful = []
-    for column in doubtful_columns(validation.examples) if len(validation.examples) <= _MAX_ROWS_FOR_COLUMNS else ():
+    may_choose = not roles.are_named and len(validation.examples) <= _MAX_ROWS_FOR_COLUMNS
+    for column in doubtful_columns(validation.examples) if may_choose else ():
         table = validation.examples.table
         others = table.take([place for place, each in enumerate(table.attributes) if each.name != column])
         if options.text is not None and not others.texts:
             continue
         without = validation_of(replace(validation.examples, X=others), list(validation.folds), "numbers", options)
         held_out = cross_predict(default.choice.build(options.random_state, n_jobs), without)
-        if _merit(scoring, held_out.comparison) > _merit(scoring, default.held_out.comparison) + _MIN_COLUMN_GAIN:
+        gain = _merit(scoring, held_out.comparison) - _merit(scoring, default.held_out.comparison)
+        if gain > _MIN_COLUMN_GAIN + 1 / len(held_out.rows):  # one row may be luck
             harmful.append(column)
             validation = without
             default = default._replace(held_out=held_out)

@@ -10,18 +10,22 @@ from pymldr.learning.examples import Examples
 from pymldr.learning.preparation import Preparation
 from pymldr.learning.seeding import seeded
 from pymldr.model.options import TrainOptions
-from pymldr.model_selection.folds import Fold, make_folds
+from pymldr.model_selection.folds import Cv, Fold, make_folds
 from pymldr.model_selection.out_of_fold import CrossValidation, Prepared
 from pymldr.resampling.base import Sampler, resampled
 
 _FEW_ROWS = 3000  # of which a fit that lacks a third is clearly worse, so that its scores understate the model's
 
 
+def settled_cv(options: TrainOptions, n_rows: int) -> Cv | None:
+    if options.cv != "auto":
+        return options.cv
+    return 5 if options.learner is None and n_rows <= _FEW_ROWS else 3
+
+
 def inner_folds(examples: Examples, options: TrainOptions) -> list[Fold]:
     """Stratified ones would flatter the promises: no label would be more or less common than in training."""
-    usual = 5 if options.learner is None and len(examples) <= _FEW_ROWS else 3
-    cv = usual if options.cv == "auto" else options.cv
-    return make_folds(cv, examples, options.random_state, method="random")
+    return make_folds(settled_cv(options, len(examples)), examples, options.random_state, method="random")
 
 
 def validation_of(examples: Examples, folds: list[Fold], inputs: InputKind, options: TrainOptions) -> CrossValidation:

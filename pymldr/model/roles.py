@@ -40,6 +40,7 @@ class Roles:
     carried: tuple[str, ...]
     groups: np.ndarray | None
     notes: tuple[str, ...]
+    are_named: bool  # whether the user has said which to learn from
 
     @classmethod
     def of(cls, data: Data, options: TrainOptions) -> Self:
@@ -55,7 +56,8 @@ class Roles:
         if isinstance(group, str) and group not in carried and inputs_of(options.learner) != "frame":
             carried[group] = "asked"
             notes.append(f"Left out {show(group)}, which gives the groups.")
-        return cls(tuple(carried), None if group is None else group_codes(data, group), tuple(notes))
+        groups = None if group is None else group_codes(data, group)
+        return cls(tuple(carried), groups, tuple(notes), features is not None or "features" in data.read_options)
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, groups=take_rows(self.groups, rows))

@@ -50,7 +50,7 @@ def to_python(value: RValue, handles: Mapping[str, Any] | None = None) -> Any:
         items = strings.to_array().tolist()
     else:
         items = value.values.tolist()
-        if "AsIs" not in value.classes:
+        if "AsIs" not in value.classes and value.values.dtype.kind == "f":
             items = [int(item) if isinstance(item, float) and item.is_integer() else item for item in items]
     return items[0] if len(items) == 1 else items
 

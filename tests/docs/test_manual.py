@@ -31,32 +31,30 @@ def run(*command):
     assert done.returncode == 0, done.stderr
 
 
-def pages_with(language, names=None):
-    """A released page whose code has not changed is run once."""
-    by_code = {}
-    for page in PAGES:
-        if names is None or page.name in names:
-            by_code.setdefault(tuple(code_blocks(page, language)), page)
-    return [pytest.param(page, id=f"{page.parent.name}/{page.name}") for code, page in by_code.items() if code]
+def versions(name, language):
+    """Today's code of a page, and the released one if that differs."""
+    found = ("\n".join(code_blocks(page, language)) for page in PAGES if page.name == name)
+    return [code for code in dict.fromkeys(found) if code]
 
 
-@pytest.mark.parametrize("page", pages_with("python"))
-def test_a_pages_python_runs_from_top_to_bottom(page):
-    code = "\n".join(code_blocks(page, "python"))
+@pytest.mark.parametrize("name", sorted({page.name for page in PAGES if code_blocks(page, "python")}))
+def test_a_pages_python_runs_from_top_to_bottom(name):
+    """In one folder, so that the second version finds the results that the first has stored."""
+    code = "\n".join(f"exec(compile({each!r}, {name!r}, 'exec'), {{}})" for each in versions(name, "python"))
     if "rpy2" in code:
         require_rpy2()
     if "dask" in code:
         require(importlib.util.find_spec("distributed"), "Dask")
-    if page.name in IN_A_NEW_PYTHON:
+    if name in IN_A_NEW_PYTHON:
         run(sys.executable, "-c", code)
     else:
-        exec(compile(code, page.name, "exec"), {})
+        exec(code, {})
 
 
-@pytest.mark.parametrize("page", pages_with("sh", ["README.md", "command-line.md"]))
-def test_the_commands_run(page, tmp_path, capsys):
+@pytest.mark.parametrize("code", [*versions("README.md", "sh"), *versions("command-line.md", "sh")], ids=len)
+def test_the_commands_run(code, tmp_path, capsys):
     """But for those that install and test, which brought us here."""
-    for command in re.findall(r"(?<!\.)\bpymldr [^&\n]+", "\n".join(code_blocks(page, "sh"))):
+    for command in re.findall(r"(?<!\.)\bpymldr [^&\n]+", code):
         if re.search("[<>|]", command):
             run("sh", "-c", command)
         else:

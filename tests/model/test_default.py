@@ -88,7 +88,7 @@ def test_chinese_and_japanese():
 def test_scores_stay_sparse(many, learner):
     train(many[:300].keep_labels(), LabelTree()).predict(many[:2])  # compiling takes memory too
     tracemalloc.start()
-    model = train(many[:3000], learner)
+    model = train(many[:3000], learner, cv=2)
     found, scores = model.predict(many), model.evaluate(many)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

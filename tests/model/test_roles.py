@@ -56,7 +56,12 @@ def test_ids_with_spaces_that_repeat(name):
 
 
 def test_a_column_of_noise_does_not_lower_the_score():
-    rng = np.random.default_rng(0)
+    clean, noisy = np.mean([with_and_without_noise(seed) for seed in range(2)], axis=0)
+    assert noisy >= clean - 0.01
+
+
+def with_and_without_noise(seed):
+    rng = np.random.default_rng(seed)
     words = rng.choice([f"w{n}" for n in range(300)], (1300, 8))
     tags = [
         [name for name, first in zip("abc", "123", strict=True) if any(w[1] == first and len(w) == 3 for w in row)]
@@ -64,8 +69,7 @@ def test_a_column_of_noise_does_not_lower_the_score():
     ]
     frame = pd.DataFrame({"body": list(map(" ".join, words)), "tags": tags})
     noisy = frame.assign(week=rng.choice([f"wk {n} of 24" for n in range(52)], 1300), n=rng.normal(size=1300))
-    found = [train(MLD(each[:300], tags="tags")).evaluate(each[300:])["micro_fmeasure"] for each in (frame, noisy)]
-    assert found[1] >= found[0] - 0.01
+    return [train(MLD(each[:300], tags="tags")).evaluate(each[300:])["micro_fmeasure"] for each in (frame, noisy)]
 
 
 def test_kobos_copies_of_the_tags_are_left_out():

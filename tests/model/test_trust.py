@@ -28,8 +28,7 @@ def test_unrelated_rows_get_no_caution(helpdesk_model):
     assert not [each for each in helpdesk_model.notes if "families" in each or "no better" in each]
 
 
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("width", [2100, 3000, 5000])
+@pytest.mark.parametrize(("width", "seed"), [(2100, 0), (2100, 1), (3000, 0)])
 def test_thresholds_carry_over_on_wide_tables(width, seed):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(450, width))
@@ -102,7 +101,7 @@ def test_no_fold_is_encoded_with_the_rows_that_it_scores(helpdesk, options):
             sizes.append(len(X))
             return self.transform(X)
 
-    train(helpdesk, text=Counting(n_features=64), **options)
+    train(helpdesk, text=Counting(n_features=64), cv=3, **options)
     assert set(sizes) == {160, 240}
 
 

@@ -13,6 +13,7 @@ from pymldr.core.errors import collected_warnings, counted
 from pymldr.model.decisions import Decider
 from pymldr.model.evaluation import evaluated
 from pymldr.model.fitting import fit, threshold_scoring
+from pymldr.model.folds import settled_cv
 from pymldr.model.options import NotKept, TrainOptions, given_options
 from pymldr.model.parts import ModelParts
 from pymldr.model.roles import Roles
@@ -60,6 +61,7 @@ def _for_curve(parts: ModelParts, options: TrainOptions, training: Data) -> tupl
     notes = [f"The learning curve is without the model's {name}, {value}." for name, value in lost.items()]
     options = replace(options, **{name: getattr(TrainOptions(), name) for name in lost})
     if options.learner is None and options.time_budget is None:
-        options = replace(options, learner=clone(parts.learner), scoring=threshold_scoring(options))
+        cv = settled_cv(options, len(training))
+        options = replace(options, learner=clone(parts.learner), scoring=threshold_scoring(options), cv=cv)
     features = [each.name for each in parts.preparation.features if each.name in training.schema.feature_names]
     return replace(options, features=features, drop=None), notes
