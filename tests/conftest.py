@@ -1,7 +1,6 @@
 import gc
 import os
 
-import joblib
 import matplotlib
 import numpy as np
 import pandas as pd
@@ -20,12 +19,6 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    """One more than the cores, as many tests wait: for a browser, a process or a deadline."""
-    return joblib.cpu_count() + 1
 
 
 def pytest_collection_modifyitems(items):

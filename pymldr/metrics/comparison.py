@@ -90,8 +90,8 @@ class Comparison:
         return self.frequencies
 
     def replace(self, **changes: Any) -> "Comparison":
-        kept = {name: getattr(self, name) for name in ("predicted", "scores", "weights", "unknown", "frequencies")}
-        return Comparison(self.truth, **kept | changes)
+        names = ("truth", "predicted", "scores", "weights", "unknown", "frequencies")
+        return Comparison(**{name: getattr(self, name) for name in names} | changes)
 
     def weighted(self, weights: np.ndarray | None) -> "Comparison":
         whole = self.replace(weights=weights)

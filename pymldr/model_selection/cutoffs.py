@@ -27,6 +27,8 @@ def cardinality_threshold(held_out: Comparison) -> float:
 def global_threshold(held_out: Comparison, metric: Metric, options: Mapping[str, Any]) -> float:
     if not held_out.truth.sum():  # a mean that skips absent labels would be undefined unless something is predicted
         return 0.5
+    if not sparse.issparse(held_out.scores):  # or each candidate's predictions would be made sparse
+        held_out = held_out.replace(truth=dense(held_out.truth))
     thresholds, taken, _ = _cuts(_known_scores(held_out))
     wanted = np.concatenate([np.geomspace(0.25, 4, 45) * max(held_out.truth.sum(), 1), np.linspace(0, taken[-1], 16)])
     candidates = np.unique(np.append(thresholds[np.searchsorted(taken, wanted).clip(max=len(taken) - 1)], 0.5))

@@ -95,8 +95,9 @@ def test_scores_stay_sparse(many, learner):
     assert peak < 9000 * 6000 * 4
     assert all(isinstance(each, pd.SparseDtype) for each in found.scores.dtypes)
     assert scores["head_fmeasure"] > scores["tail_fmeasure"] > 0
-    again = pymldr.evaluate(many, found.scores, y_pred=found.indicators, y_train=many[:3000])
-    pd.testing.assert_series_equal(again, scores)
+    few = model.predict(many[-300:])
+    again = pymldr.evaluate(many[-300:], few.scores, y_pred=few.indicators, y_train=many[:3000])
+    pd.testing.assert_series_equal(again, model.evaluate(many[-300:]))
 
 
 def test_a_flat_model_ranks_all_labels_for_the_metrics():

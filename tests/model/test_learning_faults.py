@@ -217,7 +217,7 @@ def test_folds_that_lack_labels_are_pooled(genbase, tmp_path):
     cv = IterativeStratifiedKFold(10, random_state=0)
     results = compare([MLkNN()], genbase, cv=cv, store=tmp_path, metrics="macro_fmeasure", absent_labels="count")
     folds = cv.split(genbase)
-    parts = [train(genbase[a], MLkNN()).predict(genbase[b]).indicators.set_axis(b) for a, b in folds]
+    parts = [train(genbase[a], MLkNN(), cv=None).predict(genbase[b]).indicators.set_axis(b) for a, b in folds]
     pooled = metrics.macro_fmeasure(genbase, pd.concat(parts).sort_index())
     assert results.table(statistic="pooled").iloc[0, 0] == pytest.approx(pooled)
     assert results.table().iloc[0, 0] > pooled + 0.2

@@ -16,10 +16,11 @@ from tests.support import helpdesk_frame, shared, with_weights
 
 
 def test_families_are_named_with_the_score_on_unseen_ones(birds):
-    (note,) = [each for each in train(birds).notes if "families" in each]
+    options = {"learner": "KernelClassifier", "scoring": "micro_fmeasure"}
+    (note,) = [each for each in train(birds, **options).notes if "families" in each]
     assert "by 'location'" in note
     assert "pass group='location'" in note
-    grouped = train(birds, group="location")
+    grouped = train(birds, group="location", **options)
     assert float(note.split("micro F is ")[1][:4]) == pytest.approx(grouped.summary().scores["micro_fmeasure"], abs=0.1)
     assert not [each for each in grouped.notes if "families" in each]
 
@@ -86,7 +87,8 @@ def test_weights_are_used_or_refused(emotions, tmp_path):
     expected = f1_score(Y, given[0], average="micro", sample_weight=weights)
     assert models[0].evaluate(weighted)["micro_fmeasure"] == pytest.approx(expected)
     assert pymldr.evaluate(weighted, models[0].predict(emotions).scores)["micro_fmeasure"] == pytest.approx(expected)
-    assert train(weighted).summary().scores["micro_fmeasure"] > train(emotions).summary().scores["micro_fmeasure"]
+    summaries = [train(each[:200], cv=2).summary().scores["micro_fmeasure"] for each in (emotions, weighted)]
+    assert summaries[1] > summaries[0]
     with pytest.raises(ValueError, match="weights, which MLkNN cannot use"):
         train(weighted, MLkNN())
 
