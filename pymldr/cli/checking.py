@@ -9,6 +9,7 @@ import typer
 import pymldr
 from pymldr import MLD
 from pymldr.cli.messages import SHELL
+from pymldr.cli.outputs import Outputs, writes_files
 from pymldr.cli.source import Format, TagColumn, split_names, takes_data
 from pymldr.core.errors import counted
 from pymldr.core.messages import worded
@@ -16,9 +17,11 @@ from pymldr.formats.files import file_stem
 from pymldr.formats.registry import writer
 
 
+@writes_files
 @takes_data
 def review(
     mld: MLD,
+    outputs: Outputs,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", help="The sheet, by default NAME-review.xlsx; with --apply the corrected data."),
@@ -48,7 +51,7 @@ def review(
         if value is not None:
             raise typer.BadParameter(f"it is {'not' if apply else 'only'} for --apply.", param_hint=f"--{name}")
     if apply:
-        _apply(mld, apply, output, format, tag_column)
+        _apply(mld, apply, outputs, output, format, tag_column)
         return
     from pymldr.checking.sheet import checked_target
 
@@ -61,9 +64,12 @@ def review(
     print(json.dumps(found.to_dict(), indent=2) if as_json else f"{worded(found, SHELL)}\n{next_step}")
 
 
-def _apply(mld: MLD, sheets: list[Path], output: Path | None, format: str | None, tag_column: str | None) -> None:
+def _apply(
+    mld: MLD, sheets: list[Path], outputs: Outputs, output: Path | None, format: str | None, tag_column: str | None
+) -> None:
     if output is None or output.expanduser().resolve() in (each.expanduser().resolve() for each in sheets):
         raise typer.BadParameter("name another file for the corrected data.", param_hint="--output")
+    outputs.claim(output)
     corrected = mld
     for sheet in sheets:
         corrected = corrected.apply_review(sheet)
@@ -71,5 +77,6 @@ def _apply(mld: MLD, sheets: list[Path], output: Path | None, format: str | None
     if tag_column is None and len(own) == 1 and writer.takes(format or writer.format_of(output), "tags"):
         tag_column = own[0]
     corrected.write(output, format=format, tags=tag_column)
+    outputs.mark(output)
     before, after = mld._data.labels, corrected._data.labels
     print(f"Added {counted((after > before).nnz, 'tag')} and removed {(before > after).nnz:,}.\nWrote {output}")

@@ -9,6 +9,7 @@ import typer
 import pymldr
 from pymldr import MLD, side_by_side
 from pymldr.cli.messages import SHELL
+from pymldr.cli.outputs import Outputs, writes_files
 from pymldr.cli.source import (
     Format,
     TagColumn,
@@ -82,9 +83,11 @@ def _print_summary(mld: MLD, *, extended: bool) -> None:
         print(f"The {len(shown)} commonest of {len(labels):,} labels; --json gives all.")
 
 
+@writes_files
 @takes_data
 def plot(
     mld: MLD,
+    outputs: Outputs,
     kinds: Annotated[
         list[str] | None,
         typer.Argument(
@@ -125,16 +128,21 @@ def plot(
         "top": top,
         "measure": measure,
     }
-    for name, ax in zip(names, mld.plot(names, **options), strict=True):  # type: ignore[arg-type]
-        path = base if output and len(names) == 1 else base.with_stem(f"{base.stem}-{name}")
+    paths = [base if output and len(names) == 1 else base.with_stem(f"{base.stem}-{name}") for name in names]
+    for path in paths:
+        outputs.claim(path, is_named=output is not None)
+    for path, ax in zip(paths, mld.plot(names, **options), strict=True):  # type: ignore[arg-type]
         write_whole({path: [image_bytes(ax.figure, file_format)]})
+        outputs.mark(path, is_named=output is not None)
         pyplot.close(ax.figure)
         print(f"Wrote {path}")
 
 
+@writes_files
 @takes_data
 def report(
     mld: MLD,
+    outputs: Outputs,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="An .html file, or a .json of the findings.")
     ] = None,
@@ -143,8 +151,11 @@ def report(
 
     Example: pymldr report tickets.xlsx --tags Tags -o tickets.html
     """
-    document, path = mld.report(), output or Path(f"{file_stem(mld.name)}-report.html")
+    path = output or Path(f"{file_stem(mld.name)}-report.html")
+    outputs.claim(path, is_named=output is not None)
+    document = mld.report()
     document.save(path)
+    outputs.mark(path, is_named=output is not None)
     print(f"{document}\nWrote {path}")
 
 
@@ -168,9 +179,11 @@ def gui(
     )
 
 
+@writes_files
 @takes_data
 def convert(
     mld: MLD,
+    outputs: Outputs,
     output: Annotated[Path, typer.Argument(metavar="OUTPUT", help="The file to write; its suffix gives the format.")],
     format: Format = None,
     sparse: Annotated[bool | None, typer.Option("--sparse/--dense", help="By default, as the data is.")] = None,
@@ -180,5 +193,7 @@ def convert(
 
     Example: pymldr convert tickets.xlsx tickets.arff --tags Tags
     """
+    outputs.claim(output)
     mld.write(output, format=format, sparse=sparse, tags=tag_column)
+    outputs.mark(output)
     print(f"Wrote {output}")

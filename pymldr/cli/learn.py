@@ -8,6 +8,7 @@ import typer
 
 from pymldr import MLD
 from pymldr.cli.messages import SHELL
+from pymldr.cli.outputs import Outputs, writes_files
 from pymldr.cli.source import Format, TagColumn, takes_data
 from pymldr.core.messages import worded
 from pymldr.formats.files import file_stem, uncompressed_name, write_whole
@@ -15,9 +16,11 @@ from pymldr.formats.files import file_stem, uncompressed_name, write_whole
 _PART_NAMES = {2: ["train", "test"], 3: ["train", "validation", "test"]}
 
 
+@writes_files
 @takes_data
 def split(
     mld: MLD,
+    outputs: Outputs,
     sizes: Annotated[str, typer.Option(help="The parts' shares, such as 0.7,0.15,0.15.")] = "0.8,0.2",
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="For x.arff, the parts are x-train.arff and so on.")
@@ -29,7 +32,6 @@ def split(
     seed: Annotated[int, typer.Option(help="The same seed gives the same parts.")] = 0,
     format: Format = None,
     tag_column: TagColumn = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
 ) -> None:
     """Write parts that keep the labels' shares, and report how well they do.
 
@@ -47,18 +49,19 @@ def split(
     base = output or Path(f"{file_stem(mld.name)}.arff")
     stem = uncompressed_name(base).stem
     paths = [base.with_name(f"{stem}-{name}{base.name[len(stem) :]}") for name in names]
-    # These are also the names of a published split, which the user never typed.
-    if not force and (taken := [path for path in paths if path.exists()]):
-        raise FileExistsError(f"{taken[0]} exists; pass --force to replace it, or choose another --output.")
+    for path in paths:  # They are never marked, as models may rest on an earlier split.
+        outputs.claim(path)
     for part, path in zip(parts, paths, strict=True):
         part.write(path, format=format, tags=tag_column)
         print(f"Wrote {path}")
     print(f"\n{model_selection.split_report(dict(zip(names, parts, strict=True)))}")
 
 
+@writes_files
 @takes_data
 def compare(
     datasets: dict[str, MLD],
+    outputs: Outputs,
     estimator: Annotated[
         list[str], typer.Option("--estimator", "-e", help="Once for each, such as MLkNN or 'RAkEL(k=4)'.")
     ],
@@ -85,6 +88,8 @@ def compare(
     from pymldr.plots.saving import image_bytes, image_format
 
     images = {path: image_format(path) for path in output or [] if path.suffix.lower() not in (".md", ".tex", ".csv")}
+    for path in output or []:
+        outputs.claim(path)
     options: dict[str, Any] = {
         "cv": cv,
         "seeds": seeds,
@@ -103,6 +108,7 @@ def compare(
             write_whole({path: [image_bytes(results.plot().figure, images[path])]})  # type: ignore[arg-type]
         else:
             results.save(path, metric)
+        outputs.mark(path)
         print(f"Wrote {path}")
     if len(results.failures):
         raise typer.Exit(1)

@@ -130,7 +130,7 @@ def takes_flags(
             gathered = gather(**{each.name: arguments.pop(each.name) for each in flags})
             command(**{first.name: gathered}, **arguments)
 
-        return _posing_as(run, command, [*own, *flags])
+        return posing_as(run, command, [*own, *flags])
 
     return decorate
 
@@ -163,10 +163,10 @@ def takes_data(command: Callable[..., None]) -> Callable[..., None]:
         datasets = open_all([data] if takes_one else data, options)
         command(datasets[0] if takes_one else by_stem(data, datasets), **arguments)
 
-    return takes_reading_options(_posing_as(run, command, [first.replace(name="options"), data, *own]))
+    return takes_reading_options(posing_as(run, command, [first.replace(name="options"), data, *own]))
 
 
-def _posing_as(run: Any, command: Callable[..., None], parameters: list[inspect.Parameter]) -> Callable[..., None]:
+def posing_as(run: Any, command: Callable[..., None], parameters: list[inspect.Parameter]) -> Callable[..., None]:
     functools.update_wrapper(run, command)
     run.__signature__ = inspect.Signature(parameters)
     run.__annotations__ = {each.name: each.annotation for each in parameters}

@@ -11,12 +11,13 @@ import typer
 import pymldr
 from pymldr import MLD
 from pymldr.cli.messages import SHELL
+from pymldr.cli.outputs import Outputs, writes_files
 from pymldr.cli.source import Format, Trust, split_names, takes_data, takes_flags, takes_reading_options
 from pymldr.core.display import for_json, printable, text_table
 from pymldr.core.errors import counted
 from pymldr.core.messages import worded
 from pymldr.datasets import BUNDLED
-from pymldr.formats.files import check_target, file_stem
+from pymldr.formats.files import file_stem
 from pymldr.formats.registry import reader
 from pymldr.formats.streams import READING_OPTIONS
 from pymldr.report.page import page_suffix
@@ -58,9 +59,11 @@ def _for_predict(options: dict[str, Any]) -> dict[str, Any]:
     return {"input_format" if name == "format" else name: value for name, value in options.items()}
 
 
+@writes_files
 @takes_data
 def train(
     mld: MLD,
+    outputs: Outputs,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="By default NAME.pymldr.")] = None,
     estimator: Annotated[
         str | None, typer.Option("--estimator", "-e", help="Such as MLkNN or 'RAkEL(k=4)'. By default one is chosen.")
@@ -85,7 +88,7 @@ def train(
     path = output or Path(f"{file_stem(mld.name)}.pymldr")
     if reader.format_of(path):
         raise typer.BadParameter(f"{path} is named like data; end a model's name in .pymldr.", param_hint="--output")
-    check_target(path)
+    outputs.claim(path, is_named=output is not None)
     mld = mld if parent_separator is None else mld.add_parents(separator=parent_separator)
     mld = mld if min_count is None else mld.keep_labels(min_count=min_count)
     print(f"Training on {counted(len(mld), 'row')} with {counted(len(mld.label_names), 'label')}.", file=sys.stderr)
@@ -99,13 +102,16 @@ def train(
     options["cv"] = "auto" if cv is None else cv
     model = pymldr.train(mld, estimator, **options)
     model.save(path)
+    outputs.mark(path, is_named=output is not None)
     print(f"{worded(model.summary(), SHELL)}\n\nWrote {path}")
 
 
+@writes_files
 @_takes_new_rows
 def predict(
     options: dict[str, Any],
     rules: dict[str, Any],
+    outputs: Outputs,
     model: ModelFile,
     data: Rows,
     output: Annotated[
@@ -120,7 +126,9 @@ def predict(
 
     Example: pymldr predict tickets.pymldr new.xlsx -o tagged.xlsx
     """
-    opened, how = _opened(model, trust, options), dict[str, Any](shape=shape, format=format)
+    outputs.claim(output)
+    opened = _opened(model, trust, options)
+    how = dict[str, Any](shape=shape, format=format)
     if data in BUNDLED:
         from pymldr.model.predictions import review_counts
 
@@ -129,17 +137,20 @@ def predict(
         counts = review_counts(found)
     else:
         counts = opened.predict_file(data, output, progress=progress, **how, **rules, **_for_predict(options)).to_dict()
+    outputs.mark(output)
     lines = [f"Gave {counted(counts.pop('tags'), 'tag')} to {counted(counts.pop('rows'), 'row')}."]
     if doubts := [f"{count:,} {why}" for why, count in counts.items() if count]:
         lines.append(f"Marked for review: {', '.join(doubts)}.")
     print(" ".join(lines), *[f"Wrote {output}"] * (output != "-"), sep="\n", file=sys.stderr if output == "-" else None)
 
 
+@writes_files
 @takes_flags(_rules)
 @takes_reading_options
 def evaluate(
     options: dict[str, Any],
     rules: dict[str, Any],
+    outputs: Outputs,
     model: ModelFile,
     data: Annotated[str, typer.Argument(metavar="DATA", help="Tagged rows that the model was not trained on.")],
     metric: Annotated[list[str] | None, typer.Option(help="Only this one; may repeat.")] = None,
@@ -166,11 +177,12 @@ def evaluate(
     test = tagged(data, **options)
     if report is not None:
         page_suffix(report)
-        check_target(report)
+        outputs.claim(report)
     result = opened.evaluate(test, metrics=metric or None, by_label=by_label, **rules)
     if report is not None:
         training = None if learning_curve is None else tagged(learning_curve)
         opened.report(test, by=by, learning_curve=training, **rules).save(report)
+        outputs.mark(report)
         print(f"Wrote {report}", file=sys.stderr)
     table = result if by_label else result.to_frame()
     if as_json:
@@ -185,10 +197,12 @@ def _figure(value: float) -> str:
     return str(value) if isinstance(value, int) else f"{value:.3f}".replace("nan", "NA")
 
 
+@writes_files
 @_takes_new_rows
 def explain(
     options: dict[str, Any],
     rules: dict[str, Any],
+    outputs: Outputs,
     model: ModelFile,
     data: Annotated[str | None, typer.Argument(metavar="[DATA]", help="New rows, or - for standard input.")] = None,
     labels: Annotated[str | None, typer.Option(help="Only these, even where they are not predicted: a,b,c.")] = None,
@@ -196,7 +210,7 @@ def explain(
     output: Annotated[str | None, typer.Option("--output", "-o", help="Write a table, as predict does.")] = None,
     trust: Trust = None,
 ) -> None:
-    """Give the reasons for each row's tags, or without DATA each label's strongest signs.
+    """Give the reasons for each row's tags, or without DATA each label's strongest features.
 
     Example: pymldr explain tickets.pymldr new.xlsx --top 3
     """
@@ -204,20 +218,23 @@ def explain(
     from pymldr.formats.tables.batches import OwnCells
 
     rows, format = pymldr.load(data) if data in BUNDLED else data, output and output_format(output, None)
+    if output:
+        outputs.claim(output)
     given = {name: value for name, value in _for_predict(options).items() if data or name != "limits"}
     table = _opened(model, trust, options).explain(rows, labels=split_names(labels), top=top, **rules, **given)
     method, table = table.attrs["method"], table.assign(row=table["row"] + 1) if data else table
     if output and format:
         write_batches(iter([OwnCells(table)]), output, format)
+        outputs.mark(output)
         print(f"Method: {method}.", *[f"Wrote {output}"] * (output != "-"), sep="\n", file=sys.stderr)
         return
     for key, reasons in table.groupby(["row", "label"] if data else ["label"], sort=False):
         title = f"Row {key[0]}, {key[1]}: {reasons['contribution'].sum():.2f}" if data else key[0]
-        lines = (f"  {each.contribution:+.2f}  {_clue(each)}" for each in reasons.itertuples())
+        lines = (f"  {each.contribution:+.2f}  {_reason(each)}" for each in reasons.itertuples())
         print(*map(printable, [title, *lines]), sep="\n")
     print(f"Method: {method}.")
 
 
-def _clue(reason: Any) -> str:
+def _reason(reason: Any) -> str:
     value = f"{reason.value:.4g}" if isinstance(reason.value, float) else str(reason.value).removesuffix(" 00:00:00")
     return f"{reason.feature} = {value}" if reason.feature == reason.column else reason.feature

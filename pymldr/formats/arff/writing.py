@@ -33,6 +33,7 @@ def write_mulan(data: Data, path: Path, *, sparse: bool | None = None) -> None:
     xml = mulan.own_xml(path)
     if xml == path:
         raise ValueError(f"{path} is the name that the XML file of labels needs; end the name in .arff.")
+    _refuse_anothers_xml(path, data)
     labels = mulan.xml_text(data.schema.labels).encode()
     write_whole({path: _arff(data, path, meka.join_relation(data.name, None), sparse), xml: [labels]})
 
@@ -48,11 +49,26 @@ def write_meka(data: Data, path: Path, *, sparse: bool | None = None) -> None:
         data = replace(data, schema=replace(schema, label_positions=tuple(range(amount))))
     contents = {path: _arff(data, path, meka.join_relation(data.name, amount), sparse)}
     if _other_labels_beside(path, data):  # an XML file outranks -C, so it must not name other labels
+        _refuse_anothers_xml(path, data)
         contents[mulan.own_xml(path)] = iter([mulan.xml_text(schema.labels).encode()])
     elif nested := [label.name for label in schema.labels if label.parent in names]:
         cause = f"MEKA's format has no hierarchy, so {path.name} does not keep the parents of {listing(nested)};"
         warn(Message(cause, 'to keep them, use {format="mulan"}.'), LossWarning)
     write_whole(contents)
+
+
+def _refuse_anothers_xml(path: Path, data: Data) -> None:
+    """Nobody has named it. It may go if it lists the labels of the file that is being replaced, or the same ones."""
+    xml = mulan.own_xml(path)
+    if not xml.is_file():
+        return
+    with suppress(FormatError):
+        listed = mulan.read_xml(Source(xml))
+        if listed and (path.exists() or listed == {each.name: each.parent for each in data.schema.labels}):
+            return
+    raise FileExistsError(
+        f"the labels of {path.name} would replace {xml}, which holds something else; move it, or choose another name."
+    )
 
 
 def _other_labels_beside(path: Path, data: Data) -> bool:
