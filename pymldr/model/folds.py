@@ -6,6 +6,7 @@ from functools import partial
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from pymldr.core.capabilities import InputKind
+from pymldr.core.feature_table import FeatureTable
 from pymldr.learning.examples import Examples
 from pymldr.learning.preparation import Preparation
 from pymldr.learning.seeding import seeded
@@ -14,18 +15,21 @@ from pymldr.model_selection.folds import Cv, Fold, make_folds
 from pymldr.model_selection.out_of_fold import CrossValidation, Prepared
 from pymldr.resampling.base import Sampler, resampled
 
-_FEW_ROWS = 3000  # of which a fit that lacks a third is clearly worse, so that its scores understate the model's
+# Up to so many, a fit that lacks a third of the rows is clearly worse, so that its scores understate the model's.
+_FEW_ROWS = 1000
+_FEW_TEXTS = 3000
 
 
-def settled_cv(options: TrainOptions, n_rows: int) -> Cv | None:
+def settled_cv(options: TrainOptions, table: FeatureTable) -> Cv | None:
     if options.cv != "auto":
         return options.cv
-    return 5 if options.learner is None and n_rows <= _FEW_ROWS else 3
+    is_small = len(table) <= (_FEW_TEXTS if table.texts else _FEW_ROWS)
+    return 5 if options.learner is None and is_small else 3
 
 
 def inner_folds(examples: Examples, options: TrainOptions) -> list[Fold]:
     """Stratified ones would flatter the promises: no label would be more or less common than in training."""
-    return make_folds(settled_cv(options, len(examples)), examples, options.random_state, method="random")
+    return make_folds(settled_cv(options, examples.table), examples, options.random_state, method="random")
 
 
 def validation_of(examples: Examples, folds: list[Fold], inputs: InputKind, options: TrainOptions) -> CrossValidation:

@@ -53,6 +53,7 @@ class HeldOut:
     weights: np.ndarray  # in rows that are independent evidence, so that each of two twins has a half
     n_unseen: np.ndarray  # each row's tags that its fit had no example of, which `truth` lacks: no cut could find them
     counts_tags: bool = True  # whether recall must also hold over all tags together
+    standard_errors: float = 1.65  # by which a precision must be passed, as the first cut that does is often lucky
 
     @classmethod
     def of(cls, held_out: OutOfFold, validation: CrossValidation, seed: int) -> Self:
@@ -88,7 +89,7 @@ class HeldOut:
             of_all_tags = np.cumsum(hits) * n_rows / max(self.weights @ sizes, 1e-9)
             reached = (np.minimum(of_a_row, of_all_tags) if self.counts_tags else of_a_row)[ends] / (n_rows + 1)
         else:
-            reached = _sure_share(np.cumsum(hits)[ends], np.cumsum(self.weights[found.rows])[ends])
+            reached = self._sure_share(np.cumsum(hits)[ends], np.cumsum(self.weights[found.rows])[ends])
         fitting = np.flatnonzero(reached >= level)
         if not fitting.size:
             raise _unsupported(kind, level, reached.max(initial=0), len(self.is_blank), rules)
@@ -96,7 +97,7 @@ class HeldOut:
         if kind == "precision" and reached[-1] >= level:
             cut = CHOSEN
         left = self.weights * ((rules.decisions(self.chosen, self.scores).sum(axis=1) == 0) & ~self.is_blank)
-        return Promise(kind, cut, bool(left.any() and _sure_share(left @ (sizes == 0), left.sum()) >= level))
+        return Promise(kind, cut, bool(left.any() and self._sure_share(left @ (sizes == 0), left.sum()) >= level))
 
     def levels(self, rules: Rules) -> pd.DataFrame:
         """NaN where a level is not supported."""
@@ -117,6 +118,11 @@ class HeldOut:
                 )
         return table
 
+    def _sure_share(self, hits: np.ndarray, size: np.ndarray) -> np.ndarray:
+        """With one more miss than was seen."""
+        share = hits / (size + 1)
+        return share - self.standard_errors * np.sqrt(share * (1 - share) / size)
+
 
 def _candidates(kind: str, usual: Matrix, scores: Matrix, rules: Rules) -> Candidates:
     """For precision, tags are only held back: a modest level is no reason to add doubtful ones."""
@@ -128,12 +134,6 @@ def _candidates(kind: str, usual: Matrix, scores: Matrix, rules: Rules) -> Candi
 
 def _at(matrix: csr_array, cells: Candidates) -> np.ndarray:
     return values_at(matrix, cells.rows, cells.labels).astype(bool)
-
-
-def _sure_share(hits: np.ndarray, size: np.ndarray) -> np.ndarray:
-    """With one more miss, and less a standard error: of many cuts, the one that just passes is mostly a lucky one."""
-    share = hits / (size + 1)
-    return share - np.sqrt(share * (1 - share) / size)
 
 
 def _unsupported(kind: str, level: float, best: float, n_rows: int, rules: Rules) -> Unsupported:

@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from pymldr.checking.report.intervals import with_intervals
+from pymldr.core.columns.matching import conformed
 from pymldr.core.data import Data
 from pymldr.core.errors import collected_warnings, counted
 from pymldr.model.decisions import Decider
@@ -61,7 +62,7 @@ def _for_curve(parts: ModelParts, options: TrainOptions, training: Data) -> tupl
     notes = [f"The learning curve is without the model's {name}, {value}." for name, value in lost.items()]
     options = replace(options, **{name: getattr(TrainOptions(), name) for name in lost})
     if options.learner is None and options.time_budget is None:
-        cv = settled_cv(options, len(training))
+        cv = settled_cv(options, conformed(training.feature_table, parts.preparation.features))
         options = replace(options, learner=clone(parts.learner), scoring=threshold_scoring(options), cv=cv)
     features = [each.name for each in parts.preparation.features if each.name in training.schema.feature_names]
     return replace(options, features=features, drop=None), notes

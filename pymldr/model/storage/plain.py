@@ -59,7 +59,7 @@ _KINDS = {
     "template": _Kind(Template, "schema options optional keeps_columns"),
     "schema": _Kind(Schema, "features labels label_positions"),
     "frequencies": _Kind(Frequencies, "counts n_rows"),
-    "held out": _Kind(HeldOut, "truth unknown chosen scores is_blank weights n_unseen counts_tags"),
+    "held out": _Kind(HeldOut, "truth unknown chosen scores is_blank weights n_unseen counts_tags standard_errors"),
     "profile": _Kind(Profile, "empty quantiles vocabularies"),
     "vocabulary": _Kind(Vocabulary, "words n_texts unseen"),
     "preparation": _Kind(Preparation, "kind features encoder"),

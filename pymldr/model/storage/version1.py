@@ -59,7 +59,7 @@ _MOVED |= {
 }
 _ADDED: dict[str, dict[str, float | None]] = {
     "level": {"knee": _KNEE},
-    "held out": {"weights": None, "n_unseen": None, "counts_tags": False},
+    "held out": {"weights": None, "n_unseen": None, "counts_tags": False, "standard_errors": 1},
 }
 _RENAMED = {
     Encoder: ("_features", "_head", "_dates", "_texts", "_has_words"),
