@@ -22,7 +22,6 @@ from pymldr.metrics.evaluation import chosen_metrics, label_table, metric_values
 from pymldr.metrics.inputs import as_weights
 from pymldr.metrics.outputs import NO_SCORES
 from pymldr.model import storage
-from pymldr.model.assessment import trained
 from pymldr.model.decisions import RULES, Decided, Decider
 from pymldr.model.evaluation import evaluated
 from pymldr.model.new_rows import NewRows, TaggedRows, batches_of, file_batches, tagged_rows
@@ -437,6 +436,8 @@ class Model:
         >>> model.retrain(emotions).options.scoring
         'macro_fmeasure'
         """
+        from pymldr.model.assessment import trained
+
         data = tagged_rows(rows, self)
         return Model(trained(data, options_for(data, self.options, changes), n_jobs))
 

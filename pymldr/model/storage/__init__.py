@@ -14,7 +14,6 @@ from pymldr.formats.files import write_whole
 from pymldr.formats.limits import Limits, check_limit
 from pymldr.formats.source import Source
 from pymldr.model.parts import ModelParts
-from pymldr.model.storage import foreign, version1
 from pymldr.model.storage.checks import check_parts
 from pymldr.model.storage.plain import Packer, Unpacker
 
@@ -38,7 +37,7 @@ def save(parts: ModelParts, path: Path) -> None:
 
 
 def load(path: Path, trusted: Iterable[Any], limits: Limits) -> ModelParts:
-    names = foreign.names_of(trusted)
+    names = _names_of(trusted)
     if not path.is_file():
         raise FileNotFoundError(f"there is no file {path}; check the name and the working directory.")
     try:
@@ -67,6 +66,8 @@ def _read(archive: zipfile.ZipFile, size: int, trusted: set[str], limits: Limits
         raise _no_model()
     version = document["version"]
     if version == 1:
+        from pymldr.model.storage import version1
+
         document = json.loads(archive.read(_DOCUMENT), object_hook=version1.upgraded_node)
     elif version != VERSION:
         raise FormatError(
@@ -75,6 +76,8 @@ def _read(archive: zipfile.ZipFile, size: int, trusted: set[str], limits: Limits
         )
 
     def other(content: bytes) -> Any:
+        from pymldr.model.storage import foreign  # it loads every learner, which a default model does not need
+
         with zipfile.ZipFile(io.BytesIO(content)) as inner:
             _check_size(inner, len(content), limits)
         return foreign.loaded(version1.with_moved_classes(content) if version == 1 else content, trusted)
@@ -84,6 +87,13 @@ def _read(archive: zipfile.ZipFile, size: int, trusted: set[str], limits: Limits
         parts = version1.upgraded(parts)
     check_parts(parts)
     return parts
+
+
+def _names_of(trusted: Iterable[Any]) -> set[str]:
+    given = list(trusted) if isinstance(trusted, Iterable) and not isinstance(trusted, str) else [trusted]
+    if not all(isinstance(each, str) or hasattr(each, "__name__") for each in given):
+        raise TypeError(f"trusted is a list of classes, functions or their full names, got {show(trusted)}.")
+    return {each if isinstance(each, str) else f"{each.__module__}.{each.__name__}" for each in given}
 
 
 def _check_size(archive: zipfile.ZipFile, size: int, limits: Limits) -> None:

@@ -5,7 +5,6 @@ import inspect
 import io
 import json
 import zipfile
-from collections.abc import Iterable
 from typing import Any
 
 from pymldr.auto.estimator import AutoEnsemble, for_storage
@@ -43,13 +42,6 @@ _HARMLESS = {
     *("pymldr.encoding.compact.with_levels", "pymldr.learning.features.lone_text", "sklearn.utils._bunch.Bunch"),
     *version1.STEP_FUNCTIONS,
 }
-
-
-def names_of(trusted: Any) -> set[str]:
-    given = list(trusted) if isinstance(trusted, Iterable) and not isinstance(trusted, str) else [trusted]
-    if not all(isinstance(each, str) or hasattr(each, "__name__") for each in given):
-        raise TypeError(f"trusted is a list of classes, functions or their full names, got {show(trusted)}.")
-    return {each if isinstance(each, str) else f"{each.__module__}.{each.__name__}" for each in given}
 
 
 def dumped(estimator: Any) -> bytes:

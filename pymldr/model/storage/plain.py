@@ -33,7 +33,6 @@ from pymldr.model.parts import ModelParts
 from pymldr.model.profile import Profile, Vocabulary
 from pymldr.model.promises import HeldOut
 from pymldr.model.record import Assessment, Families, Record
-from pymldr.model.storage import foreign
 
 
 class _Kind(NamedTuple):
@@ -135,6 +134,8 @@ class Packer:
             case csr_array():
                 arrays = {name: self.packed(getattr(value, name)) for name in ("data", "indices", "indptr")}
                 return {"$": "sparse", "shape": list(map(int, value.shape)), **arrays}
+        from pymldr.model.storage import foreign
+
         return {"$": "skops", "file": self._member("skops", foreign.dumped(value))}
 
     def _option(self, value: Any) -> Any:
